@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "core/description.hpp"
+#include "core/gpu/device.hpp"
+#include "propagators/fused/plan.hpp"
+
+namespace wigner {
+
+/// What a run may use.
+struct Resources {
+  std::variant<gpu::DeviceInfo, Refusal> gpu;
+  double gpu_bytes = 0;
+  double host_bytes = 0;
+};
+
+struct Choice {
+  PropagatorKind kind = PropagatorKind::cpu;
+  std::optional<FusedPlan> fused_plan;
+  std::string why_not_faster;  ///< Why "auto" passed over those before it; empty if it did not.
+};
+
+/// The one place that picks a propagator. Only "auto" ever passes over one.
+/// Throws a KeyError if none that may be chosen can run the problem.
+Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> asked_for,
+                         const Resources& resources);
+
+/// The GPU or CPU cores that a config asks for. It can serve one run after another.
+class Hardware {
+ public:
+  /// Throws a KeyError if there are GPUs, but not the one named.
+  explicit Hardware(const Compute& compute);
+
+  [[nodiscard]] Resources resources() const;
+  [[nodiscard]] std::string name_for(PropagatorKind kind) const;
+  [[nodiscard]] std::unique_ptr<Propagator> make_propagator(Problem problem,
+                                                            const Choice& choice) const;
+
+ private:
+  std::variant<std::unique_ptr<gpu::Device>, Refusal> gpu_;
+};
+
+}  // namespace wigner

@@ -1,0 +1,231 @@
+#include "app/config/config.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/config/scope.hpp"
+#include "app/config/text_file.hpp"
+#include "app/config/toml_reader.hpp"
+#include "core/measurements.hpp"
+
+namespace wigner::config {
+namespace {
+
+constexpr double default_frame_intervals = 100;
+constexpr double default_frame_bytes = 1 << 30;
+
+std::string key_for(std::string_view table, Axis axis) {
+  return fmt::format("{}.{}", table, name_of(axis));
+}
+
+/// Turns the settings into a Description, one table at a time.
+class Reader {
+ public:
+  Reader(Config& config, std::filesystem::path path)
+      : config_(config), document_(config.document), scope_(document_), path_(std::move(path)) {}
+
+  void read() {
+    Description& d = config_.description;
+    d.grid = grid();
+    d.hamiltonian = hamiltonian();
+    d.environment = environment();
+    d.initial = initial(d.hamiltonian.hbar);
+    d.timeline = timeline();
+    d.observables = observables();
+    d.output = output(d.grid, d.timeline);
+    d.compute = compute();
+  }
+
+  [[nodiscard]] const Scope& scope() const { return scope_; }
+
+ private:
+  template <class T>
+  const T& take(const std::string& key) {
+    return std::get<T>(document_.take(key).items.front());
+  }
+
+  Grid grid() {
+    if (document_.has("grid.x") && !document_.has("grid.y") && !document_.has("grid.p_y")) {
+      throw KeyError("grid.y", "one degree of freedom is not supported yet; add y and p_y");
+    }
+    Grid grid;
+    for (const Axis axis : all_axes) {
+      const std::string key = key_for("grid", axis);
+      if (!document_.has(key)) {
+        throw KeyError(key, fmt::format("this axis is missing; under [grid], write for example {} "
+                                        "= {{ min = -8, max = 8, points = 64 }}",
+                                        name_of(axis)));
+      }
+      AxisGrid& read = grid[axis];
+      read = {scope_.real(key + ".min"), scope_.real(key + ".max"),
+              take<std::int64_t>(key + ".points")};
+      if (read.min >= read.max) {
+        throw KeyError(key + ".max",
+                       fmt::format("expected more than min = {}, not {}", read.min, read.max));
+      }
+      if (!std::isnormal(read.spacing()) || read.min + read.spacing() == read.min) {
+        throw KeyError(key, "double precision cannot hold these points; use other units");
+      }
+    }
+    if (!std::isnormal(grid.cell_volume() * grid.cell_volume())) {
+      throw KeyError("grid", "double precision cannot hold W^2 on these cells; use other units");
+    }
+    return grid;
+  }
+
+  Hamiltonian hamiltonian() {
+    document_.take("hamiltonian.dynamics");
+    return {.hbar = scope_.real("hamiltonian.hbar"),
+            .kinetic = scope_.expression("hamiltonian.kinetic",
+                                         {Variable::p_x, Variable::p_y, Variable::time}),
+            .potential = scope_.expression("hamiltonian.potential",
+                                           {Variable::x, Variable::y, Variable::time})};
+  }
+
+  Environment environment() {
+    const Pair of_momenta = scope_.pair("environment.momentum_diffusion");
+    const Pair of_positions = scope_.pair("environment.position_diffusion");
+    Environment environment;
+    for (const auto& [index, q, p] : freedoms) {
+      environment.diffusion[q] = of_positions[index];
+      environment.diffusion[p] = of_momenta[index];
+    }
+    return environment;
+  }
+
+  Packet initial(double hbar) {
+    const std::string type = take<std::string>("initial.type");
+    Packet packet;
+    for (const Axis axis : all_axes) {
+      packet.center[axis] = scope_.real(key_for("initial.center", axis));
+    }
+    for (const auto& [index, q, p] : freedoms) {
+      if (type == "gaussian") {
+        packet.sigma[q] = scope_.real(key_for("initial.sigma", q));
+      } else {
+        const double mass = scope_.pair("hamiltonian.mass")[index];
+        packet.sigma[q] = std::sqrt(hbar / (2 * mass * scope_.pair("initial.omega")[index]));
+        const std::vector<Scalar>& levels = document_.take("initial.level").items;
+        packet.level[index] =
+            static_cast<int>(std::get<std::int64_t>(levels[index % levels.size()]));
+      }
+      const std::string momentum_width = key_for("initial.sigma", p);
+      packet.sigma[p] = type == "gaussian" && document_.has(momentum_width)
+                            ? scope_.real(momentum_width)
+                            : hbar / (2 * packet.sigma[q]);
+    }
+    document_.require_all_taken(
+        "initial", fmt::format("this key does not apply to the type \"{}\"; remove it", type));
+    return packet;
+  }
+
+  Timeline timeline() {
+    document_.take("time.order");
+    const double end = scope_.real("time.end");
+    const double step = scope_.real("time.step");
+    if (end / step > static_cast<double>(most_steps) * (1 + step_tolerance / 4)) {
+      throw KeyError("time.step",
+                     fmt::format("this makes {:.3g} steps, more than the limit of 10^9; lengthen "
+                                 "it, or end sooner",
+                                 end / step));
+    }
+    const Timeline timeline = Timeline::covering(end, step);
+    if (timeline.step_size() < step * (1 - step_tolerance)) {
+      config_.notes.push_back(
+          fmt::format("time.step is shortened from {} to {:.9g}, so that {} steps end at {:.9g}",
+                      step, timeline.step_size(), timeline.steps, end));
+    }
+    return timeline;
+  }
+
+  Observables observables() {
+    Observables observables{.every = take<std::int64_t>("observables.every"), .custom = {}};
+    for (const std::string table : {"observables.custom", "observables.integrals"}) {
+      for (const std::string& key : document_.keys_in(table)) {
+        const Value& value = document_.take(key);
+        const auto* const text = std::get_if<std::string>(&value.items.front());
+        observables.custom.push_back({.key = key,
+                                      .name = key.substr(table.size() + 1),
+                                      .text = text != nullptr ? *text : to_text(value),
+                                      .weight = scope_.expression(key, all_config_variables),
+                                      .divided_by_norm = table == "observables.custom"});
+      }
+    }
+    return observables;
+  }
+
+  Output output(const Grid& grid, const Timeline& timeline) {
+    // The frames at the start and the end come on top of those that the interval makes.
+    const double frames_that_fit = std::floor(default_frame_bytes / frame_bytes(grid)) - 2;
+    document_.suggest("output.projection_interval",
+                      {timeline.end / std::clamp(frames_that_fit, 1.0, default_frame_intervals)});
+
+    Output output{.directory = std::filesystem::path("results") / path_.stem(),
+                  .projection_interval = scope_.real("output.projection_interval"),
+                  .snapshot_interval = std::nullopt,
+                  .snapshots = take<bool>("output.snapshots")};
+    if (document_.has("output.directory")) {
+      output.directory = path_.parent_path() / take<std::string>("output.directory");
+    }
+    if (document_.has("output.snapshot_interval")) {
+      output.snapshot_interval = scope_.real("output.snapshot_interval");
+    }
+    return output;
+  }
+
+  Compute compute() {
+    document_.take("compute.precision");
+    Compute compute{.propagator = std::nullopt,
+                    .device = static_cast<int>(take<std::int64_t>("compute.device")),
+                    .threads = static_cast<int>(take<std::int64_t>("compute.threads"))};
+    for (const PropagatorKind kind : all_propagator_kinds) {
+      if (name_of(kind) == take<std::string>("compute.propagator")) compute.propagator = kind;
+    }
+    return compute;
+  }
+
+  Config& config_;
+  Document& document_;
+  Scope scope_;
+  std::filesystem::path path_;
+};
+
+}  // namespace
+
+Config parse_config(std::string_view text, const std::filesystem::path& path,
+                    std::span<const std::string> overrides) {
+  const std::vector<Setting> in_file = parse_settings(text, path.string());
+  std::vector<Setting> settings = in_file;
+  for (const std::string& assignment : overrides) {
+    if (find_invalid_utf8(assignment) != std::string_view::npos) {
+      throw InputError("--set: an argument is not in UTF-8; check the terminal's encoding");
+    }
+    apply_override(settings, assignment);
+  }
+
+  Config config{.document = Document(path.string(), settings),
+                .description = {},
+                .notes = {},
+                .warnings = {}};
+  try {
+    Reader reader(config, path);
+    reader.read();
+
+    // Any name can be a parameter, so a misspelt one would otherwise pass in silence.
+    for (const auto& [key, value, origin] : settings) {
+      if (origin == command_line_origin && key.starts_with("parameters.") &&
+          !reader.scope().is_used(key.substr(key.find('.') + 1)) &&
+          std::ranges::count(in_file, key, &Setting::key) == 0) {
+        config.warnings.push_back(
+            fmt::format("--set {} has no effect, as no expression uses that name", key));
+      }
+    }
+  } catch (const KeyError& error) {
+    throw config.document.locate(error);
+  }
+  return config;
+}
+
+}  // namespace wigner::config

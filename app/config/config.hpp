@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "app/config/document.hpp"
+#include "core/description.hpp"
+
+namespace wigner::config {
+
+struct Config {
+  Document document;  ///< For the line of a key, and the resolved text.
+  Description description;
+  std::vector<std::string> notes;
+  std::vector<std::string> warnings;
+};
+
+/// Reads the text of the config at `path`, with overrides KEY=VALUE. Throws an InputError.
+Config parse_config(std::string_view text, const std::filesystem::path& path,
+                    std::span<const std::string> overrides = {});
+
+}  // namespace wigner::config

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "app/config/keys.hpp"
+#include "core/errors.hpp"
+
+namespace wigner::config {
+
+/// The settings of a config, every one of a known key and of the right type.
+/// It remembers which values were taken, so that none is ignored, and can write them out again.
+class Document {
+ public:
+  /// Throws an InputError.
+  Document(std::string file_name, std::vector<Setting> settings);
+
+  /// Whether the config gives this key, or any inside this table.
+  [[nodiscard]] bool has(std::string_view key) const;
+
+  /// The keys given inside a table of free names, in the order of the file.
+  [[nodiscard]] std::vector<std::string> keys_in(std::string_view table) const;
+
+  /// The value given, or else the key's default. Throws a KeyError if there is neither.
+  const Value& take(const std::string& key);
+
+  /// Gives a key that was left out a default that depends on other keys.
+  void suggest(const std::string& key, Value value);
+
+  /// Throws a KeyError for the first key given inside this table that was never taken.
+  void require_all_taken(std::string_view table, const std::string& message) const;
+
+  /// All that was taken, as TOML, but for the output directory.
+  [[nodiscard]] std::string resolved_text() const;
+
+  /// The error with the file and the line of its key.
+  [[nodiscard]] InputError locate(const KeyError& error) const;
+
+ private:
+  [[nodiscard]] const Setting* find(const std::string& key) const;
+
+  std::string file_name_;
+  std::vector<Setting> settings_;
+  std::map<std::string, std::size_t> position_of_;
+  std::map<std::string, Value> taken_;
+};
+
+/// "expected ..., not ...", for a key of the table.
+KeyError wrong_value(const std::string& key, std::string_view found);
+
+}  // namespace wigner::config

@@ -1,0 +1,160 @@
+#include "app/config/keys.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/config/toml_reader.hpp"
+#include "core/axis.hpp"
+#include "core/expression/functions.hpp"
+#include "core/text.hpp"
+#include "core/timeline.hpp"
+
+namespace wigner::config {
+namespace {
+
+/// Cells within a plane are counted in 32 bits.
+constexpr std::int64_t most_points = 32768;
+
+std::vector<Key> make_keys() {
+  using enum Kind;
+  using enum Sign;
+  const auto number = [](std::int64_t value) { return Value(value); };
+  const auto text = [](const char* value) { return Value(std::string(value)); };
+  const auto whole = [](std::string path, std::string_view meaning, std::optional<Value> fallback,
+                        std::int64_t least, std::int64_t most, Kind kind = integer) {
+    return Key{std::move(path), kind, meaning, std::move(fallback), any, least, most};
+  };
+  const auto one_of = [](std::string path, std::string_view meaning, std::optional<Value> fallback,
+                         std::vector<std::string> choices) {
+    return Key{std::move(path),   choice, meaning, std::move(fallback), any, 0, 0,
+               std::move(choices)};
+  };
+  const auto on = [](std::string_view pattern, Axis axis) {
+    return fmt::format(fmt::runtime(pattern), name_of(axis));
+  };
+  std::vector<Key> keys;
+  const auto add = [&](Key key) { keys.push_back(std::move(key)); };
+
+  // clang-format off
+  add({"parameters.*", expression, "a name for use in expressions"});
+  for (const Axis axis : all_axes) {
+    add({on("grid.{}.min", axis), real, "the first point of the axis"});
+    add({on("grid.{}.max", axis), real, "the end of the axis"});
+    add(whole(on("grid.{}.points", axis), "the number of points", {}, 8, most_points));
+  }
+  add({"hamiltonian.hbar", real, "the reduced Planck constant", number(1), positive});
+  add({"hamiltonian.mass", real_pair, "the mass", number(1), positive});
+  add({"hamiltonian.kinetic", expression, "the kinetic energy", text("p_x^2/(2*mass_x) + p_y^2/(2*mass_y)")});
+  add({"hamiltonian.potential", expression, "the potential energy", text("0")});
+  add(one_of("hamiltonian.dynamics", "the kind of dynamics", text("quantum"), {"quantum"}));
+  add({"environment.momentum_diffusion", real_pair, "the diffusion in momentum", number(0), not_negative});
+  add({"environment.position_diffusion", real_pair, "the diffusion in position", number(0), not_negative});
+  add(one_of("initial.type", "the kind of initial state", {}, {"gaussian", "oscillator"}));
+  for (const Axis axis : all_axes) add({on("initial.center.{}", axis), real, "the centre of the state", number(0)});
+  for (const Axis axis : all_axes) add({on("initial.sigma.{}", axis), real, "the standard deviation of W", {}, positive});
+  add({"initial.omega", real_pair, "the oscillator's angular frequency", {}, positive});
+  add(whole("initial.level", "the oscillator's level", number(0), 0, functions::highest_laguerre_order, integer_pair));
+  add({"time.end", real, "the time at which the run ends", {}, positive});
+  add({"time.step", real, "the largest time step", {}, positive});
+  add(whole("time.order", "the order of the splitting", number(2), 2, 2));
+  add(whole("observables.every", "the steps between measurements", number(1), 1, most_steps));
+  add({"observables.custom.*", expression, "a function to average over W"});
+  add({"observables.integrals.*", expression, "a function to integrate against W"});
+  add({"output.directory", path, "where the results go"});
+  add({"output.projection_interval", real, "the time between frames", {}, positive});
+  add({"output.snapshot_interval", real, "the time between snapshots", {}, positive});
+  add({"output.snapshots", boolean, "whether to store the full state", Value(true)});
+  add(one_of("compute.propagator", "the propagator", text("auto"), {"auto", "fused", "cufft", "cpu"}));
+  add(one_of("compute.precision", "the precision of the state", text("double"), {"double"}));
+  add(whole("compute.device", "the number of the GPU", number(0), 0, 1023));
+  add(whole("compute.threads", "the number of CPU threads", number(0), 0, 1024));
+  // clang-format on
+  return keys;
+}
+
+/// A key or table, and the value meant, as TOML; or no value, for any.
+constexpr auto planned = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"grid.x.conjugate_max", ""},
+    {"grid.y.conjugate_max", ""},
+    {"grid.p_x.conjugate_max", ""},
+    {"grid.p_y.conjugate_max", ""},
+    {"hamiltonian.charge", ""},
+    {"hamiltonian.boltzmann", ""},
+    {"hamiltonian.magnetic_field", ""},
+    {"hamiltonian.dynamics", "\"classical\""},
+    {"environment.friction", ""},
+    {"environment.temperature", ""},
+    {"environment.absorption", ""},
+    {"initial.type", "\"wavefunction\""},
+    {"initial.type", "\"wigner\""},
+    {"initial.type", "\"thermal\""},
+    {"initial.type", "\"ground\""},
+    {"initial.type", "\"file\""},
+    {"initial.psi", ""},
+    {"initial.w", ""},
+    {"initial.temperature", ""},
+    {"initial.potential", ""},
+    {"initial.path", ""},
+    {"initial.weight", ""},
+    {"time.order", "4"},
+    {"output.checkpoint_minutes", ""},
+    {"compute.precision", "\"single\""},
+    {"health", ""},
+    {"sweep", ""},
+});
+
+}  // namespace
+
+std::span<const Key> all_keys() {
+  static const std::vector<Key> keys = make_keys();
+  return keys;
+}
+
+const Key* find_key(std::string_view key) {
+  const auto found = std::ranges::find_if(all_keys(), [&](const Key& known) {
+    if (!known.path.ends_with('*')) return known.path == key;
+    return key.starts_with(std::string_view(known.path).substr(0, known.path.size() - 1));
+  });
+  return found == all_keys().end() ? nullptr : &*found;
+}
+
+std::string expectation(const Key& key) {
+  const bool pair = key.kind == Kind::real_pair || key.kind == Kind::integer_pair;
+  const std::string_view or_pair = pair ? ", or a pair [for x, for y]" : "";
+  switch (key.kind) {
+    case Kind::real:
+    case Kind::real_pair: {
+      constexpr std::array numbers{"a finite number", "a positive number", "a number of 0 or more"};
+      return fmt::format("{} (or an expression of the parameters, in quotes){}",
+                         numbers[static_cast<std::size_t>(key.sign)], or_pair);
+    }
+    case Kind::integer:
+    case Kind::integer_pair:
+      if (key.least == key.most) return std::to_string(key.least);
+      return fmt::format("an integer from {} to {}{}", key.least, key.most, or_pair);
+    case Kind::expression: return "a finite number, or an expression in quotes";
+    case Kind::boolean: return "true or false";
+    case Kind::path: return "a path in quotes";
+    case Kind::choice: break;
+  }
+  std::vector<std::string> quoted = key.choices;
+  for (std::string& choice : quoted) choice = to_text({choice});
+  return format_list(quoted, "or");
+}
+
+std::optional<std::string> refusal_as_planned(const Setting& setting) {
+  if (setting.key == "initial" && setting.value.is_array) {
+    return "mixtures are not supported yet; write a single [initial]";
+  }
+  for (const auto& [key, value] : planned) {
+    if (!lies_within(setting.key, key)) continue;
+    if (value.empty()) return "this is not supported yet; remove it";
+    if (value == to_text(setting.value)) {
+      return fmt::format("{} is not supported yet; write {}", value, expectation(*find_key(key)));
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace wigner::config

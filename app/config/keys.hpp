@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "app/config/value.hpp"
+
+namespace wigner::config {
+
+enum class Kind : std::uint8_t {
+  real,          ///< A number, or an expression of the parameters.
+  real_pair,     ///< One of those, or two: [for x, for y].
+  integer,       ///< Within `least` and `most`.
+  integer_pair,  ///< One of those, or two.
+  expression,    ///< It may hold variables.
+  boolean,       ///< true or false.
+  choice,        ///< One of `choices`.
+  path,          ///< Relative to the config.
+};
+
+enum class Sign : std::uint8_t { any, positive, not_negative };
+
+struct Key {
+  std::string path;  ///< A last part of * stands for any name.
+  Kind kind;
+  std::string_view meaning;
+  std::optional<Value> fallback = std::nullopt;
+  Sign sign = Sign::any;
+  std::int64_t least = 0;
+  std::int64_t most = 0;
+  std::vector<std::string> choices = {};
+};
+
+/// Every key of a config, in the order of the manual.
+std::span<const Key> all_keys();
+
+/// Null for a key that does not exist.
+const Key* find_key(std::string_view key);
+
+/// What the key takes: "a positive number, or an expression of the parameters in quotes".
+std::string expectation(const Key& key);
+
+/// If a setting asks for something that is planned but does not work yet, a refusal of it.
+std::optional<std::string> refusal_as_planned(const Setting& setting);
+
+}  // namespace wigner::config

@@ -1,0 +1,184 @@
+#include "app/config/scope.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/expression/parser.hpp"
+#include "core/text.hpp"
+
+namespace wigner::config {
+namespace {
+
+constexpr std::string_view parameter_prefix = "parameters.";
+
+constexpr auto variable_names = std::to_array<std::pair<std::string_view, Variable>>({
+    {"x", Variable::x},
+    {"y", Variable::y},
+    {"p_x", Variable::p_x},
+    {"p_y", Variable::p_y},
+    {"t", Variable::time},
+});
+
+std::string list_of(VariableSet variables) {
+  std::vector<std::string> names;
+  for (const auto& [name, variable] : variable_names) {
+    if (variables.contains(variable)) names.emplace_back(name);
+  }
+  return format_list(names, "and");
+}
+
+/// Runs `read` on the text of an expression, and blames any fault in it on the key.
+template <class Read>
+auto blaming(const std::string& key, const std::string& text, Read read) {
+  try {
+    return read(text);
+  } catch (const SyntaxError& error) {
+    throw KeyError(key, error.pointing_into(text));
+  }
+}
+
+std::vector<std::string> names_in(const std::string& key, const Scalar& item) {
+  std::vector<std::string> names;
+  if (const auto* const text = std::get_if<std::string>(&item)) {
+    for (const Token& token : blaming(key, *text, tokenize)) {
+      if (token.kind == Token::Kind::name) names.push_back(token.text);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+Scope::Scope(Document& document) : document_(document) {
+  for (const auto& [name, variable] : variable_names) meanings_.emplace(name, variable);
+  meanings_.emplace("px", Variable::p_x);
+  meanings_.emplace("py", Variable::p_y);
+  meanings_.emplace("pi", std::numbers::pi);
+  meanings_.emplace("M_PI", std::numbers::pi);
+
+  const Value& mass = document.take("hamiltonian.mass");
+  definitions_["hbar"] = {"hamiltonian.hbar", document.take("hamiltonian.hbar").items.front()};
+  definitions_["mass_x"] = {"hamiltonian.mass", mass.items.front()};
+  definitions_["mass_y"] = {"hamiltonian.mass", mass.items.back()};
+  if (!mass.is_array) definitions_["mass"] = {"hamiltonian.mass", mass.items.front()};
+
+  const std::vector<std::string> keys = document.keys_in("parameters");
+  for (const std::string& key : keys) {
+    const std::string name = key.substr(parameter_prefix.size());
+    if (name == "hbar" || name == "mass" || definitions_.contains(name)) {
+      throw KeyError(key, fmt::format("'{}' is reserved; set hamiltonian.{} instead", name,
+                                      name == "hbar" ? "hbar" : "mass"));
+    }
+    if (name == "i" || meanings_.contains(name)) {
+      throw KeyError(key, fmt::format("'{0}' is reserved; use another name, such as {0}_0", name));
+    }
+    definitions_[name] = {key, document.take(key).items.front(), true};
+  }
+  for (const std::string& key : keys) resolve(key.substr(parameter_prefix.size()));
+  for (const auto& [name, definition] : definitions_) resolve(name);
+}
+
+/// Depth first with a stack of its own, since a chain of parameters may be as long as the config.
+void Scope::resolve(const std::string& name) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> path;  // With what each needs.
+  std::set<std::string> on_path;
+  const auto enter = [&](const std::string& next) {
+    const auto definition = definitions_.find(next);
+    if (meanings_.contains(next) || definition == definitions_.end()) return;
+    if (!on_path.insert(next).second) {
+      std::string cycle;
+      for (const auto& [link, needs] : path) {
+        if (link == next || !cycle.empty()) cycle += link + " -> ";
+      }
+      throw KeyError(definition->second.key,
+                     fmt::format("these names need each other in a cycle: {}{}; give one of them "
+                                 "a value of its own",
+                                 cycle, next));
+    }
+    path.emplace_back(next, names_in(definition->second.key, definition->second.item));
+  };
+
+  for (enter(name); !path.empty();) {
+    auto& [current, needs] = path.back();
+    if (needs.empty()) {
+      meanings_.emplace(current, meaning_of(current, definitions_.at(current)));
+      on_path.erase(current);
+      path.pop_back();
+    } else {
+      const std::string next = needs.back();
+      needs.pop_back();
+      enter(next);
+    }
+  }
+}
+
+Expression Scope::meaning_of(const std::string& name, const Definition& definition) {
+  const auto& [key, item, may_hold_variables] = definition;
+  if (!may_hold_variables) return Expression::parameter(name, constant(key, item));
+  Expression meaning = parse(key, item, all_config_variables);
+  if (!meaning.variables().empty()) return meaning;
+  return Expression::parameter(std::string(parameter_prefix) + name, constant(key, item));
+}
+
+Expression Scope::look_up(const Token& name, VariableSet allowed) {
+  const auto refusal = [&](const std::string& text) { return SyntaxError(name.offset, text); };
+  const auto found = meanings_.find(name.text);
+  if (found != meanings_.end()) {
+    const Expression& meaning = found->second;
+    used_.insert(name.text);
+    if (meaning.variables().within(allowed)) return meaning;
+    const std::string depends = definitions_.contains(name.text)
+                                    ? ", which depends on " + list_of(meaning.variables()) + ","
+                                    : "";
+    throw refusal(fmt::format("'{}'{} cannot stand here; use only {}{}the parameters", name.text,
+                              depends, list_of(allowed), allowed.empty() ? "" : ", and "));
+  }
+  if (name.text == "mass") throw refusal("the mass is a pair; write mass_x or mass_y");
+  if (name.text == "i") throw refusal("this expression is real, so 'i' cannot stand in it");
+  if (name.text == "e") throw refusal("'e' is not defined; write exp(...) for a power of e");
+  if (is_function_name(name.text)) {
+    throw refusal(fmt::format("'{0}' is a function; write {0}(...)", name.text));
+  }
+  std::vector<std::string> known;
+  for (const auto& [other, meaning] : meanings_) known.push_back(other);
+  for (const auto& [other, definition] : definitions_) known.push_back(other);
+  const auto near = name.text.size() > 2 ? nearest_word(name.text, known) : std::nullopt;
+  throw refusal(fmt::format("'{}' is not defined; {}define it under [parameters]", name.text,
+                            near ? fmt::format("write {}, or ", *near) : ""));
+}
+
+Expression Scope::parse(const std::string& key, const Scalar& item, VariableSet allowed) {
+  if (const auto* const real = std::get_if<double>(&item)) return *real;
+  if (const auto* const whole = std::get_if<std::int64_t>(&item))
+    return static_cast<double>(*whole);
+  return blaming(key, std::get<std::string>(item), [&](const std::string& text) {
+    return parse_expression(text, [&](const Token& name) { return look_up(name, allowed); });
+  });
+}
+
+double Scope::constant(const std::string& key, const Scalar& item) {
+  const double value = parse(key, item, {}).value();
+  const Sign sign = find_key(key)->sign;
+  if (std::isfinite(value) && (sign != Sign::positive || value > 0) &&
+      (sign != Sign::not_negative || value >= 0)) {
+    return value;
+  }
+  const bool is_text = std::holds_alternative<std::string>(item);
+  throw wrong_value(key, to_text({item}) + (is_text ? fmt::format(", which is {}", value) : ""));
+}
+
+Expression Scope::expression(const std::string& key, VariableSet allowed) {
+  return parse(key, document_.take(key).items.front(), allowed);
+}
+
+double Scope::real(const std::string& key) { return pair(key).front(); }
+
+Pair Scope::pair(const std::string& key) {
+  const Value& value = document_.take(key);
+  return {constant(key, value.items.front()), constant(key, value.items.back())};
+}
+
+}  // namespace wigner::config

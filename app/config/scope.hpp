@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "app/config/document.hpp"
+#include "core/expression/expression.hpp"
+#include "core/expression/lexer.hpp"
+
+namespace wigner::config {
+
+using Pair = std::array<double, freedoms.size()>;
+
+/// Reads the keys that may hold expressions, and knows the names that those may use: variables,
+/// pi, the parameters, hbar and the masses. Every fault is a KeyError.
+class Scope {
+ public:
+  /// Resolves all parameters, which may use each other in any order.
+  explicit Scope(Document& document);
+
+  Expression expression(const std::string& key, VariableSet allowed);
+  double real(const std::string& key);
+  Pair pair(const std::string& key);
+
+  /// Whether any expression read so far has used this name.
+  [[nodiscard]] bool is_used(const std::string& name) const { return used_.contains(name); }
+
+ private:
+  /// A name whose meaning is one item of a key's value.
+  struct Definition {
+    std::string key;
+    Scalar item;
+    bool may_hold_variables = false;
+  };
+
+  void resolve(const std::string& name);
+  Expression meaning_of(const std::string& name, const Definition& definition);
+  Expression parse(const std::string& key, const Scalar& item, VariableSet allowed);
+  double constant(const std::string& key, const Scalar& item);
+  Expression look_up(const Token& name, VariableSet allowed);
+
+  Document& document_;
+  std::map<std::string, Definition> definitions_;
+  std::map<std::string, Expression> meanings_;
+  std::set<std::string> used_;
+};
+
+inline constexpr VariableSet all_config_variables{Variable::x, Variable::y, Variable::p_x,
+                                                  Variable::p_y, Variable::time};
+
+}  // namespace wigner::config

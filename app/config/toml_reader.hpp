@@ -1,0 +1,22 @@
+#pragma once
+
+// The only code that knows TOML++.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "app/config/value.hpp"
+
+namespace wigner::config {
+
+/// The settings of a config in the order of the file. Throws an InputError.
+std::vector<Setting> parse_settings(std::string_view text, const std::string& file_name);
+
+/// Applies KEY=VALUE, where VALUE is TOML or else a bare string. Throws an InputError.
+void apply_override(std::vector<Setting>& settings, std::string_view assignment);
+
+/// Whether `key` is `table`, or lies somewhere inside it.
+bool lies_within(std::string_view key, std::string_view table);
+
+}  // namespace wigner::config

@@ -1,0 +1,44 @@
+#include "app/config/value.hpp"
+
+#include <fmt/core.h>
+
+namespace wigner::config {
+namespace {
+
+std::string text_of(bool value) { return value ? "true" : "false"; }
+std::string text_of(std::int64_t value) { return std::to_string(value); }
+std::string text_of(const Unusable& value) { return value.kind; }
+
+std::string text_of(double value) {
+  const std::string digits = fmt::format("{}", value);
+  return digits.find_first_not_of("-0123456789") == std::string::npos ? digits + ".0" : digits;
+}
+
+std::string text_of(const std::string& value) {
+  std::string text = "\"";
+  for (const char character : value) {
+    const auto code = static_cast<unsigned char>(character);
+    if (character == '\n') {
+      text += "\\n";
+    } else if (code < ' ' || code == 0x7f) {
+      text += fmt::format("\\u{:04x}", code);
+    } else {
+      if (character == '"' || character == '\\') text += '\\';
+      text += character;
+    }
+  }
+  return text + '"';
+}
+
+}  // namespace
+
+std::string to_text(const Value& value) {
+  std::string text;
+  for (const Scalar& item : value.items) {
+    if (!text.empty()) text += ", ";
+    text += std::visit([](const auto& scalar) { return text_of(scalar); }, item);
+  }
+  return value.is_array ? "[" + text + "]" : text;
+}
+
+}  // namespace wigner::config

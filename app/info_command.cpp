@@ -1,0 +1,40 @@
+#include <fmt/core.h>
+#include <omp.h>
+
+#include <iostream>
+
+#include "app/commands.hpp"
+#include "app/host.hpp"
+#include "core/gpu/device.hpp"
+#include "core/gpu/kernel_cache.hpp"
+#include "core/text.hpp"
+#include "outputs/result_file.hpp"
+
+namespace wigner {
+
+std::string program_version() { return WIGNER_VERSION; }
+
+void info_command() {
+  const auto line = [](std::string_view label, const std::string& content) {
+    std::cout << fmt::format("{:14}{}\n", label, content);
+  };
+  const gpu::Survey survey = gpu::survey_devices();
+  line("wigner_sim", fmt::format("{}, file format {}", program_version(), format_version));
+  line("CPU", fmt::format("{}, {} threads, {} of memory free", processor_name(),
+                          omp_get_max_threads(), format_bytes(available_memory())));
+  line("CUDA", survey.toolkit);
+  if (survey.devices.empty()) line("GPU", "none: " + survey.why_none);
+  for (std::size_t index = 0; index < survey.devices.size(); ++index) {
+    const auto& [name, architecture, total_bytes, shared_bytes] = survey.devices[index];
+    line(fmt::format("GPU {}", index),
+         fmt::format("{}, compute capability {}.{}, {}, {} of shared memory a block", name,
+                     architecture / 10, architecture % 10,
+                     format_bytes(static_cast<double>(total_bytes)),
+                     format_bytes(static_cast<double>(shared_bytes))));
+  }
+  line("propagators", survey.devices.empty() ? "cpu" : "fused, cufft, cpu");
+  const std::filesystem::path cache = gpu::KernelCache::default_directory();
+  line("kernel cache", cache.empty() ? "none (set WIGNER_SIM_CACHE)" : cache.string());
+}
+
+}  // namespace wigner

@@ -1,0 +1,124 @@
+#include "app/time_loop.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/errors.hpp"
+#include "observables/frames.hpp"
+#include "observables/sampling.hpp"
+
+namespace wigner {
+namespace {
+
+/// How long the propagator runs between two looks at the progress. The state stays in flight
+/// across them, so where they fall changes no bit of the results.
+constexpr double seconds_per_batch = 0.1;
+
+constexpr Step never = most_steps + 2;
+
+}  // namespace
+
+void TimeLoop::run() {
+  const Timeline& timeline = description_.timeline;
+  const Output& output = description_.output;
+  record({propagator_.measure()});
+  take_frame();
+  if (output.snapshots && output.snapshot_interval) take_snapshot();
+
+  Step frame = 0;
+  Step snapshot = next_snapshot();
+  while (propagator_.step() < timeline.steps) {
+    if (frame == propagator_.step()) {
+      frame = timeline.next_multiple(output.projection_interval, frame);
+    }
+    advance_to(std::min(frame, snapshot));
+    if (propagator_.step() == frame) take_frame();
+    if (propagator_.step() == snapshot) {
+      take_snapshot();
+      snapshot = next_snapshot();
+    }
+  }
+}
+
+Step TimeLoop::next_snapshot() const {
+  const Timeline& timeline = description_.timeline;
+  if (!description_.output.snapshots) return never;
+  return timeline.next_multiple(description_.output.snapshot_interval.value_or(timeline.end),
+                                propagator_.step());
+}
+
+void TimeLoop::advance_to(Step pause) {
+  while (propagator_.step() < pause) {
+    // The batches at most double, in case the first steps were quicker than the rest.
+    const double fitting = seconds_per_batch / std::max(statistics_.seconds_per_step(), 1e-9);
+    const Step batch = std::clamp<Step>(static_cast<Step>(fitting), 1, statistics_.steps + 1);
+    const Step last = std::min(pause, propagator_.step() + batch);
+
+    const Stopwatch stepping;
+    const std::vector<Sums> sums =
+        propagator_.advance(last, description_.observables.every,
+                            last == pause ? Landing::whole_step : Landing::in_flight);
+    statistics_.stepping_seconds += stepping.seconds();
+    statistics_.steps = last;
+    record(sums);
+    console_.show_progress(last, description_.timeline, stopwatch_.seconds());
+  }
+  // No frame or snapshot is taken of a state that has not been seen to be finite.
+  if (last_finite_step_ < pause && !state_is_finite(propagator_.measure())) fail_at(pause);
+  last_finite_step_ = pause;
+}
+
+void TimeLoop::record(const std::vector<Sums>& sums) {
+  const auto failure = std::ranges::find_if_not(sums, state_is_finite);
+  if (failure != sums.begin()) {
+    Records records = series_.interpret({sums.begin(), failure});
+    last_finite_step_ = std::prev(failure)->step;
+    statistics_.energy.add(records.values[series_.position_of("energy")]);
+    statistics_.norm.add(records.values[series_.position_of("norm")]);
+    warn_of_undefined_values(records);
+    output_.add_series(std::move(records));
+  }
+  if (failure != sums.end()) fail_at(failure->step);
+}
+
+void TimeLoop::warn_of_undefined_values(const Records& records) {
+  for (std::size_t quantity = 0; quantity < records.values.size(); ++quantity) {
+    const std::vector<double>& values = records.values[quantity];
+    const auto found = std::ranges::find_if_not(values, [](double v) { return std::isfinite(v); });
+    if (found == values.end() || !undefined_quantities_.insert(quantity).second) continue;
+    console_.warning(fmt::format(
+        "{} is not finite at t = {:.6g}, though the state is; check its expression at that time",
+        series_.quantities()[quantity].name, records.times[found - values.begin()]));
+  }
+}
+
+void TimeLoop::take_frame() {
+  output_.add_frame(interpret_frame(propagator_.project(),
+                                    description_.timeline.time(propagator_.step()),
+                                    description_.grid, description_.hamiltonian.hbar));
+  ++statistics_.frames;
+}
+
+void TimeLoop::take_snapshot() {
+  output_.add_snapshot(
+      description_.timeline.time(propagator_.step()),
+      [&](Index first_cell, std::span<double> values) { propagator_.read(first_cell, values); });
+  ++statistics_.snapshots;
+}
+
+void TimeLoop::fail_at(Step step) const {
+  std::string cause = "check that V and K stay finite, and far from overflow, at all times";
+  try {
+    require_finite_hamiltonian(description_, std::max<Step>(0, step - 1));
+  } catch (const KeyError& error) {
+    cause = fmt::format("{}: {}", error.key(), error.what());
+  }
+  throw RunError(fmt::format(
+      "the state is no longer finite at t = {:.6g} (step {}); the results before that are kept in "
+      "{}\n    {}",
+      description_.timeline.time(step), step, description_.output.directory.string(), cause));
+}
+
+}  // namespace wigner

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace wigner {
+
+/// The axes of phase space in the order of memory: p_y is contiguous.
+enum class Axis : std::uint8_t { x, y, p_x, p_y };
+
+inline constexpr std::array all_axes{Axis::x, Axis::y, Axis::p_x, Axis::p_y};
+
+/// One value for each axis, reached by the axis and never by a bare number.
+template <class T>
+struct PerAxis {
+  std::array<T, all_axes.size()> values{};
+
+  constexpr T& operator[](Axis axis) { return values[static_cast<std::size_t>(axis)]; }
+  constexpr const T& operator[](Axis axis) const { return values[static_cast<std::size_t>(axis)]; }
+};
+
+constexpr std::string_view name_of(Axis axis) {
+  return PerAxis<std::string_view>{{"x", "y", "p_x", "p_y"}}[axis];
+}
+
+/// A degree of freedom. `index` picks its half of a pair such as [mass for x, mass for y].
+struct Freedom {
+  std::size_t index;
+  Axis position;
+  Axis momentum;
+};
+
+inline constexpr std::array freedoms{Freedom{0, Axis::x, Axis::p_x},
+                                     Freedom{1, Axis::y, Axis::p_y}};
+
+/// One axis, or two that are neighbours in memory.
+struct AxisRange {
+  Axis first;
+  Axis last;
+
+  [[nodiscard]] constexpr bool contains(Axis axis) const { return first <= axis && axis <= last; }
+  constexpr bool operator==(const AxisRange&) const = default;
+};
+
+inline constexpr AxisRange position_axes{Axis::x, Axis::y};
+inline constexpr AxisRange momentum_axes{Axis::p_x, Axis::p_y};
+
+}  // namespace wigner

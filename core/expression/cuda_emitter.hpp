@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/expression/expression.hpp"
+
+namespace wigner {
+
+/// Writes expressions as CUDA functions of a `Point`, whose `value` array is indexed by Variable.
+///
+/// No name from a config reaches the source, and no parameter's value. What depends on parameters
+/// alone is worked out on the host, and read from the device array `constants`.
+class CudaEmitter {
+ public:
+  /// double name(const Point& at)
+  void function(std::string_view name, const Expression& expression);
+
+  /// void name(const Point& at, double* results), which shares work between the expressions.
+  void all_of(std::string_view name, std::span<const Expression> expressions);
+
+  /// double name(int which, const Point& at), which evaluates only the expression asked for.
+  void one_of(std::string_view name, std::span<const Expression> expressions);
+
+  /// The array `constants` and all the functions so far.
+  [[nodiscard]] std::string source() const;
+  [[nodiscard]] const std::vector<double>& constants() const { return constants_; }
+
+ private:
+  /// Appends the statements that evaluate the expressions, and returns the name of each result.
+  std::vector<std::string> statements(std::span<const Expression> expressions);
+  std::string constant(const Expression& expression);
+
+  std::string functions_;
+  std::vector<double> constants_;
+};
+
+/// Source text for exactly this double.
+std::string cuda_literal(double value);
+
+}  // namespace wigner

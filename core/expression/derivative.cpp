@@ -1,0 +1,87 @@
+#include "core/expression/derivative.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <stdexcept>
+
+#include "core/expression/tape.hpp"
+
+namespace wigner {
+namespace {
+
+using enum Operation;
+
+/// df/da for f = operation(a).
+Expression slope(const Expression& f) {
+  const Expression& a = f.operands()[0];
+  switch (f.operation()) {
+    case negate: return -1;
+    case sin: return compose(cos, {a});
+    case cos: return -compose(sin, {a});
+    case tan: return 1 + f * f;
+    case asin: return 1 / compose(sqrt, {1 - a * a});
+    case acos: return -1 / compose(sqrt, {1 - a * a});
+    case atan: return 1 / (1 + a * a);
+    case sinh: return compose(cosh, {a});
+    case cosh: return compose(sinh, {a});
+    case tanh: return compose(sech, {a}) * compose(sech, {a});
+    case sech: return -f * compose(tanh, {a});
+    case exp: return f;
+    case log: return 1 / a;
+    case log10: return std::numbers::log10e / a;
+    case sqrt: return 0.5 / f;
+    case abs: return compose(sign, {a});
+    case erf: return 2 * std::numbers::inv_sqrtpi * compose(exp, {-(a * a)});
+    case erfc: return -2 * std::numbers::inv_sqrtpi * compose(exp, {-(a * a)});
+    case floor:
+    case sign:
+    case heaviside:
+    case is_finite: return 0;
+    default: throw std::logic_error("an operation has no derivative");
+  }
+}
+
+/// `first` where `margin` is positive, `second` where it is negative, and their mean at the kink.
+Expression by_side(const Expression& margin, const Expression& first, const Expression& second) {
+  const Expression elsewhere = compose(choose, {compose(less, {0, margin}), first, second});
+  return compose(choose, {compose(equal, {margin, 0}), (first + second) / 2, elsewhere});
+}
+
+/// df for f = operation(a, b).
+Expression binary_rule(const Expression& f, const Expression& da, const Expression& db) {
+  const Expression& a = f.operands()[0];
+  const Expression& b = f.operands()[1];
+  switch (f.operation()) {
+    case add: return da + db;
+    case subtract: return da - db;
+    case multiply: return da * b + a * db;
+    case divide: return (da - f * db) / b;
+    case power: return b * compose(power, {a, b - 1}) * da + f * compose(log, {a}) * db;
+    case atan2: return (b * da - a * db) / (a * a + b * b);
+    case hypot: return (a * da + b * db) / f;
+    case min: return by_side(b - a, da, db);
+    case max: return by_side(a - b, da, db);
+    case less:
+    case less_equal:
+    case equal:
+    case not_equal:
+    case logical_and:
+    case logical_or: return 0;
+    default: throw std::logic_error("an operation has no derivative");
+  }
+}
+
+}  // namespace
+
+Expression derivative(const Expression& expression, Variable variable) {
+  return fold<Expression>(expression, [&](const Expression& f, const auto& d) -> Expression {
+    if (!f.variables().contains(variable)) return 0;
+    if (d.empty()) return 1;
+    if (std::ranges::all_of(d, [](const Expression& a) { return a.is_number(0); })) return 0;
+    if (d.size() == 1) return slope(f) * d[0];
+    if (d.size() == 2) return binary_rule(f, d[0], d[1]);
+    return compose(choose, {f.operands()[0], d[1], d[2]});
+  });
+}
+
+}  // namespace wigner

@@ -1,0 +1,100 @@
+#include "core/expression/evaluator.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "core/expression/functions.hpp"
+#include "core/parallel.hpp"
+
+namespace wigner {
+
+std::array<std::vector<double>, axis_variable_count> variable_tables(const Grid& grid) {
+  std::array<std::vector<double>, axis_variable_count> tables;
+  for (const Axis axis : all_axes) {
+    tables[static_cast<std::size_t>(coordinate(axis))] = grid[axis].coordinates();
+    tables[static_cast<std::size_t>(wave_number(axis))] = grid[axis].wave_numbers();
+    tables[static_cast<std::size_t>(wave_size(axis))] = grid[axis].wave_sizes();
+  }
+  return tables;
+}
+
+LineEvaluator::LineEvaluator(std::span<const Expression> expressions, const Grid& grid, Axis along,
+                             Index length)
+    : tape_(expressions),
+      tables_(variable_tables(grid)),
+      along_(along),
+      length_(length),
+      values_(tape_.entries.size() * length_) {}
+
+void LineEvaluator::evaluate(const GridIndex& index, double time) {
+  const bool first_line = !evaluated_;
+  VariableSet moved = time_ == time ? VariableSet{} : VariableSet{Variable::time};
+  for (const Axis axis : all_axes) {
+    if (axis != along_ && index[axis] != index_[axis]) moved = moved | variables_of(axis);
+  }
+  index_ = index;
+  time_ = time;
+  evaluated_ = true;
+  for (std::size_t position = 0; position < tape_.entries.size(); ++position) {
+    if (first_line || tape_.entries[position].node.variables().meets(moved)) {
+      evaluate_entry(position);
+    }
+  }
+}
+
+void LineEvaluator::evaluate_entry(std::size_t position) {
+  const auto& [node, operands] = tape_.entries[position];
+  double* const line = &values_[position * length_];
+  const bool varies_on_line = node.variables().meets(variables_of(along_));
+  const std::size_t count = varies_on_line ? length_ : 1;
+
+  if (node.variables().empty()) {
+    line[0] = node.value();
+  } else if (node.operation() != Operation::variable) {
+    OperandArrays arrays{};
+    for (std::size_t i = 0; i < operands.size(); ++i) arrays[i] = &values_[operands[i] * length_];
+    info(node.operation()).apply(arrays, line, count);
+  } else if (node.variable() == Variable::time) {
+    line[0] = time_;
+  } else {
+    const std::vector<double>& table = tables_[static_cast<std::size_t>(node.variable())];
+    std::copy_n(&table[varies_on_line ? 0 : index_[axis_of(node.variable())]], count, line);
+  }
+  if (!varies_on_line) std::fill_n(line + 1, length_ - 1, line[0]);
+}
+
+std::span<const double> LineEvaluator::operator[](std::size_t expression) const {
+  return {&values_[tape_.outputs[expression] * length_], length_};
+}
+
+GridIndex extents_of(VariableSet variables, const Grid& grid) {
+  GridIndex extents;
+  for (const Axis axis : all_axes) {
+    extents[axis] = variables.meets(variables_of(axis)) ? grid[axis].points : 1;
+  }
+  return extents;
+}
+
+std::optional<GridIndex> find_non_finite(const Expression& expression, const Grid& grid,
+                                         double time) {
+  const GridIndex extents = extents_of(expression.variables(), grid);
+  const Index length = extents[Axis::p_y];
+  const Index count = volume(extents);
+  auto evaluators =
+      for_each_thread([&] { return LineEvaluator({&expression, 1}, grid, Axis::p_y, length); });
+
+  std::atomic<Index> first = count;
+  parallel_for(count / length, evaluators, [&](Index line, LineEvaluator& evaluator) {
+    if (line * length > first) return;
+    evaluator.evaluate(unflatten(line * length, extents), time);
+    const std::span<const double> values = evaluator[0];
+    const auto found = std::ranges::find_if_not(values, functions::is_finite);
+    if (found == values.end()) return;
+#pragma omp critical(wigner_first_non_finite)
+    first = std::min(first.load(), line * length + (found - values.begin()));
+  });
+  if (first == count) return std::nullopt;
+  return unflatten(first, extents);
+}
+
+}  // namespace wigner

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/expression/tape.hpp"
+#include "core/grid.hpp"
+
+namespace wigner {
+
+/// The values that each variable but the time takes along its axis.
+std::array<std::vector<double>, axis_variable_count> variable_tables(const Grid& grid);
+
+/// Evaluates expressions on the CPU, one line of the grid at a time. Only what depends on an index
+/// that has moved since the last line is worked out again. Each thread needs a copy of its own.
+class LineEvaluator {
+ public:
+  /// The lines are the first `length` points of the axis `along`.
+  LineEvaluator(std::span<const Expression> expressions, const Grid& grid, Axis along,
+                Index length);
+
+  /// Evaluates the line through `index`.
+  void evaluate(const GridIndex& index, double time);
+
+  /// The values of one of the expressions on the latest line.
+  [[nodiscard]] std::span<const double> operator[](std::size_t expression) const;
+
+ private:
+  void evaluate_entry(std::size_t position);
+
+  Tape tape_;
+  std::array<std::vector<double>, axis_variable_count> tables_;
+  Axis along_;
+  std::size_t length_;
+  std::vector<double> values_;  ///< A line for each entry of the tape.
+  GridIndex index_;
+  double time_ = 0;
+  bool evaluated_ = false;
+};
+
+/// The extent of the grid on the axes that these variables belong to, and 1 on the others.
+GridIndex extents_of(VariableSet variables, const Grid& grid);
+
+/// The first index at which the expression is infinite or not a number, if there is one.
+std::optional<GridIndex> find_non_finite(const Expression& expression, const Grid& grid,
+                                         double time);
+
+}  // namespace wigner

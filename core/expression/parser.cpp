@@ -1,0 +1,196 @@
+#include "core/expression/parser.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "core/text.hpp"
+
+namespace wigner {
+namespace {
+
+constexpr int deepest_nesting = 200;
+
+struct Infix {
+  std::string_view symbol;
+  int precedence;
+  Operation operation;
+  bool swapped = false;
+};
+
+constexpr int ordering_precedence = 4;
+
+constexpr auto infixes = std::to_array<Infix>({
+    {"||", 1, Operation::logical_or},
+    {"&&", 2, Operation::logical_and},
+    {"==", 3, Operation::equal},
+    {"!=", 3, Operation::not_equal},
+    {"<", ordering_precedence, Operation::less},
+    {"<=", ordering_precedence, Operation::less_equal},
+    {">", ordering_precedence, Operation::less, true},
+    {">=", ordering_precedence, Operation::less_equal, true},
+    {"+", 5, Operation::add},
+    {"-", 5, Operation::subtract},
+    {"*", 6, Operation::multiply},
+    {"/", 6, Operation::divide},
+});
+
+const OperationInfo* find_function(std::string_view name) {
+  if (name == "fabs") name = "abs";
+  const auto found = std::ranges::find(all_operations(), name, &OperationInfo::name);
+  return found == all_operations().end() ? nullptr : &*found;
+}
+
+[[noreturn]] void refuse_function(const Token& token) {
+  std::vector<std::string> names;
+  for (const OperationInfo& operation : all_operations()) {
+    if (!operation.name.empty()) names.emplace_back(operation.name);
+  }
+  std::optional<std::string> meant = nearest_word(token.text, names);
+  if (token.text == "ln") meant = "log";
+  if (token.text.starts_with("arc"))
+    meant = nearest_word(fmt::format("a{}", token.text.substr(3)), names);
+  const std::string remedy = meant ? fmt::format("did you mean {}?", *meant)
+                                   : fmt::format("write {}*(...) to multiply, or use {}",
+                                                 token.text, format_list(names, "or"));
+  throw SyntaxError(token.offset, fmt::format("'{}' is not a function; {}", token.text, remedy));
+}
+
+/// Recursive descent, with precedence climbing for the infix operators.
+class Parser {
+ public:
+  Parser(std::string_view text, const NameResolver& resolve)
+      : tokens_(tokenize(text)), resolve_(resolve) {}
+
+  Expression whole() {
+    Expression result = conditional();
+    if (next().kind != Token::Kind::end) refuse_after_value("an operator");
+    return result;
+  }
+
+ private:
+  [[nodiscard]] const Token& next() const { return tokens_[position_]; }
+
+  bool accept(std::string_view symbol) {
+    if (next().kind != Token::Kind::symbol || next().text != symbol) return false;
+    ++position_;
+    return true;
+  }
+
+  [[noreturn]] void refuse(const std::string& message) const {
+    throw SyntaxError(next().offset, message);
+  }
+
+  [[noreturn]] void refuse_after_value(std::string_view expected) const {
+    const std::string& before = tokens_[position_ - 1].text;
+    const Token& found = next();
+    if (found.kind == Token::Kind::end) refuse(fmt::format("{} is missing; add it", expected));
+    if (found.text == "and" || found.text == "or" || found.text == "if") {
+      refuse(fmt::format("'{}' is no operator; write && for and, || for or, and condition ? a : b",
+                         found.text));
+    }
+    if (found.kind != Token::Kind::symbol || found.text == "(") {
+      refuse(fmt::format("an operator is missing; write {}*{} to multiply", before, found.text));
+    }
+    if (found.text == ",") refuse("a comma stands outside a function; write decimals with a point");
+    refuse(fmt::format("expected {}, not '{}'; check the brackets", expected, found.text));
+  }
+
+  void expect(std::string_view symbol) {
+    if (!accept(symbol)) refuse_after_value(fmt::format("'{}'", symbol));
+  }
+
+  /// Every recursion passes through here, which bounds the stack.
+  Expression nested(Expression (Parser::*rule)()) {
+    if (++depth_ > deepest_nesting) {
+      refuse(
+          fmt::format("the expression is nested deeper than the limit of {}; name parts of it "
+                      "under [parameters]",
+                      deepest_nesting));
+    }
+    Expression result = (this->*rule)();
+    --depth_;
+    return result;
+  }
+
+  Expression conditional() {
+    Expression condition = binary(1);
+    if (!accept("?")) return condition;
+    const Expression if_true = nested(&Parser::conditional);
+    expect(":");
+    return compose(Operation::choose, {condition, if_true, nested(&Parser::conditional)});
+  }
+
+  Expression binary(int lowest_precedence) {
+    Expression left = unary();
+    for (int previous_precedence = 0;;) {
+      const auto* const infix = std::ranges::find(infixes, next().text, &Infix::symbol);
+      if (infix == infixes.end() || infix->precedence < lowest_precedence) return left;
+      if (infix->precedence == ordering_precedence && previous_precedence == ordering_precedence) {
+        refuse("comparisons do not chain; write a < b && b < c");
+      }
+      previous_precedence = infix->precedence;
+      ++position_;
+      Expression right = binary(infix->precedence + 1);
+      if (infix->swapped) std::swap(left, right);
+      left = compose(infix->operation, {left, right});
+    }
+  }
+
+  Expression unary() {
+    if (accept("-")) return -nested(&Parser::unary);
+    if (accept("+")) return nested(&Parser::unary);
+    if (accept("!")) return compose(Operation::equal, {nested(&Parser::unary), 0});
+    Expression base = primary();
+    if (!accept("^")) return base;
+    return compose(Operation::power, {base, nested(&Parser::unary)});
+  }
+
+  Expression primary() {
+    if (accept("(")) {
+      Expression inner = nested(&Parser::conditional);
+      expect(")");
+      return inner;
+    }
+    switch (next().kind) {
+      case Token::Kind::number: return tokens_[position_++].value;
+      case Token::Kind::name: return resolve_(tokens_[position_++]);
+      case Token::Kind::function: return call(tokens_[position_++]);
+      case Token::Kind::symbol:
+        refuse(fmt::format("a value is missing before '{}'; add a number or a name", next().text));
+      default: refuse("a value is missing at the end; add a number or a name");
+    }
+  }
+
+  Expression call(const Token& name) {
+    const OperationInfo* const function = find_function(name.text);
+    if (function == nullptr) refuse_function(name);
+    expect("(");
+    std::vector<Expression> arguments{nested(&Parser::conditional)};
+    while (accept(",")) arguments.push_back(nested(&Parser::conditional));
+    expect(")");
+    if (arguments.size() != function->arity) {
+      throw SyntaxError(
+          name.offset,
+          fmt::format("{0} is given {1} argument{2}; write {0}({3})", name.text, arguments.size(),
+                      arguments.size() == 1 ? "" : "s", function->arity == 1 ? "a" : "a, b"));
+    }
+    return compose(function->operation, std::move(arguments));
+  }
+
+  std::vector<Token> tokens_;
+  const NameResolver& resolve_;
+  std::size_t position_ = 0;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+Expression parse_expression(std::string_view text, const NameResolver& resolve) {
+  return Parser(text, resolve).whole();
+}
+
+bool is_function_name(std::string_view name) { return find_function(name) != nullptr; }
+
+}  // namespace wigner

@@ -1,0 +1,51 @@
+#include "core/expression/tape.hpp"
+
+#include <bit>
+#include <cstdint>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+
+namespace wigner {
+namespace {
+
+/// Equal for equal trees. Two parameters with one value stay apart by their names.
+using Signature = std::tuple<Operation, std::vector<std::size_t>, std::uint64_t, std::string>;
+
+Signature signature_of(const Tape::Entry& entry) {
+  const Expression& node = entry.node;
+  const auto leaf = node.operation() == Operation::variable
+                        ? static_cast<std::uint64_t>(node.variable())
+                        : std::bit_cast<std::uint64_t>(node.value());
+  return {node.operation(), entry.operands, leaf, node.name()};
+}
+
+}  // namespace
+
+Tape::Tape(std::span<const Expression> expressions) {
+  std::unordered_map<const void*, std::size_t> position_of_node;
+  std::map<Signature, std::size_t> position_of_tree;
+  for (const Expression& root : expressions) {
+    std::vector<Entry> path{{root, {}}};
+    while (!path.empty()) {
+      Entry& entry = path.back();
+      if (entry.operands.size() < entry.node.operands().size()) {
+        const Expression& next = entry.node.operands()[entry.operands.size()];
+        if (const auto known = position_of_node.find(next.identity());
+            known != position_of_node.end()) {
+          entry.operands.push_back(known->second);
+        } else {
+          path.push_back({next, {}});
+        }
+        continue;
+      }
+      const auto [tree, is_new] = position_of_tree.emplace(signature_of(entry), entries.size());
+      position_of_node[entry.node.identity()] = tree->second;
+      if (is_new) entries.push_back(std::move(entry));
+      path.pop_back();
+    }
+    outputs.push_back(position_of_node.at(root.identity()));
+  }
+}
+
+}  // namespace wigner

@@ -1,0 +1,90 @@
+#include "core/gpu/cuda/compiler.hpp"
+
+#include <fmt/core.h>
+#include <nvrtc.h>
+
+#include <memory>
+#include <type_traits>
+
+namespace wigner::gpu {
+namespace {
+
+void check(nvrtcResult result, std::string_view call) {
+  if (result == NVRTC_SUCCESS) return;
+  throw RunError(fmt::format("{} failed: {}", call, nvrtcGetErrorString(result)));
+}
+
+struct DestroyProgram {
+  void operator()(nvrtcProgram program) const { nvrtcDestroyProgram(&program); }
+};
+using Program = std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, DestroyProgram>;
+
+Program create_program(const KernelSource& source) {
+  std::vector<const char*> paths{generated_header};
+  std::vector<const char*> texts{source.generated.c_str()};
+  for (const SourceFile& file : source.files) {
+    paths.push_back(file.path);
+    texts.push_back(file.text);
+  }
+  const std::string main = fmt::format("#include \"{}\"\n", source.main_file);
+  nvrtcProgram program = nullptr;
+  check(nvrtcCreateProgram(&program, main.c_str(), "module.cu", static_cast<int>(paths.size()),
+                           texts.data(), paths.data()),
+        "nvrtcCreateProgram");
+  return Program(program);
+}
+
+/// NVRTC hands out each product by a pair of calls, for its size and for its bytes.
+template <class GetSize, class GetBytes>
+std::string product(const Program& program, GetSize get_size, GetBytes get_bytes) {
+  std::size_t size = 0;
+  check(get_size(program.get(), &size), "reading a size from NVRTC");
+  std::string bytes(size, '\0');
+  check(get_bytes(program.get(), bytes.data()), "reading a result from NVRTC");
+  return bytes;
+}
+
+}  // namespace
+
+int nvrtc_version() {
+  int major = 0;
+  int minor = 0;
+  check(nvrtcVersion(&major, &minor), "nvrtcVersion");
+  return 1000 * major + 10 * minor;
+}
+
+std::vector<int> nvrtc_architectures() {
+  int count = 0;
+  check(nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
+  std::vector<int> architectures(count);
+  check(nvrtcGetSupportedArchs(architectures.data()), "nvrtcGetSupportedArchs");
+  return architectures;
+}
+
+std::string compile(const KernelSource& source, const Target& target, const KernelCache& cache) {
+  const std::string architecture =
+      fmt::format("--gpu-architecture={}_{}", target.ptx ? "compute" : "sm", target.architecture);
+  // With the second option a plain function is a device function, so the host can share headers.
+  const std::vector<const char*> options{"--std=c++20", "--device-as-default-execution-space",
+                                         architecture.c_str()};
+
+  std::string key = fmt::format("NVRTC {} {}", nvrtc_version(), source.main_file);
+  for (const char* const option : options) key += fmt::format(" {}", option);
+  for (const SourceFile& file : source.files) key += fmt::format("\n{}\n{}", file.path, file.text);
+  key += source.generated;
+
+  return cache.fetch(key, [&] {
+    const Program program = create_program(source);
+    const nvrtcResult result =
+        nvrtcCompileProgram(program.get(), static_cast<int>(options.size()), options.data());
+    if (result != NVRTC_SUCCESS) {
+      const std::string log = product(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
+      throw RunError(fmt::format("NVRTC could not compile {}: {}\n{}", source.main_file,
+                                 nvrtcGetErrorString(result), log.c_str()));
+    }
+    return target.ptx ? product(program, nvrtcGetPTXSize, nvrtcGetPTX)
+                      : product(program, nvrtcGetCUBINSize, nvrtcGetCUBIN);
+  });
+}
+
+}  // namespace wigner::gpu

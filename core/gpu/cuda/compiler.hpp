@@ -1,0 +1,20 @@
+#pragma once
+
+// NVRTC. It needs neither a GPU nor a driver.
+
+#include <string>
+#include <vector>
+
+#include "core/gpu/kernel_cache.hpp"
+#include "core/gpu/kernel_source.hpp"
+#include "core/gpu/target.hpp"
+
+namespace wigner::gpu {
+
+int nvrtc_version();
+std::vector<int> nvrtc_architectures();
+
+/// A CUBIN or PTX image. The cache key is the source, the options, the target and NVRTC's version.
+std::string compile(const KernelSource& source, const Target& target, const KernelCache& cache);
+
+}  // namespace wigner::gpu

@@ -1,0 +1,128 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <type_traits>
+
+#include "core/gpu/cuda/check.hpp"
+#include "core/gpu/cuda/compiler.hpp"
+#include "core/gpu/cuda/cuda_module.hpp"
+#include "core/gpu/cuda/cufft_transform.hpp"
+#include "core/gpu/device.hpp"
+#include "core/text.hpp"
+
+namespace wigner::gpu {
+namespace {
+
+/// 0 where there is no driver.
+int driver_version() {
+  int version = 0;
+  check(cudaDriverGetVersion(&version), "cudaDriverGetVersion");
+  return version;
+}
+
+DeviceInfo describe(int index) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties");
+  return {.name = properties.name,
+          .architecture = 10 * properties.major + properties.minor,
+          .total_bytes = properties.totalGlobalMem,
+          .shared_bytes_per_block = properties.sharedMemPerBlockOptin};
+}
+
+class CudaDevice final : public Device {
+ public:
+  CudaDevice(int index, DeviceInfo info, Target target) : info_(std::move(info)), target_(target) {
+    check(cudaSetDevice(index), "cudaSetDevice");
+    // By default 1 KiB of stack is set aside for every thread the GPU can hold, which is 264 MiB
+    // on an H100. The driver adds to it by itself when a kernel needs more.
+    check(cudaDeviceSetLimit(cudaLimitStackSize, 0), "cudaDeviceSetLimit");
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreate");
+    stream_.reset(stream);
+  }
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+
+  [[nodiscard]] std::size_t free_bytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+    return free;
+  }
+
+  Memory allocate(std::size_t bytes) override {
+    void* address = nullptr;
+    check(cudaMalloc(&address, std::max<std::size_t>(bytes, 1)),
+          "allocating " + format_bytes(static_cast<double>(bytes)));
+    return {address, cudaFree};
+  }
+
+  void upload(void* destination, const void* source, std::size_t bytes) override {
+    copy(destination, source, bytes, cudaMemcpyHostToDevice);
+  }
+
+  void download(void* destination, const void* source, std::size_t bytes) override {
+    copy(destination, source, bytes, cudaMemcpyDeviceToHost);
+  }
+
+  void synchronize() override { check(cudaStreamSynchronize(stream_.get()), "a kernel or a copy"); }
+
+  std::unique_ptr<Module> load(const KernelSource& source) override {
+    return load_module(compile(source, target_, cache_), source.constants, stream_.get());
+  }
+
+  std::unique_ptr<RealTransform> plan_transform(std::span<const std::int64_t> shape,
+                                                std::int64_t batch) override {
+    return plan_cufft(shape, batch, stream_.get());
+  }
+
+ private:
+  struct DestroyStream {
+    void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
+  };
+
+  void copy(void* destination, const void* source, std::size_t bytes, cudaMemcpyKind direction) {
+    check(cudaMemcpyAsync(destination, source, bytes, direction, stream_.get()), "cudaMemcpyAsync");
+    synchronize();
+  }
+
+  DeviceInfo info_;
+  Target target_;
+  KernelCache cache_{KernelCache::default_directory()};
+  std::unique_ptr<std::remove_pointer_t<cudaStream_t>, DestroyStream> stream_;
+};
+
+}  // namespace
+
+Survey survey_devices() {
+  const int driver = driver_version();
+  Survey survey;
+  survey.toolkit = fmt::format("runtime {}, NVRTC {}, {}", format_version(CUDART_VERSION),
+                               format_version(nvrtc_version()),
+                               driver == 0 ? "no driver" : "driver " + format_version(driver));
+
+  // Without any driver, CUDA reports one that is too old.
+  int count = 0;
+  const cudaError_t status = driver == 0 ? cudaErrorNoDevice : cudaGetDeviceCount(&count);
+  if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0)) {
+    survey.why_none = "there is no GPU";
+  } else if (status == cudaErrorInsufficientDriver) {
+    survey.why_none = fmt::format("the GPU driver supports CUDA {}, too old for {} (update it)",
+                                  format_version(driver), format_version(CUDART_VERSION));
+  } else if (status != cudaSuccess) {
+    survey.why_none = fmt::format("CUDA does not start ({})", cudaGetErrorString(status));
+  } else {
+    for (int index = 0; index < count; ++index) survey.devices.push_back(describe(index));
+  }
+  return survey;
+}
+
+std::variant<std::unique_ptr<Device>, Refusal> open_device(int index) {
+  DeviceInfo info = describe(index);
+  const auto target = choose_target(info.architecture, nvrtc_architectures(),
+                                    {.nvrtc = nvrtc_version(), .driver = driver_version()});
+  if (const auto* const refusal = std::get_if<Refusal>(&target)) return *refusal;
+  return std::make_unique<CudaDevice>(index, std::move(info), std::get<Target>(target));
+}
+
+}  // namespace wigner::gpu

@@ -1,0 +1,130 @@
+#include "core/gpu/cuda/cuda_module.hpp"
+
+#include <cuda.h>
+#include <fmt/core.h>
+
+#include <limits>
+#include <type_traits>
+#include <unordered_map>
+
+#include "core/gpu/cuda/check.hpp"
+
+namespace wigner::gpu {
+namespace {
+
+void* look_up(const char* name) {
+  void* address = nullptr;
+  cudaDriverEntryPointQueryResult found{};
+#if CUDART_VERSION >= 12050
+  constexpr unsigned oldest_supported_cuda = 12000;
+  check(cudaGetDriverEntryPointByVersion(name, &address, oldest_supported_cuda, cudaEnableDefault,
+                                         &found),
+        name);
+#else
+  check(cudaGetDriverEntryPoint(name, &address, cudaEnableDefault, &found), name);
+#endif
+  if (found != cudaDriverEntryPointSuccess) {
+    throw RunError(fmt::format("the GPU driver has no {}; update it", name));
+  }
+  return address;
+}
+
+template <class Function>
+class EntryPoint {
+ public:
+  explicit EntryPoint(const char* name) : function_(reinterpret_cast<Function*>(look_up(name))) {}
+
+  CUresult operator()(auto... arguments) const { return function_(arguments...); }
+
+ private:
+  Function* function_;
+};
+
+/// The driver's functions are looked up, not linked, so the program starts where there is none.
+struct Driver {
+  EntryPoint<decltype(cuGetErrorString)> error_string{"cuGetErrorString"};
+  EntryPoint<decltype(cuModuleLoadData)> load{"cuModuleLoadData"};
+  EntryPoint<decltype(cuModuleUnload)> unload{"cuModuleUnload"};
+  EntryPoint<decltype(cuModuleGetGlobal)> get_global{"cuModuleGetGlobal"};
+  EntryPoint<decltype(cuModuleGetFunction)> get_function{"cuModuleGetFunction"};
+  EntryPoint<decltype(cuFuncSetAttribute)> set_attribute{"cuFuncSetAttribute"};
+  EntryPoint<decltype(cuLaunchKernel)> launch{"cuLaunchKernel"};
+};
+
+const Driver& driver() {
+  static const Driver functions;
+  return functions;
+}
+
+void check_driver(CUresult result, std::string_view action, std::string_view subject) {
+  if (result == CUDA_SUCCESS) return;
+  const char* text = nullptr;
+  if (driver().error_string(result, &text) != CUDA_SUCCESS) text = "unknown error";
+  throw RunError(fmt::format("{} {} failed on the GPU: {}", action, subject, text));
+}
+
+class CudaModule final : public Module {
+ public:
+  CudaModule(const std::string& image, std::span<const double> constants, cudaStream_t stream)
+      : stream_(stream) {
+    CUmodule module = nullptr;
+    check_driver(driver().load(&module, image.c_str()), "loading", "a module");
+    module_.reset(module);
+    if (constants.empty()) return;
+
+    CUdeviceptr address = 0;
+    check_driver(driver().get_global(&address, nullptr, module, "constants"), "finding",
+                 "the constants");
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver gives addresses as integers
+    check(cudaMemcpyAsync(reinterpret_cast<void*>(address), constants.data(),
+                          constants.size_bytes(), cudaMemcpyHostToDevice, stream_),
+          "setting the constants");
+    check(cudaStreamSynchronize(stream_), "setting the constants");
+  }
+
+ private:
+  struct Unload {
+    void operator()(CUmodule module) const { driver().unload(module); }
+  };
+
+  struct Kernel {
+    CUfunction function = nullptr;
+    std::size_t shared_bytes = 0;  ///< As much as it has been allowed so far.
+  };
+
+  void launch_untyped(const std::string& name, const Launch& shape,
+                      const void* arguments) override {
+    Kernel& kernel = kernels_[name];
+    if (kernel.function == nullptr) {
+      check_driver(driver().get_function(&kernel.function, module_.get(), name.c_str()), "finding",
+                   name);
+    }
+    if (shape.shared_bytes > kernel.shared_bytes) {
+      check_driver(
+          driver().set_attribute(kernel.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                 static_cast<int>(shape.shared_bytes)),
+          "reserving shared memory for", name);
+      kernel.shared_bytes = shape.shared_bytes;
+    }
+    if (shape.blocks > std::numeric_limits<int>::max()) {
+      throw RunError(fmt::format("{} needs more blocks than a launch can have", name));
+    }
+    void* parameter = const_cast<void*>(arguments);
+    check_driver(driver().launch(kernel.function, shape.blocks, 1, 1, shape.threads, 1, 1,
+                                 shape.shared_bytes, stream_, &parameter, nullptr),
+                 "launching", name);
+  }
+
+  cudaStream_t stream_;
+  std::unique_ptr<std::remove_pointer_t<CUmodule>, Unload> module_;
+  std::unordered_map<std::string, Kernel> kernels_;
+};
+
+}  // namespace
+
+std::unique_ptr<Module> load_module(const std::string& image, std::span<const double> constants,
+                                    cudaStream_t stream) {
+  return std::make_unique<CudaModule>(image, constants, stream);
+}
+
+}  // namespace wigner::gpu

@@ -1,0 +1,74 @@
+#include "core/gpu/cuda/cufft_transform.hpp"
+
+#include <cufft.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace wigner::gpu {
+namespace {
+
+void check(cufftResult result, std::string_view call) {
+  if (result == CUFFT_SUCCESS) return;
+  throw RunError(fmt::format("{} failed with cuFFT status {}{}", call, static_cast<int>(result),
+                             result == CUFFT_ALLOC_FAILED ? " (out of memory)" : ""));
+}
+
+class Handle {
+ public:
+  Handle() { check(cufftCreate(&handle_), "cufftCreate"); }
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  ~Handle() { cufftDestroy(handle_); }
+
+  [[nodiscard]] cufftHandle get() const { return handle_; }
+
+ private:
+  cufftHandle handle_ = 0;
+};
+
+class CufftTransform final : public RealTransform {
+ public:
+  CufftTransform(std::span<const std::int64_t> shape, std::int64_t batch, cudaStream_t stream) {
+    std::vector<long long> lengths(shape.begin(), shape.end());
+    const auto make_plan = [&](const Handle& plan, cufftType type) {
+      std::size_t bytes = 0;
+      check(cufftSetAutoAllocation(plan.get(), 0), "cufftSetAutoAllocation");
+      check(cufftMakePlanMany64(plan.get(), static_cast<int>(lengths.size()), lengths.data(),
+                                nullptr, 1, 0, nullptr, 1, 0, type, batch, &bytes),
+            "cufftMakePlanMany64");
+      check(cufftSetStream(plan.get(), stream), "cufftSetStream");
+      work_bytes_ = std::max(work_bytes_, bytes);
+    };
+    make_plan(forward_, CUFFT_D2Z);
+    make_plan(backward_, CUFFT_Z2D);
+  }
+
+  [[nodiscard]] std::size_t work_bytes() const override { return work_bytes_; }
+
+  void forward(double* values, void* spectrum, void* work) override {
+    check(cufftSetWorkArea(forward_.get(), work), "cufftSetWorkArea");
+    check(cufftExecD2Z(forward_.get(), values, static_cast<cufftDoubleComplex*>(spectrum)),
+          "cufftExecD2Z");
+  }
+
+  void backward(void* spectrum, double* values, void* work) override {
+    check(cufftSetWorkArea(backward_.get(), work), "cufftSetWorkArea");
+    check(cufftExecZ2D(backward_.get(), static_cast<cufftDoubleComplex*>(spectrum), values),
+          "cufftExecZ2D");
+  }
+
+ private:
+  Handle forward_;
+  Handle backward_;
+  std::size_t work_bytes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<RealTransform> plan_cufft(std::span<const std::int64_t> shape, std::int64_t batch,
+                                          cudaStream_t stream) {
+  return std::make_unique<CufftTransform>(shape, batch, stream);
+}
+
+}  // namespace wigner::gpu

@@ -1,0 +1,17 @@
+// Stands in for the CUDA sources in a build without the toolkit.
+
+#include "core/gpu/device.hpp"
+
+namespace wigner::gpu {
+
+Survey survey_devices() {
+  return {.toolkit = "not in this build",
+          .devices = {},
+          .why_none = "this build has no GPU support (it was made without the CUDA Toolkit)"};
+}
+
+std::variant<std::unique_ptr<Device>, Refusal> open_device(int /*index*/) {
+  return Refusal{survey_devices().why_none};
+}
+
+}  // namespace wigner::gpu

@@ -1,0 +1,82 @@
+#include "core/grid.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+namespace wigner {
+
+std::vector<double> AxisGrid::coordinates() const {
+  // A symmetric box gets exactly symmetric points, and a point that is 0 but for the rounding of
+  // min and max becomes 0: heaviside(x) and 1/x can tell the difference.
+  const double rounding = std::numeric_limits<double>::epsilon() * std::max(-min, max);
+  std::vector<double> values(points);
+  for (Index j = 0; j < points; ++j) {
+    const auto above = static_cast<long double>(j);
+    const auto below = static_cast<long double>(points - j);
+    const auto value = static_cast<double>((min * below + max * above) / (below + above));
+    values[j] = std::abs(value) < rounding ? 0 : value;
+  }
+  return values;
+}
+
+std::vector<double> AxisGrid::wave_sizes() const {
+  const double lowest = 2 * std::numbers::pi / (max - min);
+  std::vector<double> values(points);
+  for (Index j = 0; j < points; ++j) {
+    values[j] = lowest * static_cast<double>(std::min(j, points - j));
+  }
+  return values;
+}
+
+std::vector<double> AxisGrid::wave_numbers() const {
+  std::vector<double> values = wave_sizes();
+  for (Index j = (points + 1) / 2; j < points; ++j) values[j] = 2 * j == points ? 0 : -values[j];
+  return values;
+}
+
+GridIndex Grid::extents() const {
+  GridIndex points;
+  for (const Axis axis : all_axes) points[axis] = (*this)[axis].points;
+  return points;
+}
+
+Index Grid::cells() const { return volume(extents()); }
+
+Index Grid::cells(AxisRange axes) const {
+  Index count = 1;
+  for (const Axis axis : all_axes) {
+    if (axes.contains(axis)) count *= (*this)[axis].points;
+  }
+  return count;
+}
+
+double Grid::cell_volume() const {
+  double product = 1;
+  for (const AxisGrid& axis : values) product *= axis.spacing();
+  return product;
+}
+
+double Grid::bytes(std::size_t bytes_per_cell) const {
+  auto product = static_cast<double>(bytes_per_cell);
+  for (const AxisGrid& axis : values) product *= static_cast<double>(axis.points);
+  return product;
+}
+
+GridIndex unflatten(Index flat, const GridIndex& extents) {
+  GridIndex index;
+  for (const Axis axis : {Axis::p_y, Axis::p_x, Axis::y, Axis::x}) {
+    index[axis] = flat % extents[axis];
+    flat /= extents[axis];
+  }
+  return index;
+}
+
+Index volume(const GridIndex& extents) {
+  Index product = 1;
+  for (const Index extent : extents.values) product *= extent;
+  return product;
+}
+
+}  // namespace wigner

@@ -1,0 +1,69 @@
+#pragma once
+
+// What passes between the propagators, which sum; the observables, which give the sums a meaning;
+// and the outputs, which store named values.
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "core/expression/expression.hpp"
+#include "core/grid.hpp"
+#include "core/timeline.hpp"
+
+namespace wigner {
+
+/// Weights O(x, y, p_x, p_y, t) to integrate against W.
+using Probes = std::vector<Expression>;
+
+/// Integrals over phase space at a whole step.
+struct Sums {
+  Step step = 0;
+  std::vector<double> integrals;  ///< Of O W, one for each probe.
+  double square = 0;              ///< Of W^2.
+};
+
+inline constexpr std::array<std::array<Axis, 2>, 6> projection_axes{{{Axis::x, Axis::y},
+                                                                     {Axis::p_x, Axis::p_y},
+                                                                     {Axis::x, Axis::p_x},
+                                                                     {Axis::y, Axis::p_y},
+                                                                     {Axis::x, Axis::p_y},
+                                                                     {Axis::y, Axis::p_x}}};
+
+/// The position of this pair in `projection_axes`.
+constexpr std::size_t projection_of(Axis first, Axis second) {
+  std::size_t position = 0;
+  while (projection_axes.at(position) != std::array{first, second}) ++position;
+  return position;
+}
+
+/// The size of the projections at one time.
+inline double frame_bytes(const Grid& grid) {
+  Index cells = 0;
+  for (const auto& [first, second] : projection_axes) {
+    cells += grid[first].points * grid[second].points;
+  }
+  return static_cast<double>(cells) * sizeof(double);
+}
+
+/// Plain sums of W over cells, without their volume.
+struct CellSums {
+  /// For each of `projection_axes`, the sum over the other two axes.
+  std::array<std::vector<double>, projection_axes.size()> planes;
+  double negative = 0;  ///< Of max(-W, 0) over all cells.
+};
+
+/// A variable of a result file: a function of time and of `axes`.
+struct Quantity {
+  std::string name;
+  std::string long_name;
+  std::vector<Axis> axes;
+};
+
+/// The values of a list of quantities at some times.
+struct Records {
+  std::vector<double> times;
+  std::vector<std::vector<double>> values;  ///< For each quantity; time is the slowest index.
+};
+
+}  // namespace wigner

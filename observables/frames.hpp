@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "core/grid.hpp"
+#include "core/measurements.hpp"
+
+namespace wigner {
+
+/// The quantities of projections.h5.
+std::vector<Quantity> frame_quantities();
+
+/// One record of them.
+Records interpret_frame(CellSums sums, double time, const Grid& grid, double hbar);
+
+}  // namespace wigner

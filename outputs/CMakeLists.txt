@@ -1,0 +1,8 @@
+add_library(wigner_outputs STATIC
+  background_writer.cpp
+  hdf5_file.cpp
+  result_file.cpp
+  run_directory.cpp
+  run_output.cpp)
+target_link_libraries(wigner_outputs PUBLIC wigner_core Threads::Threads
+                                     PRIVATE hdf5::hdf5 hdf5::hdf5_hl)

@@ -1,0 +1,65 @@
+#include "outputs/background_writer.hpp"
+
+#include <utility>
+
+namespace wigner {
+namespace {
+
+constexpr std::size_t most_queued_jobs = 8;
+
+}  // namespace
+
+BackgroundWriter::BackgroundWriter() : thread_([this] { work(); }) {}
+
+BackgroundWriter::~BackgroundWriter() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  changed_.notify_all();
+  thread_.join();
+}
+
+void BackgroundWriter::submit(std::function<void()> job) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return jobs_.size() < most_queued_jobs; });
+  jobs_.push_back(std::move(job));
+  changed_.notify_all();
+}
+
+void BackgroundWriter::wait_until_idle() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return jobs_.empty(); });
+}
+
+bool BackgroundWriter::has_error() {
+  const std::lock_guard lock(mutex_);
+  return error_ != nullptr;
+}
+
+void BackgroundWriter::rethrow_error() {
+  const std::lock_guard lock(mutex_);
+  if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
+}
+
+void BackgroundWriter::work() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    changed_.wait(lock, [&] { return closing_ || !jobs_.empty(); });
+    if (jobs_.empty()) return;
+    const std::function<void()>& job = jobs_.front();
+    lock.unlock();
+    std::exception_ptr error;
+    try {
+      job();
+    } catch (...) {
+      error = std::current_exception();
+    }
+    lock.lock();
+    if (!error_) error_ = error;
+    jobs_.pop_front();
+    changed_.notify_all();
+  }
+}
+
+}  // namespace wigner

@@ -1,0 +1,229 @@
+#include "outputs/hdf5_file.hpp"
+
+#include <fmt/core.h>
+#include <hdf5.h>
+#include <hdf5_hl.h>
+
+#include <algorithm>
+#include <charconv>
+#include <system_error>
+
+#include "core/errors.hpp"
+
+namespace wigner {
+namespace {
+
+// A chunk has between these many values, where the shape allows. HDF5 1.10 refuses any of 4 GiB.
+constexpr hsize_t smallest_chunk = 512;
+constexpr hsize_t largest_chunk = hsize_t{1} << 20U;
+
+std::vector<hsize_t> chunk_shape(const std::vector<Index>& shape) {
+  std::vector<hsize_t> chunk(shape.size());
+  hsize_t values = 1;
+  for (std::size_t i = shape.size() - 1; i > 0; --i) {
+    chunk[i] = std::min<hsize_t>(shape[i], largest_chunk / values);
+    values *= chunk[i];
+  }
+  chunk.front() = std::max<hsize_t>(1, smallest_chunk / values);
+  return chunk;
+}
+
+/// The innermost cause on HDF5's error stack. If that quotes the system's error, only that.
+std::string last_error() {
+  std::string cause = "HDF5 gives no reason";
+  const H5E_walk2_t keep_innermost = [](unsigned depth, const H5E_error2_t* error, void* text) {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return herr_t{0};
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
+
+  constexpr std::string_view marker = "errno = ";
+  const std::size_t position = cause.find(marker);
+  int number = 0;
+  if (position != std::string::npos) {
+    std::from_chars(cause.data() + position + marker.size(), cause.data() + cause.size(), number);
+  }
+  return number == 0 ? cause : std::generic_category().message(number);
+}
+
+}  // namespace
+
+class Hdf5File::Handle {
+ public:
+  Handle(hid_t id, herr_t (*closer)(hid_t)) : id_(id), closer_(closer) {}
+  Handle(Handle&& other) noexcept
+      : id_(std::exchange(other.id_, H5I_INVALID_HID)), closer_(other.closer_) {}
+  ~Handle() { close(); }
+
+  operator hid_t() const { return id_; }  // NOLINT(*-explicit-*): it stands for the identifier
+
+  /// What holds data is closed by this, since closing writes and so can fail.
+  herr_t close() { return id_ < 0 ? 0 : closer_(std::exchange(id_, H5I_INVALID_HID)); }
+
+ private:
+  hid_t id_;
+  herr_t (*closer_)(hid_t);
+};
+
+struct Hdf5File::Array {
+  Handle handle;
+  std::vector<Index> shape;
+};
+
+template <class Status>
+Status Hdf5File::check(Status status) const {
+  if (status >= 0) return status;
+  throw RunError(
+      fmt::format("cannot write {}: {}", atomic_file_.destination().string(), last_error()));
+}
+
+Hdf5File::Hdf5File(std::filesystem::path path) : atomic_file_(std::move(path)) {
+  // At exit, HDF5 would try again to close a file that a full disk has failed, and crash.
+  // The call is refused, harmlessly, every time but the first.
+  H5dont_atexit();
+  check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr));
+
+  constexpr unsigned in_order = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED;
+  const Handle creation(check(H5Pcreate(H5P_FILE_CREATE)), H5Pclose);
+  check(H5Pset_link_creation_order(creation, in_order));
+  check(H5Pset_attr_creation_order(creation, in_order));
+  check(H5Pset_obj_track_times(creation, false));
+
+  const Handle access(check(H5Pcreate(H5P_FILE_ACCESS)), H5Pclose);
+  check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  // Nobody else knows the temporary name, and some cluster file systems refuse locks.
+  check(H5Pset_file_locking(access, false, true));
+
+  const char* const name = atomic_file_.temporary().c_str();
+  file_ =
+      std::make_unique<Handle>(check(H5Fcreate(name, H5F_ACC_EXCL, creation, access)), H5Fclose);
+}
+
+Hdf5File::~Hdf5File() = default;
+
+Hdf5File::Array& Hdf5File::array(Dataset dataset) {
+  return arrays_.at(static_cast<std::size_t>(dataset));
+}
+
+void Hdf5File::set_attribute(hid_t owner, const char* name, hid_t type, const void* value) {
+  const Handle scalar(check(H5Screate(H5S_SCALAR)), H5Sclose);
+  Handle attribute(check(H5Acreate2(owner, name, type, scalar, H5P_DEFAULT, H5P_DEFAULT)),
+                   H5Aclose);
+  check(H5Awrite(attribute, type, value));
+  check(attribute.close());
+}
+
+void Hdf5File::set_label_of(hid_t owner, const char* name, std::string_view ascii) {
+  const std::string terminated(ascii);
+  const Handle type(check(H5Tcopy(H5T_C_S1)), H5Tclose);
+  check(H5Tset_size(type, terminated.size() + 1));
+  set_attribute(owner, name, type, terminated.c_str());
+}
+
+void Hdf5File::set_text_of(hid_t owner, const char* name, const std::string& utf8) {
+  const Handle type(check(H5Tcopy(H5T_C_S1)), H5Tclose);
+  check(H5Tset_size(type, H5T_VARIABLE));
+  check(H5Tset_cset(type, H5T_CSET_UTF8));
+  const char* const characters = utf8.c_str();
+  set_attribute(owner, name, type, static_cast<const void*>(&characters));
+}
+
+void Hdf5File::set_integer(const char* name, std::int32_t value) {
+  set_attribute(*file_, name, H5T_NATIVE_INT32, &value);
+}
+
+void Hdf5File::set_real(const char* name, double value) {
+  set_attribute(*file_, name, H5T_NATIVE_DOUBLE, &value);
+}
+
+void Hdf5File::set_label(const char* name, std::string_view ascii) {
+  set_label_of(*file_, name, ascii);
+}
+
+void Hdf5File::set_label(Dataset dataset, const char* name, std::string_view ascii) {
+  set_label_of(array(dataset).handle, name, ascii);
+}
+
+void Hdf5File::set_text(const char* name, const std::string& utf8) {
+  set_text_of(*file_, name, utf8);
+}
+
+Hdf5File::Dataset Hdf5File::add_array(const std::string& name, const std::string& long_name,
+                                      std::vector<Index> shape) {
+  const int rank = static_cast<int>(shape.size());
+  std::vector<hsize_t> current(shape.begin(), shape.end());
+  std::vector<hsize_t> largest = current;
+  const Handle creation(check(H5Pcreate(H5P_DATASET_CREATE)), H5Pclose);
+  check(H5Pset_attr_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
+  check(H5Pset_obj_track_times(creation, false));
+  if (shape.front() == unlimited) {
+    current.front() = 0;
+    largest.front() = H5S_UNLIMITED;
+    check(H5Pset_chunk(creation, rank, chunk_shape(shape).data()));
+  }
+  const Handle space(check(H5Screate_simple(rank, current.data(), largest.data())), H5Sclose);
+  Handle handle(check(H5Dcreate2(*file_, name.c_str(), H5T_IEEE_F64LE, space, H5P_DEFAULT, creation,
+                                 H5P_DEFAULT)),
+                H5Dclose);
+
+  // The long name of a custom observable quotes its expression, which can be anything.
+  constexpr std::size_t longest_label = 200;
+  const bool ascii = std::ranges::all_of(long_name, [](unsigned char c) { return c < 0x80; });
+  if (ascii && long_name.size() <= longest_label) {
+    set_label_of(handle, "long_name", long_name);
+  } else {
+    set_text_of(handle, "long_name", long_name);
+  }
+  arrays_.push_back({std::move(handle), std::move(shape)});
+  return Dataset{arrays_.size() - 1};
+}
+
+Hdf5File::Dataset Hdf5File::add_dimension(const std::string& name, const std::string& long_name,
+                                          Index length) {
+  const Dataset dimension = add_array(name, long_name, {length});
+  check(H5DSset_scale(array(dimension).handle, name.c_str()));
+  return dimension;
+}
+
+Hdf5File::Dataset Hdf5File::add_variable(const std::string& name, const std::string& long_name,
+                                         std::span<const Dataset> dimensions) {
+  std::vector<Index> shape;
+  for (const Dataset dimension : dimensions) shape.push_back(array(dimension).shape.front());
+  const Dataset variable = add_array(name, long_name, shape);
+  for (unsigned i = 0; i < dimensions.size(); ++i) {
+    check(H5DSattach_scale(array(variable).handle, array(dimensions[i]).handle, i));
+  }
+  return variable;
+}
+
+void Hdf5File::write(Dataset dataset, const std::vector<Index>& start,
+                     std::span<const double> values) {
+  const auto& [handle, shape] = array(dataset);
+  std::vector<hsize_t> block(shape.begin(), shape.end());
+  hsize_t length = values.size();
+  for (std::size_t i = start.size(); i < shape.size(); ++i) length /= block[i];
+  std::fill_n(block.begin(), start.size(), 1);
+  block[start.size() - 1] = length;
+  std::vector<hsize_t> offset(start.begin(), start.end());
+  offset.resize(shape.size());
+
+  if (shape.front() == unlimited) {
+    std::vector<hsize_t> grown(shape.begin(), shape.end());
+    grown.front() = offset.front() + block.front();
+    check(H5Dset_extent(handle, grown.data()));
+  }
+  const Handle in_file(check(H5Dget_space(handle)), H5Sclose);
+  check(
+      H5Sselect_hyperslab(in_file, H5S_SELECT_SET, offset.data(), nullptr, block.data(), nullptr));
+  const Handle in_memory(
+      check(H5Screate_simple(static_cast<int>(block.size()), block.data(), nullptr)), H5Sclose);
+  check(H5Dwrite(handle, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, values.data()));
+}
+
+void Hdf5File::publish() {
+  for (Array& open : arrays_) check(open.handle.close());
+  check(file_->close());
+  atomic_file_.publish();
+}
+
+}  // namespace wigner

@@ -1,0 +1,52 @@
+#include "outputs/result_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace wigner {
+
+ResultFile::ResultFile(std::filesystem::path path, const Provenance& provenance, const Grid& grid,
+                       const std::vector<Quantity>& quantities, Index times)
+    : file_(std::move(path)), time_(file_.add_dimension("time", "time", times)) {
+  file_.set_integer("format_version", format_version);
+  file_.set_label("program_version", provenance.program_version);
+  file_.set_text("config", provenance.config);
+  file_.set_real("hbar", provenance.hbar);
+  file_.set_label("propagator", provenance.propagator);
+  file_.set_label("precision", provenance.precision);
+  file_.set_label("device", provenance.device);
+  file_.set_label(time_, "axis", "T");
+
+  PerAxis<Hdf5File::Dataset> dimension_of;
+  if (std::ranges::any_of(quantities, [](const Quantity& q) { return !q.axes.empty(); })) {
+    for (const Axis axis : all_axes) {
+      const std::string name(name_of(axis));
+      const std::string long_name =
+          fmt::format("{} {}", position_axes.contains(axis) ? "position" : "momentum", name);
+      dimension_of[axis] = file_.add_dimension(name, long_name, grid[axis].points);
+      file_.write(dimension_of[axis], {0}, grid[axis].coordinates());
+    }
+  }
+  for (const Quantity& quantity : quantities) {
+    std::vector dimensions{time_};
+    for (const Axis axis : quantity.axes) dimensions.push_back(dimension_of[axis]);
+    variables_.push_back(file_.add_variable(quantity.name, quantity.long_name, dimensions));
+  }
+}
+
+void ResultFile::append(const Records& records) {
+  file_.write(time_, {rows_}, records.times);
+  for (std::size_t quantity = 0; quantity < records.values.size(); ++quantity) {
+    file_.write(variables_[quantity], {rows_}, records.values[quantity]);
+  }
+  rows_ += std::ssize(records.times);
+}
+
+void ResultFile::write_part(std::size_t quantity, std::vector<Index> start,
+                            std::span<const double> values) {
+  start.insert(start.begin(), rows_ - 1);
+  file_.write(variables_[quantity], start, values);
+}
+
+}  // namespace wigner

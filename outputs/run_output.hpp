@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "outputs/background_writer.hpp"
+#include "outputs/result_file.hpp"
+#include "outputs/run_directory.hpp"
+
+namespace wigner {
+
+/// How a run ended, for the attributes of observables.h5.
+struct Outcome {
+  std::string status;
+  std::vector<std::string> warnings;
+  double seconds_per_step = 0;
+};
+
+/// The result files of one run. Values go to the disk as they come, in the background; a call may
+/// therefore throw the RunError of an earlier one.
+class RunOutput {
+ public:
+  /// Fills `values` with the cells of the state from `first_cell` on.
+  using ReadCells = std::function<void(Index first_cell, std::span<double> values)>;
+
+  RunOutput(RunDirectory directory, Provenance provenance, const Grid& grid,
+            const std::vector<Quantity>& series, const std::vector<Quantity>& frames);
+
+  void add_series(Records records);
+  void add_frame(Records frame);
+  void add_snapshot(double time, const ReadCells& read);
+
+  /// Publishes the series and the frames. If an earlier write has failed, the status says so.
+  void finish(Outcome outcome);
+
+ private:
+  /// Empty once it is published, or once a write has failed: it is then never published.
+  using Slot = std::optional<ResultFile>;
+
+  void queue(Slot& slot, std::function<void(ResultFile&)> change);
+  void queue_publishing(Slot& slot);
+
+  RunDirectory directory_;
+  Provenance provenance_;
+  Grid grid_;
+  int snapshot_count_ = 0;
+  Slot series_;
+  Slot frames_;
+  Slot snapshot_;
+  BackgroundWriter writer_;  // Last, so that its jobs end before the files go.
+};
+
+}  // namespace wigner

@@ -1,0 +1,41 @@
+# What NVRTC may include, by its path in the source tree.
+set(device_files
+  core/expression/functions.hpp
+  propagators/real.hpp
+  propagators/cufft/arguments.hpp
+  propagators/cufft/stage.cu
+  propagators/fused/arguments.hpp
+  propagators/fused/drift.cu
+  propagators/fused/kick.cu
+  propagators/fused/line.cuh
+  propagators/gpu/arguments.hpp
+  propagators/gpu/common.cuh
+  propagators/gpu/fill.cu
+  propagators/gpu/platform.cuh
+  propagators/gpu/probes.cu
+  propagators/gpu/projections.cu)
+list(TRANSFORM device_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE device_file_paths)
+set(embed_script ${PROJECT_SOURCE_DIR}/cmake/embed_device_files.cmake)
+add_custom_command(
+  OUTPUT device_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${device_files}"
+          -DOUTPUT=device_files.cpp -P ${embed_script}
+  DEPENDS ${device_file_paths} ${embed_script}
+  VERBATIM)
+
+add_library(wigner_propagators STATIC
+  ${CMAKE_CURRENT_BINARY_DIR}/device_files.cpp
+  factored_probes.cpp
+  initial_state.cpp
+  propagator.cpp
+  cpu/cpu_propagator.cpp
+  cpu/factor_table.cpp
+  cpu/fftw_transform.cpp
+  cpu/probe_sums.cpp
+  cpu/stage.cpp
+  cufft/cufft_propagator.cpp
+  fused/fused_propagator.cpp
+  fused/plan.cpp
+  gpu/gpu_propagator.cpp
+  gpu/source_builder.cpp)
+target_link_libraries(wigner_propagators PUBLIC wigner_core PRIVATE PkgConfig::FFTW)

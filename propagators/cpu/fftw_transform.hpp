@@ -1,0 +1,49 @@
+#pragma once
+
+#include <complex>
+#include <memory>
+#include <span>
+
+#include "core/grid.hpp"
+#include "propagators/real.hpp"
+
+struct fftw_plan_s;
+
+namespace wigner::cpu {
+
+using Complex = std::complex<Real>;
+
+struct FftwDeleter {
+  void operator()(void* memory) const;
+  void operator()(fftw_plan_s* plan) const;
+};
+
+void* allocate_aligned(std::size_t bytes);
+
+/// Uninitialised memory, aligned as FFTW's vector code wants it.
+template <class T>
+class AlignedArray {
+ public:
+  explicit AlignedArray(Index size) : memory_(allocate_aligned(size * sizeof(T))) {}
+
+  [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
+
+ private:
+  std::unique_ptr<void, FftwDeleter> memory_;
+};
+
+/// Unnormalised transforms of a batch of contiguous real arrays, between the starts of two
+/// AlignedArrays. Both directions may overwrite their input. Threads can share one.
+class FftwTransform {
+ public:
+  FftwTransform(std::span<const Index> shape, Index batch);
+
+  void forward(Real* values, Complex* spectrum) const;
+  void backward(Complex* spectrum, Real* values) const;
+
+ private:
+  std::unique_ptr<fftw_plan_s, FftwDeleter> forward_;
+  std::unique_ptr<fftw_plan_s, FftwDeleter> backward_;
+};
+
+}  // namespace wigner::cpu

@@ -1,0 +1,36 @@
+#pragma once
+
+// The arguments of the kernels in stage.cu. NVRTC reads this file too.
+
+#include "propagators/gpu/arguments.hpp"
+
+namespace wigner::kernels {
+
+/// The side of the square tiles in which sheets are transposed.
+constexpr int transpose_tile = 32;
+
+/// A run of neighbouring sheets (see sheets.hpp).
+struct Batch {
+  Offset first;
+  int count;
+};
+
+struct TransposeArguments {
+  Real* state;
+  Real* contiguous;  ///< (sheet of the batch, point)
+  Batch batch;
+  int size;
+  Offset inner;
+};
+
+struct MultiplyArguments {
+  Complex* spectrum;  ///< (sheet of the batch, mode)
+  GridView grid;
+  Batch batch;
+  int modes;
+  double time;
+  double repeats;  ///< How often the stage's factor is applied.
+  double scale;    ///< What normalises the transforms.
+};
+
+}  // namespace wigner::kernels

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/measurements.hpp"
+
+namespace wigner {
+
+/// Probes as sums of terms f(x, y, t) g, so that each distinct integrand g is summed over each
+/// momentum plane only once. The plane sums form a table with a column for each integrand and a
+/// last one for W^2, and each term weighs one column over (x, y).
+struct FactoredProbes {
+  struct Term {
+    std::size_t probe;  ///< `probe_count` stands for the integral of W^2.
+    Expression weight;
+    std::size_t column;
+  };
+
+  explicit FactoredProbes(const Probes& probes);
+
+  [[nodiscard]] std::size_t columns() const { return integrands.size() + 1; }
+  [[nodiscard]] std::vector<Expression> weights() const;
+
+  /// From the sum of each term over the cells.
+  [[nodiscard]] Sums assemble(Step step, std::span<const double> term_sums,
+                              double cell_volume) const;
+
+  std::size_t probe_count;
+
+  /// Functions of (p_x, p_y, t), but for a probe that does not separate, which stands here whole.
+  std::vector<Expression> integrands;
+  std::vector<Term> terms;
+};
+
+}  // namespace wigner

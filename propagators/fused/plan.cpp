@@ -1,0 +1,163 @@
+#include "propagators/fused/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "core/expression/separation.hpp"
+#include "core/text.hpp"
+#include "propagators/gpu/arguments.hpp"
+#include "propagators/gpu/source_builder.hpp"
+
+namespace wigner {
+namespace {
+
+constexpr std::array<Index, 3> supported_lengths{32, 64, 128};
+
+/// The factors of a length (see line.cuh): 32 = 8 x 4, 64 = 8 x 8, 128 = 16 x 8.
+Index threads_per_line(Index length) { return length >= 64 ? 8 : 4; }
+
+/// The blocks to fit on a multiprocessor. With 64 Ki registers there, this leaves a thread 128 if
+/// it holds 16 complex values, and 80 if it holds 8.
+Index resident_blocks(Index threads, Index longest_line) {
+  const Index resident_threads = longest_line / threads_per_line(longest_line) > 8 ? 512 : 768;
+  return std::max<Index>(1, resident_threads / threads);
+}
+
+/// Adds what both kinds of pass are told, and returns the launch.
+gpu::Launch shape_pass(SourceBuilder& source, const Grid& grid, gpu::Launch launch,
+                       Index longest_line) {
+  source.integer("rows", grid[Axis::p_x].points);
+  source.integer("columns", grid[Axis::p_y].points);
+  source.integer("threads", launch.threads);
+  source.integer("resident_blocks", resident_blocks(launch.threads, longest_line));
+  source.integer("shared_bytes", static_cast<Index>(launch.shared_bytes));
+  source.integer("root_order", longest_line);
+  source.roots_of_unity("roots", longest_line);
+  return launch;
+}
+
+FusedPass plan_drift(const Multiply& stage, const Freedom& freedom, const Grid& grid) {
+  constexpr Index lines_per_block = 16;
+  const Index length = grid[freedom.position].points;
+  const Index planes_apart = freedom.position == Axis::x ? grid[Axis::y].points : 1;
+
+  SourceBuilder source;
+  source.integer("position_axis", static_cast<int>(freedom.position));
+  source.integer("length", length);
+  source.integer("stride", planes_apart * grid.cells(momentum_axes));
+  source.integer("threads_per_line", threads_per_line(length));
+  source.integer("lines_per_block", lines_per_block);
+  source.function("phase", stage.phase);
+  source.function("damping", stage.damping);
+  const gpu::Launch launch =
+      shape_pass(source, grid,
+                 {.blocks = grid.cells() / (2 * length * lines_per_block),
+                  .threads = static_cast<int>(lines_per_block * threads_per_line(length)),
+                  .shared_bytes = lines_per_block * length * sizeof(kernels::Complex)},
+                 length);
+  return {.source = source.build("propagators/fused/drift.cu"),
+          .launch = launch,
+          .table_size = length * grid[freedom.momentum].points,
+          .table_depends_on_time = stage.variables().contains(Variable::time)};
+}
+
+std::optional<Sides> split_by_momentum(const Expression& expression) {
+  return split_sum(expression, variables_of(Axis::p_x), variables_of(Axis::p_y));
+}
+
+/// Each integrand as a function of p_x plus one of p_y. Empty unless all are of that form.
+std::vector<Sides> split_integrands(const FactoredProbes& probes) {
+  std::vector<Sides> integrands;
+  for (const Expression& integrand : probes.integrands) {
+    const std::optional<Sides> sides = split_by_momentum(integrand);
+    if (!sides || integrand.variables().meets(variables_of(position_axes))) return {};
+    integrands.push_back(*sides);
+  }
+  return integrands;
+}
+
+FusedPass plan_kick(const Expression& phase, const Sides& damping,
+                    const std::vector<Sides>& integrands, const Grid& grid) {
+  const Index rows = grid[Axis::p_x].points;
+  const Index columns = grid[Axis::p_y].points;
+  const Index threads =
+      std::min(columns / 2 * threads_per_line(rows), rows / 2 * threads_per_line(columns));
+  const Index marginal_modes = rows / 2 + columns;
+
+  // As `Plane` in kick.cu, which asserts that it fits.
+  const std::size_t shared_bytes =
+      (rows * (columns / 2 + 1) + marginal_modes) * sizeof(kernels::Complex) +
+      threads / kernels::warp_size * sizeof(double) + (marginal_modes + 2) * sizeof(Real);
+
+  std::vector<Expression> of_p_x;
+  std::vector<Expression> of_p_y;
+  VariableSet variables;
+  for (const auto& [left, right] : integrands) {
+    of_p_x.push_back(left);
+    of_p_y.push_back(right);
+    variables = variables | left.variables() | right.variables();
+  }
+
+  SourceBuilder source;
+  source.integer("threads_per_column", threads_per_line(rows));
+  source.integer("threads_per_row", threads_per_line(columns));
+  source.integer("integrand_count", std::ssize(integrands));
+  source.function("phase", phase);
+  source.function("damping_of_p_x", damping.left);
+  source.function("damping_of_p_y", damping.right);
+  source.one_of("integrand_of_p_x", of_p_x);
+  source.one_of("integrand_of_p_y", of_p_y);
+  const gpu::Launch launch = shape_pass(source, grid,
+                                        {.blocks = grid.cells(position_axes),
+                                         .threads = static_cast<int>(threads),
+                                         .shared_bytes = shared_bytes},
+                                        std::max(rows, columns));
+  return {.source = source.build("propagators/fused/kick.cu"),
+          .launch = launch,
+          .table_size = std::ssize(integrands) * marginal_modes,
+          .table_depends_on_time = variables.contains(Variable::time)};
+}
+
+}  // namespace
+
+std::variant<FusedPlan, Refusal> plan_fused(const Problem& problem, const gpu::DeviceInfo& device) {
+  const Grid& grid = problem.grid;
+  for (const Axis axis : all_axes) {
+    if (std::ranges::count(supported_lengths, grid[axis].points) == 0) {
+      return Refusal{fmt::format("fused takes 32, 64 or 128 points on each axis, and {} has {}",
+                                 name_of(axis), grid[axis].points)};
+    }
+  }
+
+  FusedPlan plan;
+  for (const Multiply& stage : problem.scheme.inner) {
+    const auto parts = split_by_freedom(stage);
+    if (!parts) {
+      return Refusal{"fused needs a kinetic energy that is a function of p_x plus one of p_y"};
+    }
+    std::vector<FusedPass>& passes = plan.inner.emplace_back();
+    for (const Freedom& freedom : freedoms) {
+      passes.push_back(plan_drift((*parts)[freedom.index], freedom, grid));
+    }
+  }
+
+  const Multiply& half_kick = problem.scheme.half_kick;
+  const std::optional<Sides> damping = split_by_momentum(half_kick.damping);
+  if (!damping) return Refusal{"fused needs a damping that separates between p_x and p_y"};
+  const std::vector<Sides> integrands = split_integrands(problem.probes);
+  plan.records_in_kick = integrands.size() == problem.probes.integrands.size();
+  plan.kick = plan_kick(half_kick.phase, *damping, integrands, grid);
+
+  if (plan.kick.launch.shared_bytes > device.shared_bytes_per_block) {
+    return Refusal{fmt::format(
+        "fused needs {} of shared memory for a momentum plane of {} x {}, and the {} has {}",
+        format_bytes(static_cast<double>(plan.kick.launch.shared_bytes)), grid[Axis::p_x].points,
+        grid[Axis::p_y].points, device.name,
+        format_bytes(static_cast<double>(device.shared_bytes_per_block)))};
+  }
+  return plan;
+}
+
+}  // namespace wigner

@@ -1,0 +1,83 @@
+#pragma once
+
+// What every kernel file, and the code generated for it, builds on.
+
+#include "core/expression/functions.hpp"
+#include "propagators/gpu/platform.cuh"
+
+namespace wigner::kernels {
+
+__forceinline__ int thread_index() { return static_cast<int>(threadIdx.x); }
+__forceinline__ int block_index() { return static_cast<int>(blockIdx.x); }
+
+/// The index of this thread in a launch with blocks of `block_size`.
+__forceinline__ Offset global_index() {
+  return static_cast<Offset>(block_index()) * block_size + thread_index();
+}
+
+/// The values of the variables of an expression. The compiler drops the loads that it does not use.
+struct Point {
+  double value[time_variable + 1]{};
+
+  __forceinline__ explicit Point(double time) { value[time_variable] = time; }
+
+  /// Sets the coordinate, the wave number and the wave size of one axis.
+  __forceinline__ void place(const GridView& grid, int axis, int index) {
+#pragma unroll
+    for (int variable = axis; variable < time_variable; variable += axes) {
+      value[variable] = __ldg(&grid.tables[variable][index]);
+    }
+  }
+
+  /// Places `axis` and the next one, by an index into their plane.
+  __forceinline__ void place_in_plane(const GridView& grid, int axis, int index) {
+    place(grid, axis, index / grid.points[axis + 1]);
+    place(grid, axis + 1, index % grid.points[axis + 1]);
+  }
+};
+
+__forceinline__ int plane_count(const GridView& grid) {
+  return grid.points[axis_x] * grid.points[axis_y];
+}
+
+__forceinline__ int plane_size(const GridView& grid) {
+  return grid.points[axis_p_x] * grid.points[axis_p_y];
+}
+
+/// The momentum plane of this block, in a launch with one block for each (x, y).
+__forceinline__ Real* plane_of_block(const StateView& state) {
+  return state.cells + static_cast<Offset>(block_index()) * plane_size(state.grid);
+}
+
+/// The sum over a block of `Threads`, in a fixed order. Every thread gets it.
+template <int Threads>
+__forceinline__ double block_sum(double value) {
+  constexpr int warps = Threads / warp_size;
+  __shared__ double warp_sums[warps];
+  const int lane = thread_index() % warp_size;
+  value = warp_sum(value);
+  __syncthreads();  // An earlier sum may still be reading.
+  if (lane == 0) warp_sums[thread_index() / warp_size] = value;
+  __syncthreads();
+  return warp_sum(lane < warps ? warp_sums[lane] : 0);
+}
+
+__forceinline__ Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
+__forceinline__ Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
+__forceinline__ Complex operator*(Complex a, Real b) { return {a.re * b, a.im * b}; }
+__forceinline__ Complex conjugate(Complex a) { return {a.re, -a.im}; }
+
+__forceinline__ Complex operator*(Complex a, Complex b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+/// size exp(i phase). In half turns the angle reduces exactly, with no slow path for a large one.
+__forceinline__ Complex polar(double size, double phase) {
+  constexpr double half_turns_per_radian = 0x1.45f306dc9c883p-2;
+  double sine = 0;
+  double cosine = 0;
+  sincospi(phase * half_turns_per_radian, &sine, &cosine);
+  return {static_cast<Real>(size * cosine), static_cast<Real>(size * sine)};
+}
+
+}  // namespace wigner::kernels

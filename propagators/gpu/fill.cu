@@ -1,0 +1,19 @@
+// Generated: initial_value(at).
+
+#include "generated.cuh"
+
+namespace wigner::kernels {
+
+/// W = initial_value. One block for each momentum plane.
+extern "C" __global__ void fill(Given<FillArguments> given) {
+  const GridView& grid = given.state.grid;
+  Real* const plane = plane_of_block(given.state);
+  Point at(0);
+  at.place_in_plane(grid, axis_x, block_index());
+  for (int cell = thread_index(); cell < plane_size(grid); cell += block_size) {
+    at.place_in_plane(grid, axis_p_x, cell);
+    plane[cell] = static_cast<Real>(initial_value(at));
+  }
+}
+
+}  // namespace wigner::kernels

@@ -1,0 +1,52 @@
+// The sums of the probes, factored as in factored_probes.hpp.
+// Generated: integrand_count, integrands(at, results), term_weight(term, at).
+
+#include "generated.cuh"
+
+namespace wigner::kernels {
+
+/// The sums of g W for each integrand g, and of W^2. One block for each momentum plane.
+extern "C" __global__ void __launch_bounds__(block_size)
+    sum_integrands(Given<SumIntegrandsArguments> given) {
+  const GridView& grid = given.state.grid;
+  const Real* const plane = plane_of_block(given.state);
+  Point at(given.time);
+  at.place_in_plane(grid, axis_x, block_index());
+
+  constexpr int columns = integrand_count + 1;
+  double sums[columns]{};
+  for (int cell = thread_index(); cell < plane_size(grid); cell += block_size) {
+    at.place_in_plane(grid, axis_p_x, cell);
+    const double w = plane[cell];
+    double factors[columns];
+    integrands(at, factors);
+    factors[integrand_count] = w;
+#pragma unroll
+    for (int column = 0; column < columns; ++column) sums[column] += factors[column] * w;
+  }
+#pragma unroll
+  for (int column = 0; column < columns; ++column) {
+    const double sum = block_sum<block_size>(sums[column]);
+    const Offset slot = static_cast<Offset>(column) * plane_count(grid) + block_index();
+    if (thread_index() == 0) given.plane_sums[slot] = sum;
+  }
+}
+
+/// The sum over (x, y) of a term's weight times its column of plane sums. One block for each term.
+extern "C" __global__ void __launch_bounds__(weighing_block_size)
+    weigh_terms(Given<WeighTermsArguments> given) {
+  const int term = block_index();
+  const int planes = plane_count(given.grid);
+  const double* const column =
+      given.plane_sums + static_cast<Offset>(given.column_of_term[term]) * planes;
+  Point at(given.time);
+  double sum = 0;
+  for (int plane = thread_index(); plane < planes; plane += weighing_block_size) {
+    at.place_in_plane(given.grid, axis_x, plane);
+    sum += term_weight(term, at) * column[plane];
+  }
+  sum = block_sum<weighing_block_size>(sum);
+  if (thread_index() == 0) given.term_sums[term] = sum;
+}
+
+}  // namespace wigner::kernels

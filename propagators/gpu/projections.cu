@@ -1,0 +1,43 @@
+// The sums from which Propagator::project forms the projections.
+
+#include "propagators/gpu/common.cuh"
+
+namespace wigner::kernels {
+
+/// The sums of W and of max(-W, 0). One block for each momentum plane.
+extern "C" __global__ void sum_planes(Given<SumPlanesArguments> given) {
+  const GridView& grid = given.state.grid;
+  const Real* const plane = plane_of_block(given.state);
+  double total = 0;
+  double negative = 0;
+#pragma unroll 4
+  for (int cell = thread_index(); cell < plane_size(grid); cell += block_size) {
+    const double w = plane[cell];
+    total += w;
+    negative += fabs(w) - w;
+  }
+  total = block_sum<block_size>(total);
+  negative = block_sum<block_size>(negative);
+  if (thread_index() == 0) {
+    given.sums[block_index()] = total;
+    given.sums[plane_count(grid) + block_index()] = negative / 2;
+  }
+}
+
+/// The sum over the middle index. One thread for each result.
+template <class Value>
+__forceinline__ void sum_axis(const SumAxisArguments<Value>& given) {
+  const Offset result = global_index();
+  if (result >= given.outer * given.inner) return;
+  const Value* const line =
+      given.values + result / given.inner * given.length * given.inner + result % given.inner;
+  double sum = 0;
+#pragma unroll 8
+  for (Offset j = 0; j < given.length; ++j) sum += line[j * given.inner];
+  given.sums[result] = sum;
+}
+
+extern "C" __global__ void form_marginal(Given<SumAxisArguments<Real>> given) { sum_axis(given); }
+extern "C" __global__ void sum_marginal(Given<SumAxisArguments<double>> given) { sum_axis(given); }
+
+}  // namespace wigner::kernels

@@ -1,0 +1,44 @@
+#include "propagators/gpu/source_builder.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "propagators/gpu/arguments.hpp"
+
+namespace wigner {
+
+static_assert(kernels::axis_x == static_cast<int>(Axis::x) &&
+              kernels::axis_y == static_cast<int>(Axis::y) &&
+              kernels::axis_p_x == static_cast<int>(Axis::p_x) &&
+              kernels::axis_p_y == static_cast<int>(Axis::p_y) && kernels::axes == axis_count &&
+              kernels::time_variable == static_cast<int>(Variable::time));
+
+void SourceBuilder::integer(std::string_view name, Index value) {
+  definitions_ += fmt::format("constexpr int {} = {};\n", name, value);
+}
+
+void SourceBuilder::roots_of_unity(std::string_view name, Index order) {
+  definitions_ += fmt::format("__constant__ const Complex {}[{}] = {{\n", name, order);
+  for (Index k = 0; k < order; ++k) {
+    // With the extra digits each part rounds correctly, which keeps the drift of the norm least.
+    const long double angle = -2 * std::numbers::pi_v<long double> * k / order;
+    const auto part = [&](long double value) {
+      return cuda_literal(static_cast<double>(4 * k % order == 0 ? std::round(value) : value));
+    };
+    definitions_ += fmt::format("    {{{}, {}}},\n", part(std::cos(angle)), part(std::sin(angle)));
+  }
+  definitions_ += "};\n";
+}
+
+gpu::KernelSource SourceBuilder::build(std::string_view main_file) const {
+  return {.main_file = main_file,
+          .files = device_files(),
+          .generated = fmt::format("#pragma once\n#include \"propagators/gpu/common.cuh\"\n\n"
+                                   "namespace wigner::kernels {{\n\n{}{}\n}}\n",
+                                   definitions_, source()),
+          .constants = constants()};
+}
+
+}  // namespace wigner
