@@ -69,7 +69,9 @@ std::optional<std::string> nearest_word(std::string_view word,
     if (std::max(word.size(), candidate.size()) - std::min(word.size(), candidate.size()) > 3) {
       continue;
     }
-    if (const std::size_t distance = edit_distance(word, candidate); distance < least) {
+    // On a tie the longer one wins: "px" more likely lacks a character than has one too many.
+    const std::size_t distance = edit_distance(word, candidate);
+    if (distance < least || (distance == least && nearest && candidate.size() > nearest->size())) {
       least = distance;
       nearest = candidate;
     }

@@ -134,11 +134,13 @@ std::unique_ptr<Propagator> make_cpu_propagator(Problem problem) {
 
 double cpu_bytes(const Problem& problem) {
   const Grid& grid = problem.grid;
-  double bytes = grid.bytes(sizeof(Real)) +
-                 cpu::FactorTable::bytes(problem.scheme.half_kick, grid) +
-                 2.0 * sizeof(double) * static_cast<double>(marginal_cells(grid));
+  const std::size_t sums =
+      problem.probes.columns() * (grid.cells(position_axes) + grid.cells(momentum_axes)) +
+      2 * marginal_cells(grid);
+  double bytes = grid.bytes(sizeof(Real)) + static_cast<double>(sums) * sizeof(double) +
+                 cpu::Stage::bytes(problem.scheme.half_kick, grid);
   for (const Multiply& stage : problem.scheme.inner) {
-    for (const Multiply& part : parts_of(stage)) bytes += cpu::FactorTable::bytes(part, grid);
+    for (const Multiply& part : parts_of(stage)) bytes += cpu::Stage::bytes(part, grid);
   }
   return bytes;
 }

@@ -28,6 +28,13 @@ Stage::Stage(const Multiply& stage, const Grid& grid)
                          .spectrum_copy = AlignedArray<Complex>(tile_width_ * sheets_.modes)};
       })) {}
 
+double Stage::bytes(const Multiply& stage, const Grid& grid) {
+  const Sheets sheets(grid, stage.spectral);
+  const std::size_t workspace =
+      tile_width(sheets) * (sheets.size * sizeof(Real) + 2 * sheets.modes * sizeof(Complex));
+  return FactorTable::bytes(stage, grid) + static_cast<double>(workspace) * omp_get_max_threads();
+}
+
 void Stage::apply(Real* state, double time, const Pass& pass) {
   factors_.update(time);
   const Index inner = sheets_.inner;

@@ -22,6 +22,9 @@ class Stage {
 
   Stage(const Multiply& stage, const Grid& grid);
 
+  /// The memory for its table and its workspaces.
+  static double bytes(const Multiply& stage, const Grid& grid);
+
   void apply(Real* state, double time, const Pass& pass);
 
  private:

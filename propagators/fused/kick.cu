@@ -48,10 +48,11 @@ struct Plane {
 
   /// A thread's slots are the cells that it took its values from, so it needs no barrier between.
   __forceinline__ auto slots_of_row(int k) {
-    return [first = cells[k], second = cells[k == 0 ? half_rows : rows - k]](int group,
-                                                                             int j) -> Complex& {
+    const int mirror = k == 0 ? half_rows : rows - k;
+    return [this, k, mirror](int group, int j) -> Complex& {
       constexpr int half = Row::held / 2;
-      return (group < half ? first : second)[Row::point(j, group % half)];
+      const int row = group < half ? k : mirror;
+      return cells[row][Row::point(j, group % half)];
     };
   }
 };

@@ -1,0 +1,49 @@
+find_package(Catch2 REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+add_executable(wigner_tests
+  app/backend_test.cpp
+  app/config/config_test.cpp
+  core/expression/calculus_test.cpp
+  core/expression/parser_test.cpp
+  core/gpu/kernel_cache_test.cpp
+  core/gpu/target_test.cpp
+  core/grid_test.cpp
+  core/timeline_test.cpp
+  emulator/fibres.cpp
+  emulator/host_device.cpp
+  outputs/background_writer_test.cpp
+  propagators/cpu_test.cpp
+  propagators/emulated_test.cpp
+  propagators/gpu_test.cpp
+  propagators/harness.cpp
+  propagators/kernel_source_test.cpp
+  support/fixtures.cpp
+  support/main.cpp)
+target_link_libraries(wigner_tests PRIVATE wigner_app Catch2::Catch2 ${CMAKE_DL_LIBS})
+target_compile_options(wigner_tests PRIVATE -O1)
+target_compile_definitions(wigner_tests PRIVATE
+  WIGNER_SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}"
+  WIGNER_EMULATION_DIRECTORY="${PROJECT_BINARY_DIR}/emulated"
+  WIGNER_HOST_COMPILER="${CMAKE_CXX_COMPILER}"
+  $<$<BOOL:${CUDAToolkit_FOUND}>:WIGNER_HAS_CUDA>)
+# Emulated kernels are shared libraries that call back into the test program.
+set_target_properties(wigner_tests PROPERTIES ENABLE_EXPORTS ON)
+
+add_test(NAME unit COMMAND wigner_tests)
+add_test(NAME emulated COMMAND wigner_tests [emulated])
+if(CUDAToolkit_FOUND)
+  add_test(NAME nvrtc COMMAND wigner_tests [nvrtc])
+endif()
+add_test(NAME gpu COMMAND wigner_tests [gpu])
+
+function(add_pytest name)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest ${ARGN}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT WIGNER_SIM=$<TARGET_FILE:wigner_sim>)
+endfunction()
+add_pytest(cli tests/cli -m "not gpu")
+add_pytest(physics tests/physics -m "not gpu")
+add_pytest(gpu_runs tests -m gpu)
+
+set_tests_properties(gpu gpu_runs PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)

@@ -1,0 +1,66 @@
+"""Runs the real program. WIGNER_SIM names it; WIGNER_REQUIRE_GPU=1 makes a missing GPU a failure."""
+
+import functools
+import itertools
+import os
+
+import pytest
+from program import Run, invoke
+
+SKIPPED = 77  # CTest's SKIP_RETURN_CODE
+
+
+@functools.cache
+def has_gpu():
+    return "GPU 0" in invoke("info").stdout
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not has_gpu():
+        if os.environ.get("WIGNER_REQUIRE_GPU") == "1":
+            pytest.fail("there is no GPU")
+        pytest.skip("there is no GPU")
+
+
+def pytest_sessionfinish(session, exitstatus):
+    only_gpu_tests = all(item.get_closest_marker("gpu") for item in session.items)
+    if exitstatus == pytest.ExitCode.OK and only_gpu_tests and not has_gpu():
+        session.exitstatus = SKIPPED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_kernel_cache(tmp_path_factory):
+    os.environ["WIGNER_SIM_CACHE"] = str(tmp_path_factory.mktemp("kernels"))
+
+
+@pytest.fixture(
+    params=[
+        "cpu",
+        pytest.param("cufft", marks=pytest.mark.gpu),
+        pytest.param("fused", marks=pytest.mark.gpu),
+    ]
+)
+def propagator(request):
+    return request.param
+
+
+@pytest.fixture
+def run(tmp_path):
+    """run(settings, *flags) runs the base config with overrides, each time in a new directory."""
+    numbers = itertools.count()
+
+    def start(settings=None, *flags, **options):
+        options.setdefault("output", tmp_path / f"run_{next(numbers)}")
+        return Run({"compute.propagator": "cpu", **(settings or {})}, *flags, **options)
+
+    return start
+
+
+@pytest.fixture
+def solve(run, propagator):
+    """The same on each propagator in turn."""
+
+    def start(settings=None, *flags, **options):
+        return run({"compute.propagator": propagator, **(settings or {})}, *flags, **options)
+
+    return start

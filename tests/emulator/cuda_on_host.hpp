@@ -1,0 +1,60 @@
+#pragma once
+
+// Lets a host compiler read the device code. It is included ahead of a kernel file, and the test
+// program supplies what it declares (see fibres.cpp).
+
+#include <cmath>
+#include <numbers>
+
+namespace wigner::emulator {
+
+struct LaunchIndex {
+  unsigned x = 0;
+};
+
+extern LaunchIndex current_thread;
+extern LaunchIndex current_block;
+
+void block_barrier();
+double sum_over_warp(double value);
+void* dynamic_shared_memory();
+
+}  // namespace wigner::emulator
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): CUDA's own names
+#define __global__
+#define __device__
+#define __constant__
+#define __shared__ static
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+#define __syncthreads wigner::emulator::block_barrier
+#define threadIdx wigner::emulator::current_thread
+#define blockIdx wigner::emulator::current_block
+
+inline double __ldg(const double* address) { return *address; }
+inline double __dmul_rn(double a, double b) { return a * b; }
+inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+inline void sincospi(double half_turns, double* sine, double* cosine) {
+  const double angle = std::numbers::pi * std::remainder(half_turns, 2.0);
+  *sine = std::sin(angle);
+  *cosine = std::cos(angle);
+}
+
+// As in propagators/gpu/platform.cuh.
+namespace wigner::kernels {
+
+/// By reference, so that every kernel can be called as a function of one pointer.
+template <class Arguments>
+using Given = const Arguments&;
+
+template <class Layout>
+Layout& shared_memory() {
+  return *static_cast<Layout*>(emulator::dynamic_shared_memory());
+}
+
+inline double warp_sum(double value) { return emulator::sum_over_warp(value); }
+
+}  // namespace wigner::kernels

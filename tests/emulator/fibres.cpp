@@ -1,0 +1,134 @@
+// A fortified _longjmp refuses to jump to another stack.
+#undef _FORTIFY_SOURCE
+
+#include "tests/emulator/fibres.hpp"
+
+#include <ucontext.h>
+
+#include <algorithm>
+#include <csetjmp>
+#include <limits>
+#include <stdexcept>
+#include <vector>
+
+#include "propagators/gpu/arguments.hpp"
+#include "tests/emulator/cuda_on_host.hpp"
+
+namespace wigner::emulator {
+
+LaunchIndex current_thread;
+LaunchIndex current_block;
+
+namespace {
+
+constexpr std::size_t stack_bytes = std::size_t{64} * 1024;
+constexpr unsigned warp_size = kernels::warp_size;
+
+enum class Waiting : std::uint8_t { not_at_all, for_warp, for_block, finished };
+
+struct Fibre {
+  std::jmp_buf resume{};
+  std::vector<char> stack = std::vector<char>(stack_bytes);
+  Waiting waiting = Waiting::not_at_all;
+  double value = 0;  ///< Into a sum over the warp, and out of it.
+};
+
+struct Block {
+  Kernel kernel = nullptr;
+  const void* arguments = nullptr;
+  std::vector<Fibre> fibres;
+  std::vector<kernels::Complex> shared;
+  std::jmp_buf scheduler{};
+};
+
+Block* block = nullptr;
+
+/// Not swapcontext, which makes a system call each time.
+[[gnu::noinline]] void switch_stacks(std::jmp_buf& from, std::jmp_buf& to) {
+  if (_setjmp(from) == 0) _longjmp(to, 1);
+}
+
+void wait(Waiting reason) {
+  Fibre& fibre = block->fibres[current_thread.x];
+  fibre.waiting = reason;
+  switch_stacks(fibre.resume, block->scheduler);
+}
+
+void thread_main() {
+  while (true) {
+    wait(Waiting::finished);
+    block->kernel(block->arguments);
+  }
+}
+
+/// Runs the current thread's fibre on its own stack, up to its first wait.
+void start_fibre() {
+  std::vector<char>& stack = block->fibres[current_thread.x].stack;
+  ucontext_t context{};
+  getcontext(&context);
+  context.uc_stack = {.ss_sp = stack.data(), .ss_flags = 0, .ss_size = stack.size()};
+  makecontext(&context, thread_main, 0);
+  if (_setjmp(block->scheduler) == 0) setcontext(&context);
+}
+
+bool all_are(std::span<const Fibre> fibres, Waiting waiting) {
+  return std::ranges::all_of(fibres, [&](const Fibre& fibre) { return fibre.waiting == waiting; });
+}
+
+/// Runs one warp as far as it can go without the others.
+void run_warp(unsigned first_thread, bool reversed) {
+  const std::span<Fibre> warp = std::span(block->fibres).subspan(first_thread, warp_size);
+  while (true) {
+    for (unsigned i = 0; i < warp_size; ++i) {
+      current_thread.x = first_thread + (reversed ? warp_size - 1 - i : i);
+      switch_stacks(block->scheduler, block->fibres[current_thread.x].resume);
+    }
+    if (!all_are(warp, Waiting::for_warp)) return;
+    double sum = 0;
+    for (const Fibre& fibre : warp) sum += fibre.value;
+    for (Fibre& fibre : warp) fibre.value = sum;
+  }
+}
+
+void run_block() {
+  constexpr Real poison = std::numeric_limits<Real>::quiet_NaN();
+  std::ranges::fill(block->shared, kernels::Complex{poison, poison});
+  const bool reversed = current_block.x % 2 == 1;
+  const auto warps = static_cast<unsigned>(block->fibres.size() / warp_size);
+  do {
+    for (unsigned i = 0; i < warps; ++i)
+      run_warp((reversed ? warps - 1 - i : i) * warp_size, reversed);
+  } while (all_are(block->fibres, Waiting::for_block));
+  if (!all_are(block->fibres, Waiting::finished)) {
+    throw std::logic_error("the threads of a block do not meet at the same barrier");
+  }
+}
+
+}  // namespace
+
+void block_barrier() { wait(Waiting::for_block); }
+
+double sum_over_warp(double value) {
+  block->fibres[current_thread.x].value = value;
+  wait(Waiting::for_warp);
+  return block->fibres[current_thread.x].value;
+}
+
+void* dynamic_shared_memory() { return block->shared.data(); }
+
+void run_kernel(Kernel kernel, const gpu::Launch& launch, const void* arguments) {
+  if (launch.blocks < 1 || launch.threads % warp_size != 0 || launch.threads > 1024) {
+    throw std::logic_error("a GPU would refuse this launch");
+  }
+  static Block only_block;
+  block = &only_block;
+  block->kernel = kernel;
+  block->arguments = arguments;
+  block->fibres.resize(launch.threads);
+  block->shared.resize(launch.shared_bytes / sizeof(kernels::Complex) + 1);
+  for (current_thread.x = 0; current_thread.x < block->fibres.size(); ++current_thread.x)
+    start_fibre();
+  for (current_block.x = 0; current_block.x < launch.blocks; ++current_block.x) run_block();
+}
+
+}  // namespace wigner::emulator

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/gpu/device.hpp"
+
+namespace wigner::emulator {
+
+using Kernel = void (*)(const void* arguments);
+
+/// Runs the blocks one after another, with a fibre for each thread. A thread runs until it meets a
+/// barrier, so one that is missing lets it read what its neighbours have not yet written. Shared
+/// memory starts as NaN, and odd blocks take their threads in reverse.
+void run_kernel(Kernel kernel, const gpu::Launch& launch, const void* arguments);
+
+}  // namespace wigner::emulator

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "core/gpu/device.hpp"
+
+namespace wigner::emulator {
+
+/// A Device that needs no GPU. The host compiler builds the very source that NVRTC would get, with
+/// the undefined-behaviour sanitizer; fibres run it; FFTW stands in for cuFFT.
+std::unique_ptr<gpu::Device> make_host_device();
+
+}  // namespace wigner::emulator

@@ -1,0 +1,36 @@
+#include "outputs/background_writer.hpp"
+
+#include <numeric>
+#include <stdexcept>
+#include <vector>
+
+#include "tests/support/catch.hpp"
+
+namespace wigner::testing {
+namespace {
+
+TEST_CASE("the background writer runs all jobs in order before it goes") {
+  std::vector<int> done;
+  {
+    BackgroundWriter writer;
+    for (int job = 0; job < 100; ++job) writer.submit([&done, job] { done.push_back(job); });
+  }
+  std::vector<int> expected(100);
+  std::iota(expected.begin(), expected.end(), 0);
+  CHECK(done == expected);
+}
+
+TEST_CASE("the background writer reports the first error once, and goes on") {
+  BackgroundWriter writer;
+  bool went_on = false;
+  writer.submit([] { throw std::runtime_error("first"); });
+  writer.submit([] { throw std::runtime_error("second"); });
+  writer.submit([&] { went_on = true; });
+  writer.wait_until_idle();
+  CHECK(went_on);
+  CHECK(message_of<std::runtime_error>([&] { writer.rethrow_error(); }) == "first");
+  CHECK_FALSE(writer.has_error());
+}
+
+}  // namespace
+}  // namespace wigner::testing

@@ -1,0 +1,85 @@
+"""Starts wigner_sim, and reads what it writes."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import h5py
+
+ROOT = Path(__file__).resolve().parents[1]
+PROGRAM = Path(os.environ.get("WIGNER_SIM", ROOT / "build/wigner_sim")).resolve()
+BASE_CONFIG = ROOT / "tests/base.toml"
+AXES = ("x", "y", "p_x", "p_y")
+
+
+def invoke(*arguments, **options):
+    command = [PROGRAM, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+
+def overrides(settings):
+    return [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
+
+
+def points(*counts):
+    """The settings for one number of points on every axis, or for four."""
+    counts = counts * 4 if len(counts) == 1 else counts
+    return {f"grid.{axis}.points": count for axis, count in zip(AXES, counts, strict=True)}
+
+
+def box(half_width, axes=AXES):
+    return {
+        f"grid.{axis}.{end}": sign * half_width
+        for axis in axes
+        for end, sign in (("min", -1), ("max", 1))
+    }
+
+
+def center(*values):
+    return {f"initial.center.{axis}": value for axis, value in zip(AXES, values, strict=True)}
+
+
+def arrays(path):
+    with h5py.File(path) as file:
+        return {name: dataset[...] for name, dataset in file.items()}
+
+
+def attributes(path):
+    with h5py.File(path) as file:
+        return {
+            name: value.decode() if isinstance(value, bytes) else value
+            for name, value in file.attrs.items()
+        }
+
+
+class Run:
+    """A finished `wigner_sim run`, which must have had this exit status."""
+
+    def __init__(self, settings, *flags, output, config=BASE_CONFIG, status=0, **options):
+        done = invoke("run", config, "--output", output, *overrides(settings), *flags, **options)
+        assert done.returncode == status, done.stderr
+        self.directory, self.stdout, self.stderr = output, done.stdout, done.stderr
+
+    @property
+    def series(self):
+        return arrays(self.directory / "observables.h5")
+
+    @property
+    def frames(self):
+        return arrays(self.directory / "projections.h5")
+
+    @property
+    def attributes(self):
+        return attributes(self.directory / "observables.h5")
+
+    @property
+    def snapshots(self):
+        return sorted(self.directory.glob("snapshots/*"))
+
+    @property
+    def final_state(self):
+        return arrays(self.snapshots[-1])["W"][0]
+
+    @property
+    def warnings(self):
+        return [line for line in self.stderr.splitlines() if line.startswith("warning:")]
