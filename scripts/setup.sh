@@ -4,6 +4,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+# shellcheck disable=SC2034  # The scripts that source this use it.
 build_packages=(g++ cmake ninja-build pkg-config
   libcli11-dev libfftw3-dev libfmt-dev libhdf5-dev libtomlplusplus-dev)
 

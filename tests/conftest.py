@@ -1,4 +1,4 @@
-"""Runs the real program. WIGNER_SIM names it; WIGNER_REQUIRE_GPU=1 makes a missing GPU a failure."""
+"""Fixtures that run the program. WIGNER_REQUIRE_GPU=1 makes a missing GPU a failure."""
 
 import functools
 import itertools

@@ -17,7 +17,7 @@ std::string_view last_part(std::string_view key) { return key.substr(key.rfind('
 
 std::string_view parent_of(std::string_view key) {
   const std::size_t dot = key.rfind('.');
-  return key.substr(0, dot == key.npos ? 0 : dot);
+  return key.substr(0, dot == std::string_view::npos ? 0 : dot);
 }
 
 /// The names that may stand directly inside a table; none if `table` is not one.
@@ -72,7 +72,8 @@ bool fits(const Key& key, const Scalar& item) {
       return integer != nullptr && key.least <= *integer && *integer <= key.most;
     case Kind::boolean: return std::holds_alternative<bool>(item);
     case Kind::choice: return text != nullptr && std::ranges::count(key.choices, *text) > 0;
-    case Kind::path: return text != nullptr && !text->empty() && text->find('\0') == text->npos;
+    case Kind::path:
+      return text != nullptr && !text->empty() && text->find('\0') == std::string_view::npos;
   }
   return false;
 }
@@ -186,15 +187,18 @@ std::string Document::resolved_text() const {
 }
 
 InputError Document::locate(const KeyError& error) const {
+  const auto at = [&](const std::string& place) {
+    return InputError{fmt::format("{}: {}: {}", place, error.key(), error.what())};
+  };
   // A key that was left out is placed at the nearest table that is there.
   for (std::string_view key = error.key(); !key.empty(); key = parent_of(key)) {
     for (const Setting& setting : settings_) {
       if (!lies_within(setting.key, key)) continue;
       if (setting.origin == command_line_origin && setting.key != error.key()) continue;
-      return InputError(fmt::format("{}: {}: {}", setting.origin, error.key(), error.what()));
+      return at(setting.origin);
     }
   }
-  return InputError(fmt::format("{}: {}: {}", file_name_, error.key(), error.what()));
+  return at(file_name_);
 }
 
 }  // namespace wigner::config

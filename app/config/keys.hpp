@@ -32,7 +32,7 @@ struct Key {
   Sign sign = Sign::any;
   std::int64_t least = 0;
   std::int64_t most = 0;
-  std::vector<std::string> choices = {};
+  std::vector<std::string> choices = {};  // NOLINT(*-redundant-member-init): so it may be left out
 };
 
 /// Every key of a config, in the order of the manual.

@@ -143,6 +143,7 @@ Expression Scope::look_up(const Token& name, VariableSet allowed) {
     throw refusal(fmt::format("'{0}' is a function; write {0}(...)", name.text));
   }
   std::vector<std::string> known;
+  known.reserve(meanings_.size() + definitions_.size());
   for (const auto& [other, meaning] : meanings_) known.push_back(other);
   for (const auto& [other, definition] : definitions_) known.push_back(other);
   const auto near = name.text.size() > 2 ? nearest_word(name.text, known) : std::nullopt;

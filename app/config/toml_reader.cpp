@@ -42,7 +42,8 @@ Value value_of(const toml::node& node) {
 
 /// A name that needs quotes keeps them, so "a.b" is not taken for b inside a.
 std::string child_key(const std::string& parent, std::string_view name) {
-  const bool bare = !name.empty() && name.find_first_not_of(bare_key_characters) == name.npos;
+  const bool bare =
+      !name.empty() && name.find_first_not_of(bare_key_characters) == std::string_view::npos;
   return (parent.empty() ? "" : parent + ".") +
          (bare ? std::string(name) : to_text({std::string(name)}));
 }
@@ -66,7 +67,7 @@ std::vector<Leaf> leaves_of(const toml::node& root, const std::string& root_key)
 
 std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
-  for (std::size_t end = 0; end != text.npos; text.remove_prefix(end + 1)) {
+  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
     end = text.find('\n');
     lines.push_back(text.substr(0, std::min(end, text.find_first_of("\r\n"))));
   }
@@ -95,8 +96,9 @@ void require_shallow_keys(std::string_view text, const std::string& file_name) {
 
 /// What to write instead, for the slips that people make in TOML.
 std::string_view remedy_for(std::string_view line, std::string_view complaint) {
-  const auto has = [&](std::string_view part) { return line.find(part) != line.npos; };
-  if (complaint.find("redefine") != complaint.npos) return "give each key and each [table] once";
+  const auto has = [&](std::string_view part) { return line.find(part) != std::string_view::npos; };
+  if (complaint.find("redefine") != std::string_view::npos)
+    return "give each key and each [table] once";
   if (has("\u201c") || has("\u201d") || has("\u2018") || has("\u2019")) {
     return "use straight quotes (\")";
   }
@@ -167,7 +169,7 @@ std::vector<Setting> parse_settings(std::string_view text, const std::string& fi
 void apply_override(std::vector<Setting>& settings, std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
   const std::string key(trimmed(assignment.substr(0, equals)));
-  if (equals == assignment.npos || key.empty()) {
+  if (equals == std::string_view::npos || key.empty()) {
     throw InputError(
         fmt::format("--set {}: expected KEY=VALUE, as in --set time.step=0.005", assignment));
   }

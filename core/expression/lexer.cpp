@@ -62,7 +62,7 @@ Token read_name(std::string_view rest, std::size_t offset) {
 Token read_number(std::string_view rest, std::size_t offset) {
   double value = 0;
   const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), value);
-  const std::string text(rest.data(), end);
+  const std::string text(&rest.front(), end);
   if (error != std::errc{}) {
     throw SyntaxError(offset, fmt::format("{} is out of range; use other units", text));
   }

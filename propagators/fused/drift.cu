@@ -55,7 +55,7 @@ extern "C" __global__ void tabulate(Given<TabulateArguments> given) {
 /// Neighbouring threads take neighbouring pairs of lines, so their loads coalesce.
 extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
     drift(Given<DriftArguments> given) {
-  Tile& tile = shared_memory<Tile>();
+  auto& tile = shared_memory<Tile>();
   const int lane = thread_index() % lines_per_block;
   const int thread = thread_index() / lines_per_block;
   const auto slot = [&](int group, int j) -> Complex& { return tile.slots[group][j][lane]; };

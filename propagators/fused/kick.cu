@@ -210,7 +210,7 @@ __forceinline__ void record_sums(const Plane& plane, const KickArguments& given)
 
 extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
     kick(Given<KickArguments> given) {
-  Plane& plane = shared_memory<Plane>();
+  auto& plane = shared_memory<Plane>();
   Real* const cells = plane_of_block(given.state);
   Point at(given.time);
   at.place_in_plane(given.state.grid, axis_x, block_index());

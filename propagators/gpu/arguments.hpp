@@ -29,10 +29,12 @@ constexpr int block_size = 256;
 /// `weigh_terms` has few blocks, so they are large.
 constexpr int weighing_block_size = 1024;
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): NVRTC has no standard library
 struct GridView {
   int points[axes];
   const double* tables[time_variable];  ///< The values of each variable along its axis.
 };
+// NOLINTEND(modernize-avoid-c-arrays)
 
 struct StateView {
   Real* cells;

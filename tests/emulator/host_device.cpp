@@ -54,7 +54,7 @@ class HostModule final : public gpu::Module {
   }
 
  private:
-  void* symbol(const std::string& name) const {
+  [[nodiscard]] void* symbol(const std::string& name) const {
     void* const address = dlsym(library_.get(), name.c_str());
     if (address == nullptr) throw std::runtime_error(dlerror());
     return address;

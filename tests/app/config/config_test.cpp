@@ -1,5 +1,7 @@
 #include "app/config/config.hpp"
 
+#include <fmt/core.h>
+
 #include <locale>
 #include <numbers>
 #include <sstream>
@@ -64,8 +66,7 @@ kinetic = "px + py"
 TEST_CASE("a long chain of parameters needs no deep stack and no exponential time") {
   std::string lines = "[hamiltonian]\npotential = 'a0'\n[parameters]\n";
   for (int i = 0; i < 20000; ++i) {
-    const std::string next = "a" + std::to_string(i + 1);
-    lines += "a" + std::to_string(i) + " = '(" + next + " + " + next + ")/2'\n";
+    lines += fmt::format("a{0} = '(a{1} + a{1})/2'\n", i, i + 1);
   }
   const Description d = with_lines(lines + "a20000 = 'x'").description;
   CHECK(substitute(d.hamiltonian.potential, {{Variable::x, 3}}).value() == 3);
