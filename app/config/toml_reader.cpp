@@ -104,6 +104,7 @@ std::string_view remedy_for(std::string_view line, std::string_view complaint) {
   }
   if (has("\u2212") || has("\u2013")) return "use a plain minus (-) in a number";
   if (has("\u00a0")) return "replace the no-break space by a plain one";
+  if (has("```")) return "remove the Markdown fence around the config";
   if (has("{") && !has("}")) return "keep a table in braces on one line";
 
   // A character that is not there counts as a space.

@@ -94,7 +94,7 @@ struct Line {
   /// Calls change(values, group) on each of this thread's groups, in place.
   template <class Slot, class Change>
   static __forceinline__ void narrow(int thread, Slot slot, Change change) {
-#pragma unroll
+#pragma unroll 1  // Interleaving the rounds would spill registers.
     for (int round = 0; round < held / Threads; ++round) {
       const int group = thread + round * Threads;
       Group values;

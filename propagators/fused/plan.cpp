@@ -18,11 +18,11 @@ constexpr std::array<Index, 3> supported_lengths{32, 64, 128};
 /// The factors of a length (see line.cuh): 32 = 8 x 4, 64 = 8 x 8, 128 = 16 x 8.
 Index threads_per_line(Index length) { return length >= 64 ? 8 : 4; }
 
-/// The blocks to fit on a multiprocessor. With 64 Ki registers there, this leaves a thread 128 if
-/// it holds 16 complex values, and 80 if it holds 8.
+/// The blocks to fit on a multiprocessor, which share its 64 Ki registers. A thread gets up to 168
+/// if it holds 16 complex values, and 128 if it holds 8. With more blocks it spills, and is slower.
 Index resident_blocks(Index threads, Index longest_line) {
-  const Index resident_threads = longest_line / threads_per_line(longest_line) > 8 ? 512 : 768;
-  return std::max<Index>(1, resident_threads / threads);
+  const Index resident_threads = longest_line / threads_per_line(longest_line) > 8 ? 384 : 512;
+  return (resident_threads + threads - 1) / threads;
 }
 
 /// Adds what both kinds of pass are told, and returns the launch.
