@@ -1,6 +1,8 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <new>
 
@@ -13,6 +15,18 @@ namespace {
 constexpr int exit_done = 0;
 constexpr int exit_failed = 1;
 constexpr int exit_bad_input = 2;
+
+/// What is wrong with a command line that does not parse.
+std::string explain(const CLI::ParseError& error, const CLI::App& app) {
+  constexpr std::array planned{"check",  "converge", "sweep",         "report",
+                               "schema", "--resume", "--max-walltime"};
+  const std::vector<std::string> unexpected = app.remaining(true);
+  if (unexpected.empty()) return error.what();
+  const std::string word = unexpected.front().substr(0, unexpected.front().find('='));
+  if (std::ranges::count(planned, word) > 0) return word + " is not supported yet";
+  if (!app.get_subcommands().empty() || word.starts_with('-')) return word + " was not expected";
+  return word + " is not a command; write wigner_sim run CONFIG";
+}
 
 int dispatch(int argc, char** argv) {
   CLI::App app("Solves for the Wigner function W(x, y, p_x, p_y) of a quantum system.",
@@ -39,7 +53,7 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    throw wigner::InputError(std::string(error.what()) + "; see wigner_sim " +
+    throw wigner::InputError(explain(error, app) + "; see wigner_sim " +
                              (run->parsed() ? "run --help" : "--help"));
   }
 

@@ -84,7 +84,8 @@ void run(const config::Config& config, const RunOptions& options) {
 void run_command(const RunOptions& options) {
   config::Config config = config::parse_config(config::read_text_file(options.config),
                                                options.config, options.overrides);
-  if (!options.output.empty()) config.description.output.directory = options.output;
+  if (!options.output.empty())
+    config.description.output.directory = config::resolve_path(options.output, "");
   try {
     run(config, options);
   } catch (const KeyError& error) {

@@ -18,6 +18,21 @@ constexpr double seconds_per_batch = 0.1;
 
 constexpr Step never = most_steps + 2;
 
+/// Looks for the first step from `first` to `last` that samples a V or K that is not finite.
+std::string cause_of_failure(const Description& description, Step first, Step last) {
+  constexpr double most_seconds = 5;
+  const Stopwatch searching;
+  try {
+    for (Step step = first; step < last; ++step) {
+      if (searching.seconds() > most_seconds) step = last - 1;
+      require_finite_hamiltonian(description, step);
+    }
+  } catch (const KeyError& error) {
+    return fmt::format("{}: {}", error.key(), error.what());
+  }
+  return "check that V and K stay finite, and far from overflow, at all times";
+}
+
 }  // namespace
 
 void TimeLoop::run() {
@@ -109,16 +124,12 @@ void TimeLoop::take_snapshot() {
 }
 
 void TimeLoop::fail_at(Step step) const {
-  std::string cause = "check that V and K stay finite, and far from overflow, at all times";
-  try {
-    require_finite_hamiltonian(description_, std::max<Step>(0, step - 1));
-  } catch (const KeyError& error) {
-    cause = fmt::format("{}: {}", error.key(), error.what());
-  }
+  const Timeline& timeline = description_.timeline;
   throw RunError(fmt::format(
-      "the state is no longer finite at t = {:.6g} (step {}); the results before that are kept in "
-      "{}\n    {}",
-      description_.timeline.time(step), step, description_.output.directory.string(), cause));
+      "the state stopped being finite between t = {:.6g} and t = {:.6g}; the results before that "
+      "are kept in {}\n    {}",
+      timeline.time(last_finite_step_), timeline.time(step), description_.output.directory.string(),
+      cause_of_failure(description_, last_finite_step_, step)));
 }
 
 }  // namespace wigner

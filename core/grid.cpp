@@ -1,22 +1,23 @@
 #include "core/grid.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <numbers>
+
+#include "core/decimal.hpp"
 
 namespace wigner {
 
 std::vector<double> AxisGrid::coordinates() const {
-  // A symmetric box gets exactly symmetric points, and a point that is 0 but for the rounding of
-  // min and max becomes 0: heaviside(x) and 1/x can tell the difference.
+  // A symmetric box gets exactly symmetric points, and one that is meant to be 0 is exactly 0:
+  // heaviside(x) and 1/x can tell the difference.
   const double rounding = std::numeric_limits<double>::epsilon() * std::max(-min, max);
   std::vector<double> values(points);
   for (Index j = 0; j < points; ++j) {
     const auto above = static_cast<long double>(j);
     const auto below = static_cast<long double>(points - j);
     const auto value = static_cast<double>((min * below + max * above) / (below + above));
-    values[j] = std::abs(value) < rounding ? 0 : value;
+    values[j] = j == 0 ? min : as_typed(value, rounding);
   }
   return values;
 }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+
+#include "core/decimal.hpp"
 
 namespace wigner {
 
@@ -13,9 +16,9 @@ Timeline Timeline::covering(double end, double largest_step) {
 }
 
 double Timeline::time(Step step) const {
-  // The extra digits make step 3 of 10 to the end 1 exactly 0.3, as a notebook would ask for it.
-  const long double fraction = static_cast<long double>(step) / static_cast<long double>(steps);
-  return static_cast<double>(end * fraction);
+  if (step == steps) return end;
+  const double time = static_cast<double>(step) * step_size();
+  return as_typed(time, 2 * std::numeric_limits<double>::epsilon() * time);
 }
 
 Step Timeline::next_multiple(double interval, Step step) const {

@@ -9,6 +9,7 @@
 #include "core/errors.hpp"
 #include "core/expression/derivative.hpp"
 #include "core/expression/separation.hpp"
+#include "core/expression/tape.hpp"
 #include "observables/frames.hpp"
 
 namespace wigner {
@@ -24,6 +25,13 @@ bool is_reserved(std::string_view name) {
          std::ranges::count(of_frames, name, &Quantity::name) > 0;
 }
 
+/// Where a comparison is a tie, the symbolic derivative has the slope of one side only.
+bool may_have_kinks(const Expression& expression) {
+  return std::ranges::any_of(Tape({&expression, 1}).entries, [](const Tape::Entry& entry) {
+    return !entry.node.variables().empty() && info(entry.node.operation()).sharp;
+  });
+}
+
 }  // namespace
 
 Expression slope_on_grid(const Expression& energy, Axis axis, const Grid& grid) {
@@ -36,11 +44,21 @@ Expression slope_on_grid(const Expression& energy, Axis axis, const Grid& grid) 
   const Expression& part = sides ? sides->left : energy;
 
   const Variable q = coordinate(axis);
-  const Expression h = Expression::parameter(fmt::format("difference step {}", name_of(axis)),
-                                             1e-5 * grid[axis].spacing());
-  const Expression difference =
-      (substitute(part, {{q, q + h}}) - substitute(part, {{q, q - h}})) / (2 * h);
-  const Expression symbolic = derivative(part, q);
+  const auto offset = [&](std::string_view name, double spacings) {
+    return Expression::parameter(fmt::format("{} {}", name, name_of(axis)),
+                                 spacings * grid[axis].spacing());
+  };
+  const auto moved = [&](const Expression& f, const Expression& by) {
+    return substitute(f, {{q, q + by}});
+  };
+
+  Expression symbolic = derivative(part, q);
+  if (may_have_kinks(part)) {
+    const Expression side = offset("side", 1e-8);
+    symbolic = (moved(symbolic, side) + moved(symbolic, -side)) / 2;
+  }
+  const Expression h = offset("difference step", 1e-5);
+  const Expression difference = (moved(part, h) - moved(part, -h)) / (2 * h);
   return compose(Operation::choose,
                  {compose(Operation::is_finite, {symbolic}), symbolic, difference});
 }

@@ -36,8 +36,8 @@ class Series {
 /// Whether the state behind these sums is finite in every cell.
 bool state_is_finite(const Sums& sums);
 
-/// The derivative of V or K that `force_*` and `velocity_*` average. It is the symbolic one, but
-/// a central difference at points where that is undefined, as at the tip of a cone.
+/// The derivative of V or K that `force_*` and `velocity_*` average. It is the symbolic one, with
+/// the mean of both sides at a kink, and a central difference where its formula is undefined.
 Expression slope_on_grid(const Expression& energy, Axis axis, const Grid& grid);
 
 }  // namespace wigner

@@ -34,7 +34,7 @@ bool is_snapshot_name(std::string_view name) {
 }
 
 bool is_result_name(std::string_view name) {
-  return name == observables_name || name == projections_name;
+  return name == config_name || name == observables_name || name == projections_name;
 }
 
 /// The results in a directory, whole or left unfinished by a run that was killed.
@@ -82,11 +82,12 @@ RunDirectory::RunDirectory(fs::path path, bool overwrite) : path_(std::move(path
     if (fs::exists(path_ / config_name) && !is_our_config(path_ / config_name)) {
       refuse(path_, "it holds a config.toml of your own, which the run would replace");
     }
-    if (!overwrite && !earlier_results(path_).empty()) {
+    if (const std::vector<fs::path> found = earlier_results(path_); !overwrite && !found.empty()) {
+      // The last by name is no hidden temporary file, if there is any other.
       throw InputError(fmt::format(
-          "{} already holds results; replace them with --overwrite, or choose another directory "
-          "with --output",
-          path_.string()));
+          "{} already holds files of a run, such as {}; replace them with --overwrite, or choose "
+          "another directory with --output",
+          path_.string(), std::ranges::max(found).lexically_relative(path_).string()));
     }
   } catch (const fs::filesystem_error& error) {
     refuse(path_, error.code().message());
@@ -97,7 +98,9 @@ void RunDirectory::prepare(const std::string& config) const {
   std::error_code error;
   fs::create_directories(path_, error);
   if (error) refuse(path_, error.message());
-  for (const fs::path& file : earlier_results(path_)) fs::remove(file);
+  for (const fs::path& file : earlier_results(path_)) {
+    if (file.filename() != config_name) fs::remove(file);
+  }
   if (fs::is_directory(fs::symlink_status(path_ / snapshots_name)) &&
       fs::is_empty(path_ / snapshots_name)) {
     fs::remove(path_ / snapshots_name);

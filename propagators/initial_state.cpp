@@ -17,8 +17,8 @@ namespace {
 constexpr double noticeable_height = 1e-4;  // Above this at an edge, there is a warning.
 constexpr double negligible_height = 1e-8;  // The remedy brings it down to this.
 
-/// A grid that holds less of the state than this has missed it.
-constexpr double least_weight_on_grid = 0.1;
+/// A grid on which the sum of the state is off by more than this factor has missed it.
+constexpr double largest_misfit = 10;
 
 /// The profile exp(-u/2) L_n(u) is its own Fourier transform. So both the state, in units of
 /// sigma, and its spectrum, in units of 1/sigma, stay below `height` beyond this radius.
@@ -45,11 +45,12 @@ void check_axis(const Packet& packet, int level, Axis axis, const AxisGrid& grid
   }
   const double resolved = sigma * std::numbers::pi / grid.spacing();
   if (resolved < needed) {
-    warnings.push_back(fmt::format(
-        "the spacing {1:.3g} of {0} is too coarse for the initial state; raise grid.{0}.points to "
-        "about {2:.0f}",
-        name_of(axis), grid.spacing(),
-        std::ceil(static_cast<double>(grid.points) * ample / resolved)));
+    warnings.push_back(
+        fmt::format("the spacing {1:.3g} of {0} is too coarse for the initial state, which needs "
+                    "about {2:.3g}; "
+                    "raise grid.{0}.points to about {3:.5g}, or narrow grid.{0}",
+                    name_of(axis), grid.spacing(), sigma * std::numbers::pi / ample,
+                    std::ceil(static_cast<double>(grid.points) * ample / resolved)));
   }
 }
 
@@ -93,7 +94,7 @@ InitialState make_initial_state(const Packet& packet, const Grid& grid, double h
 
     const Expression factor = factor_of(packet, freedom);
     const double weight = weight_on_grid(factor, freedom, grid);
-    if (!std::isfinite(weight) || weight < least_weight_on_grid) {
+    if (!std::isfinite(weight) || weight < 1 / largest_misfit || weight > largest_misfit) {
       std::string message =
           fmt::format("the grid of {} and {} misses the initial state", name_of(q), name_of(p));
       for (const std::string& cause : state.warnings) message += "\n    " + cause;

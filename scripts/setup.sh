@@ -60,8 +60,8 @@ build() {
     echo "Built with CUDA."
   elif has_nvidia_gpu; then
     echo "warning: this machine has an NVIDIA GPU, but no CUDA Toolkit (12 or 13) was found, so" \
-      "this build runs on the CPU only. Install the toolkit, put its nvcc on PATH, and run this" \
-      "script again." >&2
+      "this build runs on the CPU only. Install the toolkit, put its nvcc on PATH, delete" \
+      "build/ and run this script again." >&2
   else
     echo "Built without CUDA, since no CUDA Toolkit was found: runs use the CPU."
   fi

@@ -1,7 +1,9 @@
 """Starts wigner_sim, and reads what it writes."""
 
+import contextlib
 import os
 import subprocess
+import threading
 from pathlib import Path
 
 import h5py
@@ -19,6 +21,21 @@ def invoke(*arguments, **options):
 
 def overrides(settings):
     return [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
+
+
+@contextlib.contextmanager
+def endless_run(output, settings, **options):
+    """A run of 10^7 steps, which is killed on leaving, or after two minutes."""
+    settings = {**settings, "time.end": 1e6, "compute.propagator": "cpu"}
+    command = [PROGRAM, "run", BASE_CONFIG, "--output", output, *overrides(settings)]
+    with subprocess.Popen(command, **options) as process:
+        watchdog = threading.Timer(120, process.kill)
+        watchdog.start()
+        try:
+            yield process
+        finally:
+            watchdog.cancel()
+            process.kill()
 
 
 def points(*counts):

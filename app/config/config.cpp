@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include "app/config/scope.hpp"
 #include "app/config/text_file.hpp"
 #include "app/config/toml_reader.hpp"
 #include "core/measurements.hpp"
+#include "core/text.hpp"
 
 namespace wigner::config {
 namespace {
@@ -134,8 +136,8 @@ class Reader {
     const Timeline timeline = Timeline::covering(end, step);
     if (timeline.step_size() < step * (1 - step_tolerance)) {
       config_.notes.push_back(
-          fmt::format("time.step is shortened from {} to {:.9g}, so that {} steps end at {:.9g}",
-                      step, timeline.step_size(), timeline.steps, end));
+          fmt::format("time.step is shortened from {} to {:.9g}, which divides time.end", step,
+                      timeline.step_size()));
     }
     return timeline;
   }
@@ -167,7 +169,7 @@ class Reader {
                   .snapshot_interval = std::nullopt,
                   .snapshots = take<bool>("output.snapshots")};
     if (document_.has("output.directory")) {
-      output.directory = path_.parent_path() / take<std::string>("output.directory");
+      output.directory = resolve_path(take<std::string>("output.directory"), path_.parent_path());
     }
     if (document_.has("output.snapshot_interval")) {
       output.snapshot_interval = scope_.real("output.snapshot_interval");
@@ -192,12 +194,37 @@ class Reader {
   std::filesystem::path path_;
 };
 
+/// Any name can be a parameter, so a misspelt one, or m for the mass, would otherwise pass in
+/// silence.
+void report_unused_parameters(const std::vector<Setting>& settings, const Scope& scope,
+                              Config& config) {
+  constexpr std::size_t most_listed = 10;
+  std::vector<std::string> unused;
+  for (const auto& [key, value, origin] : settings) {
+    const std::string name = key.substr(key.find('.') + 1);
+    if (!key.starts_with("parameters.") || scope.is_used(name)) continue;
+    if (origin == command_line_origin) {
+      config.warnings.push_back(
+          fmt::format("--set {} has no effect, as no expression uses that name", key));
+    } else if (unused.size() < most_listed) {
+      unused.push_back(key);
+    }
+  }
+  if (!unused.empty()) config.notes.push_back("no expression uses " + format_list(unused, "or"));
+}
+
 }  // namespace
+
+std::filesystem::path resolve_path(const std::string& typed, const std::filesystem::path& base) {
+  if (typed != "~" && !typed.starts_with("~/")) return base / typed;
+  const char* const home = std::getenv("HOME");
+  if (home == nullptr) throw InputError(typed + ": HOME is not set; write the path in full");
+  return home + typed.substr(1);
+}
 
 Config parse_config(std::string_view text, const std::filesystem::path& path,
                     std::span<const std::string> overrides) {
-  const std::vector<Setting> in_file = parse_settings(text, path.string());
-  std::vector<Setting> settings = in_file;
+  std::vector<Setting> settings = parse_settings(text, path.string());
   for (const std::string& assignment : overrides) {
     if (find_invalid_utf8(assignment) != std::string_view::npos) {
       throw InputError("--set: an argument is not in UTF-8; check the terminal's encoding");
@@ -212,16 +239,7 @@ Config parse_config(std::string_view text, const std::filesystem::path& path,
   try {
     Reader reader(config, path);
     reader.read();
-
-    // Any name can be a parameter, so a misspelt one would otherwise pass in silence.
-    for (const auto& [key, value, origin] : settings) {
-      if (origin == command_line_origin && key.starts_with("parameters.") &&
-          !reader.scope().is_used(key.substr(key.find('.') + 1)) &&
-          std::ranges::count(in_file, key, &Setting::key) == 0) {
-        config.warnings.push_back(
-            fmt::format("--set {} has no effect, as no expression uses that name", key));
-      }
-    }
+    report_unused_parameters(settings, reader.scope(), config);
   } catch (const KeyError& error) {
     throw config.document.locate(error);
   }

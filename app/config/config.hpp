@@ -18,6 +18,9 @@ struct Config {
   std::vector<std::string> warnings;
 };
 
+/// A path as somebody typed it: a leading ~ is the home directory, and others start from `base`.
+std::filesystem::path resolve_path(const std::string& typed, const std::filesystem::path& base);
+
 /// Reads the text of the config at `path`, with overrides KEY=VALUE. Throws an InputError.
 Config parse_config(std::string_view text, const std::filesystem::path& path,
                     std::span<const std::string> overrides = {});

@@ -49,13 +49,17 @@ std::string remedy_for_unknown(std::string_view key) {
       if (path.ends_with(fmt::format(".{}", rest))) same_name_elsewhere.emplace(path);
     }
   }
-  const std::optional<std::string> near = nearest_word(name, names_inside(table));
+  const bool may_be_a_parameter = rest == name && (table.empty() || table == "hamiltonian");
+  const std::string_view or_parameter =
+      may_be_a_parameter ? " Names of your own go under [parameters]." : "";
   if (same_name_elsewhere.size() == 1) {
-    return fmt::format("did you mean {}? If so, move it there", *same_name_elsewhere.begin());
+    return fmt::format("did you mean {}?{}", *same_name_elsewhere.begin(), or_parameter);
   }
-  if (near) return fmt::format("did you mean {}{}?", prefix, *near);
-  return fmt::format("{} takes {}", table.empty() ? "a config" : table,
-                     format_list(names_inside(table), "and"));
+  if (const auto near = nearest_word(name, names_inside(table))) {
+    return fmt::format("did you mean {}{}?", prefix, *near);
+  }
+  return fmt::format("{} takes {}.{}", table.empty() ? "a config" : table,
+                     format_list(names_inside(table), "and"), or_parameter);
 }
 
 bool fits(const Key& key, const Scalar& item) {

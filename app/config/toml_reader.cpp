@@ -105,6 +105,7 @@ std::string_view remedy_for(std::string_view line, std::string_view complaint) {
   if (has("\u2212") || has("\u2013")) return "use a plain minus (-) in a number";
   if (has("\u00a0")) return "replace the no-break space by a plain one";
   if (has("```")) return "remove the Markdown fence around the config";
+  if (has("True") || has("False")) return "write true and false in lower case";
   if (has("{") && !has("}")) return "keep a table in braces on one line";
 
   // A character that is not there counts as a space.
@@ -119,6 +120,9 @@ std::string_view remedy_for(std::string_view line, std::string_view complaint) {
     if (line[i] == '.' && digit(i - 1) != digit(i + 1)) {
       return "put a digit on both sides of a decimal point, as in 0.01 or 5.0";
     }
+  }
+  if (complaint.find("inline table") != std::string_view::npos) {
+    return "put a comma between the entries in braces, and none after the last";
   }
   return "write key = value, with text and expressions in double quotes";
 }

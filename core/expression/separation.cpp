@@ -7,7 +7,7 @@ namespace {
 
 using Products = std::vector<Sides>;
 
-/// Beyond this, summing the expression as it stands is cheaper, and cancels less.
+/// Beyond this, summing the expression as it stands is cheaper.
 constexpr std::size_t most_products = 32;
 
 Products negated(Products products) {
@@ -29,6 +29,8 @@ std::optional<Products> combine(Operation operation, const Products& a, const Pr
       if (b.size() > 1) return std::nullopt;
       [[fallthrough]];
     case Operation::multiply: {
+      // Multiplied out, the square of a small difference of large terms would cancel.
+      if (a.size() > 1 && b.size() > 1) return std::nullopt;
       Products products;
       for (const Sides& first : a) {
         for (const Sides& second : b) {

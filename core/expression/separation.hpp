@@ -19,7 +19,7 @@ struct Sides {
 /// The expression as left + right.
 std::optional<Sides> split_sum(const Expression& expression, VariableSet left, VariableSet right);
 
-/// The expression as a short sum of products left * right.
+/// The expression as a short sum of products left * right. A sum times a sum is not multiplied out.
 std::optional<std::vector<Sides>> split_products(const Expression& expression, VariableSet left,
                                                  VariableSet right);
 

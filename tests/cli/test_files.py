@@ -1,7 +1,7 @@
 """What a run writes, and what it leaves alone."""
 
+import os
 import resource
-import subprocess
 import time
 
 import h5py
@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import xarray
 from numpy.testing import assert_allclose, assert_array_equal
-from program import AXES, BASE_CONFIG, PROGRAM, attributes, invoke, overrides, points
+from program import AXES, BASE_CONFIG, attributes, endless_run, invoke, overrides, points
 
 SMALL = points(20, 21, 22, 23)
 SERIES = {
@@ -115,6 +115,21 @@ def test_a_config_of_the_user_is_never_replaced(run, tmp_path):
     assert config.read_text() == BASE_CONFIG.read_text()
 
 
+def test_an_edited_copy_of_a_stored_config_is_not_replaced_unasked(run, tmp_path):
+    config = tmp_path / "config.toml"
+    edited = (run(SMALL).directory / "config.toml").read_text() + "# My notes\n"
+    config.write_text(edited)
+    assert "such as config.toml" in run(config=config, output=tmp_path, status=2).stderr
+    assert config.read_text() == edited
+
+
+@pytest.mark.parametrize("option", ["--output=", "--set=output.directory="])
+def test_a_tilde_is_the_home_directory(tmp_path, option):
+    arguments = ["run", BASE_CONFIG, *overrides(SMALL), f"{option}~/runs"]
+    invoke(*arguments, cwd=tmp_path, env={**os.environ, "HOME": str(tmp_path / "home")})
+    assert "home/runs/observables.h5" in files_in(tmp_path)
+
+
 def test_overwriting_while_a_notebook_holds_the_old_file(run):
     first = run(SMALL)
     with h5py.File(first.directory / "observables.h5") as held:
@@ -160,12 +175,9 @@ def test_a_full_disk_gives_a_plain_error_and_only_whole_files(run, limit):
 
 def test_a_kill_leaves_only_whole_files(run, tmp_path):
     output = tmp_path / "killed"
-    settings = {**SMALL, "time.end": 1e5, "output.snapshot_interval": 0.1}
-    command = [PROGRAM, "run", BASE_CONFIG, "--quiet", "--output", output, *overrides(settings)]
-    with subprocess.Popen(command) as process:
+    with endless_run(output, {**SMALL, "output.snapshot_interval": 0.1}) as process:
         while process.poll() is None and not (output / "snapshots/w_000005.h5").exists():
             time.sleep(0.002)
-        process.kill()
     published = list(output.rglob("*.h5"))
     assert len(published) > 5
     for path in published:

@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from program import BASE_CONFIG, PROGRAM, ROOT, box, invoke, overrides, points
+from program import BASE_CONFIG, ROOT, box, endless_run, invoke, points
 
 SMALL = points(24)
 NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
@@ -39,6 +39,20 @@ def test_a_wrong_command_line(arguments):
     done = invoke(*arguments)
     assert done.returncode == 2
     assert re.match("error: .*--help", done.stderr)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["sweep", BASE_CONFIG], "sweep is not supported yet"),
+        (["run", BASE_CONFIG, "--resume"], "--resume is not supported yet"),
+        ([BASE_CONFIG], "is not a command; write wigner_sim run CONFIG"),
+    ],
+)
+def test_an_unknown_command_is_explained(arguments, message):
+    done = invoke(*arguments)
+    assert done.returncode == 2
+    assert message in done.stderr
 
 
 def test_an_error_names_file_line_key_column_and_remedy(run, tmp_path):
@@ -155,7 +169,8 @@ def test_a_doubtful_initial_state_gives_one_warning(run, settings, remedy):
     assert result.series["norm"][0] == pytest.approx(1, abs=1e-12)
 
 
-def test_an_initial_state_outside_the_box_is_refused(run):
+def test_an_initial_state_that_the_grid_misses_is_refused(run):
+    assert "narrow grid.p_x" in refusal(run, {"hamiltonian.hbar": 1e-34})
     assert "widen grid.p_y" in refusal(run, {"initial.center.p_y": 30})
 
 
@@ -170,13 +185,19 @@ def test_a_state_that_stops_being_finite_keeps_what_was_computed(solve, every):
         },
         status=1,
     )
-    assert "no longer finite at t = 0.6" in result.stderr
-    assert "hamiltonian.potential" in result.stderr
+    assert re.search(r"stopped being finite between t = 0\.[45] and t = 0\.6", result.stderr)
     assert result.attributes["status"] == "failed"
     assert result.series["time"][-1] == (0.5 if every == 1 else 0)
     assert list(result.frames["time"]) == [0, 0.2, 0.4]
     assert len(result.snapshots) == 2
     assert all(np.isfinite(values).all() for values in result.series.values())
+
+
+def test_the_cause_of_a_failure_is_found_between_the_measurements(run):
+    unobserved = {"time.end": 2, "observables.every": 50, "output.projection_interval": 2}
+    result = run({**SMALL, **unobserved, "hamiltonian.potential": "x/(0.3 - t)"}, status=1)
+    assert "between t = 0 and t = 2" in result.stderr
+    assert "hamiltonian.potential: V is not finite at x = -6, t = 0.3;" in result.stderr
 
 
 def test_an_observable_that_stops_being_finite_gives_one_warning(solve):
@@ -196,28 +217,20 @@ def test_the_summary_and_quiet(run):
     assert (quiet.stdout, quiet.stderr) == ("", "")
 
 
-def endless_run(tmp_path, **options):
-    settings = {**SMALL, "time.end": 1e6}
-    command = [PROGRAM, "run", BASE_CONFIG, "--output", tmp_path / "out", *overrides(settings)]
-    return subprocess.Popen(command, env={**NO_GPU, "TERM": "xterm"}, **options)
-
-
 def test_a_terminal_gets_a_bar(tmp_path):
     screen, terminal = pty.openpty()
-    with endless_run(tmp_path, stderr=terminal) as process:
+    with endless_run(tmp_path, SMALL, stderr=terminal, env={**os.environ, "TERM": "xterm"}):
         os.close(terminal)
         shown = ""
         while shown.count("left") < 2:
             shown += os.read(screen, 1000).decode()
-        process.kill()
     os.close(screen)
     assert re.search(r"\r\[\.+\] +0% +step \d+/10000000 .* steps/s .* left", shown)
 
 
 def test_a_log_gets_plain_lines(tmp_path):
-    with endless_run(tmp_path, stderr=subprocess.PIPE) as process:
-        line = next(line for line in process.stderr if not line.startswith(b"note:"))
-        process.kill()
+    with endless_run(tmp_path, SMALL, stderr=subprocess.PIPE) as process:
+        line = process.stderr.readline()
     assert re.fullmatch(rb"progress: +0% +step \d+/10000000 [ -~]* left\n", line)
 
 

@@ -16,6 +16,13 @@ TEST_CASE("the steps cover the time and end on it exactly") {
   CHECK(timeline.time(steps) == end);
 }
 
+TEST_CASE("the times are the decimals that one would type") {
+  const Timeline timeline = Timeline::covering(GENERATE(0.7, 3.3, 12.57), 0.01);
+  for (Step step = 0; step <= timeline.steps; ++step) {
+    REQUIRE(timeline.time(step) == static_cast<double>(step) / 100);
+  }
+}
+
 TEST_CASE("frames fall on the step nearest each multiple, and on the end") {
   const auto frames = [](double interval) {
     const Timeline timeline{.end = 1, .steps = 10};

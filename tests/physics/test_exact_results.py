@@ -133,6 +133,19 @@ def test_force_is_finite_where_its_formula_is_not(solve, potential):
     assert np.isfinite(series["force_x"]).all()
 
 
+@pytest.mark.parametrize(
+    "ramp", ["max(x, 0)", "x > 0 ? x : 0", "x >= 0 && x < 100 ? x : 0", "x*(x > 0)"]
+)
+def test_a_kink_has_the_same_force_however_it_is_written(solve, ramp):
+    assert_allclose(solve({"hamiltonian.potential": ramp}).series["force_x"][0], -0.5, atol=1e-12)
+
+
+def test_an_average_far_from_the_origin_does_not_cancel(solve):
+    far = {"grid.x.min": 1e6 - 6, "grid.x.max": 1e6 + 6, "initial.center.x": 1e6}
+    series = solve({**far, "observables.custom.spread": "(x - t*p_x - 1e6)^2"}).series
+    assert_allclose(series["spread"], 0.5, atol=1e-7)
+
+
 def test_a_step_potential_runs_and_has_no_force(solve):
     series = solve({"hamiltonian.potential": "heaviside(x)"}).series
     assert_allclose(series["potential_energy"][0], 0.5, atol=1e-12)

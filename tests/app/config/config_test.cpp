@@ -84,11 +84,12 @@ TEST_CASE("--set takes TOML, or else a bare string") {
   CHECK(d.environment.diffusion.values == std::array{0.0, 0.0, 0.0, 0.5});
 }
 
-TEST_CASE("a misspelt parameter in --set gives a warning") {
-  const std::string lines = "[parameters]\ncoupling = 1\n";
+TEST_CASE("a parameter that nothing uses is pointed out") {
+  const std::string lines = "[parameters]\ncoupling = 1\n[hamiltonian]\npotential = 'coupling*x'\n";
   CHECK(with_lines(lines, {"parameters.coupling=2"}).warnings.empty());
   CHECK(with_lines(lines, {"parameters.k=2", "time.end=k"}).warnings.empty());
   check_contains(with_lines(lines, {"parameters.couplng=2"}).warnings.at(0), "parameters.couplng");
+  check_contains(with_lines("[parameters]\nm = 2").notes.at(0), "no expression uses parameters.m");
 }
 
 TEST_CASE("a shortened step is said so") {
@@ -155,6 +156,9 @@ TEST_CASE("a fault in the file is given with its line, its key and a remedy") {
     {"[compute]\npropagator = 'gpu'", ":15: compute.propagator", "\"cufft\" or \"cpu\""},
     {"order = 0,01", ":14:", "decimals with a point"},
     {"order = .01", ":14:", "a digit on both sides"},
+    {"[hamiltonian]\nomega = 2", ":15: hamiltonian.omega", "under [parameters]"},
+    {"[output]\nsnapshots = False", ":15:", "in lower case"},
+    {"[observables]\ncustom = { a = 'x' b = 'y' }", ":15:", "a comma between"},
     {"step = 1", ":14:", "each key and each [table] once"},
     {"[hamiltonian]\npotential = x^2", ":15:", "in double quotes"},
     {"[hamiltonian]\npotential = \u201cx\u201d", ":15:", "straight quotes"},

@@ -58,7 +58,7 @@ TEST_CASE("sums separate") {
 
 TEST_CASE("sums of products separate") {
   const Expression whole =
-      expression_of(GENERATE("x*p_y - y*p_x", "(x + t*p_x)^3", "-(x*p_x)", "(x + p_x)/(y*p_y)",
+      expression_of(GENERATE("x*p_y - y*p_x", "y*(x + t*p_x)*p_y", "-(x*p_x)", "(x + p_x)/(y*p_y)",
                              "heaviside(x)*exp(p_x*p_y)"));
   Expression sum = 0;
   for (const Sides& product : split_products(whole, left, right).value_or(std::vector<Sides>{})) {
@@ -73,7 +73,7 @@ TEST_CASE("what does not separate is not split") {
   for (const char* text : {"x*p_x", "sqrt(x^2 + p_x^2)", "1/(x + p_x)", "x*(y + p_x)"}) {
     CHECK_FALSE(split_sum(expression_of(text), left, right).has_value());
   }
-  for (const char* text : {"heaviside(x*p_x)", "1/(x + p_x)", "(x + y + p_x)^30"}) {
+  for (const char* text : {"heaviside(x*p_x)", "1/(x + p_x)", "(x - p_x)^2"}) {
     CHECK_FALSE(split_products(expression_of(text), left, right).has_value());
   }
 }
