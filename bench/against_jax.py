@@ -18,7 +18,7 @@ import h5py
 
 ROOT = Path(__file__).resolve().parents[1]
 CONFIG = ROOT / "configs/henon_heiles.toml"
-HALF_WIDTH, STEP, COUPLING = 9.0, 0.01, 0.111803  # As in CONFIG.
+HALF_WIDTH, STEP, COUPLING = 8.0, 0.01, 0.111803  # As in CONFIG.
 REPEATS = 3
 MIB = 2**20
 

@@ -17,7 +17,11 @@ __forceinline__ void transpose(const TransposeArguments& given) {
   const int lane = thread_index() % transpose_tile;
 
   const auto exchange = [](Real& cell, Real& slot, bool into_tile) {
-    (into_tile ? slot : cell) = into_tile ? cell : slot;
+    if (into_tile) {
+      slot = cell;
+    } else {
+      cell = slot;
+    }
   };
   const auto for_each_row = [](auto visit) {
 #pragma unroll

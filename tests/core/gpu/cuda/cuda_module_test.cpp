@@ -1,0 +1,37 @@
+#include "core/gpu/cuda/cuda_module.hpp"
+
+#include "core/gpu/cuda/compiler.hpp"
+#include "propagators/gpu/arguments.hpp"
+#include "propagators/gpu/source_builder.hpp"
+#include "tests/support/catch.hpp"
+
+namespace wigner::testing {
+namespace {
+
+TEST_CASE("PTX for an older architecture runs, with few constants or with many", "[.gpu]") {
+  const auto device = std::get<std::unique_ptr<gpu::Device>>(gpu::open_device(0));
+  SourceBuilder builder;
+  std::vector<Expression> parameters(GENERATE(1, 8200));
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    parameters[i] = Expression::parameter(std::to_string(i), 1);
+  }
+  builder.all_of("unused", parameters);
+  builder.function("initial_value", Expression::parameter("last", 0.3));
+  const gpu::KernelSource source = builder.build("propagators/gpu/fill.cu");
+  const gpu::Target target{.architecture = gpu::nvrtc_architectures().front(), .ptx = true};
+  const auto module = gpu::load_module(gpu::compile(source, target, gpu::KernelCache("")),
+                                       source.constants, cudaStreamLegacy);
+
+  const gpu::Buffer<Real> cell(*device, 1);
+  const gpu::Buffer<double> table(*device, std::vector{0.0});
+  kernels::FillArguments arguments{};
+  arguments.state.cells = cell.data();
+  std::ranges::fill(arguments.state.grid.points, 1);
+  std::ranges::fill(arguments.state.grid.tables, table.data());
+  module->launch("fill", {.blocks = 1, .threads = kernels::block_size}, arguments);
+  REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+  CHECK(gpu::download(*device, cell.data(), 1).front() == 0.3);
+}
+
+}  // namespace
+}  // namespace wigner::testing
