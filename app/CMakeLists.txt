@@ -19,3 +19,4 @@ target_link_libraries(wigner_app PUBLIC wigner_observables wigner_outputs wigner
 
 add_executable(wigner_sim main.cpp)
 target_link_libraries(wigner_sim PRIVATE wigner_app CLI11::CLI11)
+target_compile_options(wigner_sim PRIVATE -O0)  # Optimising CLI11 would be a tenth of the build.
