@@ -8,6 +8,7 @@
 #include "propagators/cpu/cpu_propagator.hpp"
 #include "propagators/cufft/cufft_propagator.hpp"
 #include "propagators/fused/fused_propagator.hpp"
+#include "propagators/fused/plan.hpp"
 
 namespace wigner {
 namespace {
@@ -23,32 +24,34 @@ struct Obstacle {
 };
 
 std::optional<Obstacle> lack_of_memory(PropagatorKind kind, const Problem& problem,
-                                       const Resources& resources) {
+                                       const SpareMemory& spare, const Resources& resources) {
   const bool on_cpu = kind == PropagatorKind::cpu;
-  const double available = on_cpu ? resources.host_bytes : resources.gpu_bytes;
   const auto estimate = std::array{fused_bytes, cufft_bytes, cpu_bytes}[static_cast<int>(kind)];
-  const double needed = estimate(problem) + margin_bytes;
-  if (needed <= available) return std::nullopt;
-  return Obstacle{
-      fmt::format("{} needs {} of {} memory and {} is free", name_of(kind), format_bytes(needed),
-                  on_cpu ? "main" : "GPU", format_bytes(available)),
-      true};
+  const double spare_states = spare.states + (on_cpu ? spare.cpu_tables : 0);
+  const double for_states = estimate(problem) + spare_states * problem.grid.bytes(sizeof(Real));
+  const auto lack = [&](double bytes, double available,
+                        std::string_view place) -> std::optional<Obstacle> {
+    if (bytes + margin_bytes <= available) return std::nullopt;
+    return Obstacle{fmt::format("{} needs {} of {} memory and {} is free", name_of(kind),
+                                format_bytes(bytes + margin_bytes), place, format_bytes(available)),
+                    true};
+  };
+  if (on_cpu) return lack(for_states + spare.host_bytes, resources.host_bytes, "main");
+  if (auto obstacle = lack(for_states, resources.gpu_bytes, "GPU")) return obstacle;
+  return lack(spare.host_bytes, resources.host_bytes, "main");
 }
 
-std::variant<Choice, Obstacle> try_propagator(PropagatorKind kind, const Problem& problem,
-                                              const Resources& resources) {
-  Choice choice{.kind = kind, .fused_plan = std::nullopt, .why_not_faster = ""};
+std::optional<Obstacle> obstacle_to(PropagatorKind kind, const Problem& problem,
+                                    const SpareMemory& spare, const Resources& resources) {
   if (const auto* const none = std::get_if<Refusal>(&resources.gpu);
       none != nullptr && kind != PropagatorKind::cpu) {
     return Obstacle{none->reason};
   }
   if (kind == PropagatorKind::fused) {
-    auto plan = plan_fused(problem, std::get<gpu::DeviceInfo>(resources.gpu));
+    const auto plan = plan_fused(problem, std::get<gpu::DeviceInfo>(resources.gpu));
     if (const auto* const refusal = std::get_if<Refusal>(&plan)) return Obstacle{refusal->reason};
-    choice.fused_plan = std::get<FusedPlan>(std::move(plan));
   }
-  if (const auto lack = lack_of_memory(kind, problem, resources)) return *lack;
-  return choice;
+  return lack_of_memory(kind, problem, spare, resources);
 }
 
 std::variant<GpuPointer, Refusal> open_gpu(const Compute& compute) {
@@ -66,19 +69,16 @@ std::variant<GpuPointer, Refusal> open_gpu(const Compute& compute) {
 }  // namespace
 
 Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> asked_for,
-                         const Resources& resources) {
+                         const Resources& resources, const SpareMemory& spare) {
   std::string reasons;
   Obstacle last;
   for (const PropagatorKind kind : all_propagator_kinds) {
     if (asked_for && kind != asked_for) continue;
-    auto outcome = try_propagator(kind, problem, resources);
-    if (auto* const choice = std::get_if<Choice>(&outcome)) {
-      choice->why_not_faster = reasons;
-      return std::move(*choice);
-    }
-    const Obstacle& obstacle = std::get<Obstacle>(outcome);
-    if (obstacle.reason != last.reason) reasons += (reasons.empty() ? "" : "; ") + obstacle.reason;
-    last = obstacle;
+    const std::optional<Obstacle> obstacle = obstacle_to(kind, problem, spare, resources);
+    if (!obstacle) return {.kind = kind, .why_not_faster = reasons};
+    if (obstacle->reason != last.reason)
+      reasons += (reasons.empty() ? "" : "; ") + obstacle->reason;
+    last = *obstacle;
   }
   if (last.is_memory) {
     throw KeyError("grid",
@@ -106,13 +106,10 @@ std::string Hardware::name_for(PropagatorKind kind) const {
   return fmt::format("{}, {} thread{}", processor_name(), threads, threads == 1 ? "" : "s");
 }
 
-std::unique_ptr<Propagator> Hardware::make_propagator(Problem problem, const Choice& choice) const {
-  if (choice.kind == PropagatorKind::cpu) return make_cpu_propagator(std::move(problem));
+Backend Hardware::backend(PropagatorKind kind) const {
+  if (kind == PropagatorKind::cpu) return cpu_backend();
   gpu::Device& device = *std::get<GpuPointer>(gpu_);
-  if (choice.fused_plan) {
-    return make_fused_propagator(std::move(problem), *choice.fused_plan, device);
-  }
-  return make_cufft_propagator(std::move(problem), device);
+  return kind == PropagatorKind::fused ? fused_backend(device) : cufft_backend(device);
 }
 
 }  // namespace wigner

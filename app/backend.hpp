@@ -6,8 +6,10 @@
 #include <variant>
 
 #include "core/description.hpp"
+#include "core/errors.hpp"
 #include "core/gpu/device.hpp"
-#include "propagators/fused/plan.hpp"
+#include "initial/initial_state.hpp"
+#include "propagators/propagator.hpp"
 
 namespace wigner {
 
@@ -20,14 +22,13 @@ struct Resources {
 
 struct Choice {
   PropagatorKind kind = PropagatorKind::cpu;
-  std::optional<FusedPlan> fused_plan;
   std::string why_not_faster;  ///< Why "auto" passed over those before it; empty if it did not.
 };
 
 /// The one place that picks a propagator. Only "auto" ever passes over one.
 /// Throws a KeyError if none that may be chosen can run the problem.
 Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> asked_for,
-                         const Resources& resources);
+                         const Resources& resources, const SpareMemory& spare = {});
 
 /// The GPU or CPU cores that a config asks for. It can serve one run after another.
 class Hardware {
@@ -37,8 +38,7 @@ class Hardware {
 
   [[nodiscard]] Resources resources() const;
   [[nodiscard]] std::string name_for(PropagatorKind kind) const;
-  [[nodiscard]] std::unique_ptr<Propagator> make_propagator(Problem problem,
-                                                            const Choice& choice) const;
+  [[nodiscard]] Backend backend(PropagatorKind kind) const;
 
  private:
   std::variant<std::unique_ptr<gpu::Device>, Refusal> gpu_;

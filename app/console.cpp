@@ -5,11 +5,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdlib>
 #include <iostream>
-
-#include "core/text.hpp"
 
 namespace wigner {
 namespace {
@@ -47,14 +44,10 @@ void Console::warning(const std::string& text) {
   warnings_.push_back(text);
 }
 
-void Console::show_progress(Step step, const Timeline& timeline, double seconds) {
+void Console::show_progress(double done, std::string_view details) {
+  const double seconds = stopwatch_.seconds();
   if (quiet_ || seconds < next_progress_seconds_) return;
-  const double done = static_cast<double>(step) / static_cast<double>(timeline.steps);
-  const double rate = static_cast<double>(step) / seconds;
-  const std::string status =
-      fmt::format("{:3}%  step {}/{}  t = {:.4g}  {:.{}f} steps/s  {} left",
-                  static_cast<int>(100 * done), step, timeline.steps, timeline.time(step), rate,
-                  rate < 100 ? 2 : 0, format_duration(std::round(seconds * (1 - done) / done)));
+  const std::string status = fmt::format("{:3}%  {}", static_cast<int>(100 * done), details);
   if (!terminal_) {
     std::cerr << fmt::format("progress: {}\n", status);
     next_progress_seconds_ = seconds + std::min(2 * seconds, most_seconds_between_lines);

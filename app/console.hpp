@@ -5,8 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/timeline.hpp"
-
 namespace wigner {
 
 /// Seconds since it was made.
@@ -34,11 +32,12 @@ class Console {
   /// All the warnings so far.
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
-  /// A bar on a terminal, and ever rarer plain lines in a log. `seconds` have passed since step 0.
-  void show_progress(Step step, const Timeline& timeline, double seconds);
+  /// A bar on a terminal, and ever rarer plain lines in a log.
+  void show_progress(double done, std::string_view details);
   void clear_progress();
 
  private:
+  Stopwatch stopwatch_;
   bool quiet_;
   bool terminal_;
   bool bar_is_shown_ = false;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include "app/backend.hpp"
@@ -7,9 +8,11 @@
 #include "app/config/config.hpp"
 #include "app/config/text_file.hpp"
 #include "app/time_loop.hpp"
+#include "core/equation.hpp"
+#include "initial/initial_state.hpp"
 #include "observables/frames.hpp"
 #include "observables/sampling.hpp"
-#include "propagators/initial_state.hpp"
+#include "observables/steady_state.hpp"
 
 namespace wigner {
 namespace {
@@ -33,6 +36,16 @@ void run_and_publish(TimeLoop& loop, RunOutput& output, Console& console) {
   finish("finished");
 }
 
+void require_sources_kept(const Description& description, const RunDirectory& directory) {
+  for (const Component& component : description.initial) {
+    const auto* const stored = std::get_if<StoredState>(&component.state);
+    if (stored == nullptr || !directory.would_remove(stored->path)) continue;
+    throw KeyError(component.key + ".path",
+                   "this run would overwrite the snapshot that it starts from; choose another "
+                   "directory with --output");
+  }
+}
+
 void run(const config::Config& config, const RunOptions& options) {
   const Stopwatch stopwatch;
   const Description& description = config.description;
@@ -41,14 +54,18 @@ void run(const config::Config& config, const RunOptions& options) {
   // All checks come before the first write, and the cheap ones first.
   const Series series(description);
   const RunDirectory directory(description.output.directory, options.overwrite);
+  require_sources_kept(description, directory);
   Problem problem{grid, real_time(description), FactoredProbes(series.probes())};
   const Hardware hardware(description.compute);
   const Choice choice =
-      choose_propagator(problem, description.compute.propagator, hardware.resources());
-  require_finite_hamiltonian(description, 0);
-  require_finite_observables(description);
-  const InitialState initial =
-      make_initial_state(description.initial, grid, description.hamiltonian.hbar);
+      choose_propagator(problem, description.compute.propagator, hardware.resources(),
+                        spare_memory_for_initial_state(description));
+  require_valid_samples(description);
+  std::vector<std::string> warnings = config.warnings;
+  check_initial_state(
+      description,
+      {.warning = [&](const std::string& text) { warnings.push_back(text); }, .progress = nullptr});
+  std::ranges::copy(check_steady_state(description), std::back_inserter(warnings));
 
   Console console(options.quiet);
   for (const std::string& note : config.notes) console.note(note);
@@ -57,11 +74,15 @@ void run(const config::Config& config, const RunOptions& options) {
         fmt::format("auto chose the {} propagator, because {}", name_of(choice.kind),
                     choice.why_not_faster.empty() ? "it is the fastest" : choice.why_not_faster));
   }
-  for (const std::string& warning : config.warnings) console.warning(warning);
-  for (const std::string& warning : initial.warnings) console.warning(warning);
+  for (const std::string& warning : warnings) console.warning(warning);
 
-  const auto propagator = hardware.make_propagator(std::move(problem), choice);
-  propagator->fill(initial.w);
+  const Backend backend = hardware.backend(choice.kind);
+  const auto state = build_initial_state(
+      description, backend,
+      {.warning = [&](const std::string& text) { console.warning(text); },
+       .progress = [&](double done,
+                       const std::string& status) { console.show_progress(done, status); }});
+  const auto propagator = backend.make_propagator(std::move(problem), *state);
 
   const Provenance provenance{.program_version = program_version(),
                               .config = config.document.resolved_text(),
@@ -69,7 +90,7 @@ void run(const config::Config& config, const RunOptions& options) {
                               .propagator = std::string(name_of(choice.kind)),
                               .precision = "double",
                               .device = hardware.name_for(choice.kind)};
-  RunOutput output(directory, provenance, grid, series.quantities(), frame_quantities());
+  RunOutput output(directory, provenance, grid, series.quantities(), frame_quantities(grid));
   TimeLoop loop(description, series, *propagator, output, console);
   run_and_publish(loop, output, console);
 

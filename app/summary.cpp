@@ -17,8 +17,7 @@ std::string count_of(Index count, std::string_view noun) {
 bool conserves_energy(const Description& description) {
   const Hamiltonian& h = description.hamiltonian;
   return !(h.kinetic.variables() | h.potential.variables()).contains(Variable::time) &&
-         std::ranges::all_of(description.environment.diffusion.values,
-                             [](double coefficient) { return coefficient == 0; });
+         description.environment.is_reversible();
 }
 
 }  // namespace
@@ -35,7 +34,10 @@ std::string summarize(const Description& description, const Statistics& statisti
                       std::string_view hardware, double total_seconds,
                       const std::vector<std::string>& warnings) {
   const Drift& energy = statistics.energy;
-  const auto [x, y, p_x, p_y] = description.grid.extents().values;
+  std::string points;
+  for (const Axis axis : description.grid.axes()) {
+    points += fmt::format("{}{}", points.empty() ? "" : " x ", description.grid[axis].points);
+  }
   const double cell_steps_per_second =
       static_cast<double>(description.grid.cells()) / statistics.seconds_per_step();
 
@@ -45,12 +47,14 @@ std::string summarize(const Description& description, const Statistics& statisti
   const auto line = [&](std::string_view label, const std::string& content) {
     text += fmt::format("  {:9}{}\n", label, content);
   };
-  line("grid", fmt::format("{} x {} x {} x {}, on {}", x, y, p_x, p_y, hardware));
+  line("grid", fmt::format("{}, on {}", points, hardware));
   line("energy",
        fmt::format("{:.9g} to {:.9g}, drift at most {:.2g}{}", energy.first.value_or(0),
                    energy.last, energy.largest,
                    conserves_energy(description) ? "" : " (not conserved in this system)"));
-  line("norm", fmt::format("drift at most {:.2g}", statistics.norm.largest));
+  line("norm", description.environment.absorption.vanishes()
+                   ? fmt::format("drift at most {:.2g}", statistics.norm.largest)
+                   : fmt::format("{:.9g} is left, and the rest is absorbed", statistics.norm.last));
   line("speed", fmt::format("{} a step, {:.3g} cell steps a second",
                             format_duration(statistics.seconds_per_step()), cell_steps_per_second));
   line("results",

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "observables/frames.hpp"
 #include "observables/sampling.hpp"
 
@@ -78,7 +79,7 @@ void TimeLoop::advance_to(Step pause) {
     statistics_.stepping_seconds += stepping.seconds();
     statistics_.steps = last;
     record(sums);
-    console_.show_progress(last, description_.timeline, stopwatch_.seconds());
+    show_progress();
   }
   // No frame or snapshot is taken of a state that has not been seen to be finite.
   if (last_finite_step_ < pause && !state_is_finite(propagator_.measure())) fail_at(pause);
@@ -92,34 +93,35 @@ void TimeLoop::record(const std::vector<Sums>& sums) {
     last_finite_step_ = std::prev(failure)->step;
     statistics_.energy.add(records.values[series_.position_of("energy")]);
     statistics_.norm.add(records.values[series_.position_of("norm")]);
-    warn_of_undefined_values(records);
+    for (const std::string& warning : watch_.inspect(records)) console_.warning(warning);
     output_.add_series(std::move(records));
   }
   if (failure != sums.end()) fail_at(failure->step);
 }
 
-void TimeLoop::warn_of_undefined_values(const Records& records) {
-  for (std::size_t quantity = 0; quantity < records.values.size(); ++quantity) {
-    const std::vector<double>& values = records.values[quantity];
-    const auto found = std::ranges::find_if_not(values, [](double v) { return std::isfinite(v); });
-    if (found == values.end() || !undefined_quantities_.insert(quantity).second) continue;
-    console_.warning(fmt::format(
-        "{} is not finite at t = {:.6g}, though the state is; check its expression at that time",
-        series_.quantities()[quantity].name, records.times[found - values.begin()]));
-  }
+void TimeLoop::show_progress() {
+  const Timeline& timeline = description_.timeline;
+  const Step step = propagator_.step();
+  const double rate = static_cast<double>(step) / stopwatch_.seconds();
+  const double seconds_left = std::round(static_cast<double>(timeline.steps - step) / rate);
+  console_.show_progress(
+      static_cast<double>(step) / static_cast<double>(timeline.steps),
+      fmt::format("step {}/{}  t = {:.4g}  {:.{}f} steps/s  {} left", step, timeline.steps,
+                  timeline.time(step), rate, rate < 100 ? 2 : 0, format_duration(seconds_left)));
 }
 
 void TimeLoop::take_frame() {
-  output_.add_frame(interpret_frame(propagator_.project(),
+  output_.add_frame(interpret_frame(propagator_.state().project(),
                                     description_.timeline.time(propagator_.step()),
                                     description_.grid, description_.hamiltonian.hbar));
   ++statistics_.frames;
 }
 
 void TimeLoop::take_snapshot() {
-  output_.add_snapshot(
-      description_.timeline.time(propagator_.step()),
-      [&](Index first_cell, std::span<double> values) { propagator_.read(first_cell, values); });
+  output_.add_snapshot(description_.timeline.time(propagator_.step()),
+                       [&](Index first_cell, std::span<double> values) {
+                         propagator_.state().read(first_cell, values);
+                       });
   ++statistics_.snapshots;
 }
 

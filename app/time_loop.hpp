@@ -1,10 +1,8 @@
 #pragma once
 
-#include <set>
-
 #include "app/console.hpp"
 #include "app/summary.hpp"
-#include "observables/series.hpp"
+#include "observables/series_watch.hpp"
 #include "outputs/run_output.hpp"
 #include "propagators/propagator.hpp"
 
@@ -19,7 +17,8 @@ class TimeLoop {
         series_(series),
         propagator_(propagator),
         output_(output),
-        console_(console) {}
+        console_(console),
+        watch_(description, series) {}
 
   /// Throws a RunError if the state stops being finite. The output then holds all before that.
   void run();
@@ -29,7 +28,7 @@ class TimeLoop {
  private:
   void advance_to(Step pause);
   void record(const std::vector<Sums>& sums);
-  void warn_of_undefined_values(const Records& records);
+  void show_progress();
   void take_frame();
   void take_snapshot();
   [[nodiscard]] Step next_snapshot() const;
@@ -41,10 +40,10 @@ class TimeLoop {
   RunOutput& output_;
   Console& console_;
 
+  SeriesWatch watch_;
   Stopwatch stopwatch_;
   Statistics statistics_;
   Step last_finite_step_ = 0;
-  std::set<std::size_t> undefined_quantities_;
 };
 
 }  // namespace wigner

@@ -1,9 +1,14 @@
 add_library(wigner_core STATIC
   atomic_file.cpp
+  equation.cpp
+  gibbs.cpp
   grid.cpp
+  points.cpp
   scheme.cpp
+  shifts.cpp
   text.cpp
   timeline.cpp
+  expression/complex.cpp
   expression/cuda_emitter.cpp
   expression/derivative.cpp
   expression/evaluator.cpp
@@ -13,6 +18,7 @@ add_library(wigner_core STATIC
   expression/parser.cpp
   expression/separation.cpp
   expression/simplify.cpp
+  expression/slope.cpp
   expression/tape.cpp
   gpu/kernel_cache.cpp
   gpu/target.cpp)

@@ -32,8 +32,16 @@ struct Freedom {
   Axis momentum;
 };
 
-inline constexpr std::array freedoms{Freedom{0, Axis::x, Axis::p_x},
-                                     Freedom{1, Axis::y, Axis::p_y}};
+inline constexpr std::array all_freedoms{Freedom{0, Axis::x, Axis::p_x},
+                                         Freedom{1, Axis::y, Axis::p_y}};
+
+/// [for x, for y]
+using Pair = std::array<double, all_freedoms.size()>;
+
+/// The momentum of a position, and the position of a momentum.
+constexpr Axis partner_of(Axis axis) {
+  return PerAxis<Axis>{{Axis::p_x, Axis::p_y, Axis::x, Axis::y}}[axis];
+}
 
 /// One axis, or two that are neighbours in memory.
 struct AxisRange {

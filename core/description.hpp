@@ -1,26 +1,46 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "core/expression/expression.hpp"
+#include "core/expression/complex.hpp"
 #include "core/grid.hpp"
 #include "core/timeline.hpp"
 
 namespace wigner {
 
+enum class Dynamics : std::uint8_t { quantum, classical };
+
 struct Hamiltonian {
   double hbar = 1;
+  Pair mass{1, 1};
   Expression kinetic;    ///< K(p_x, p_y, t)
   Expression potential;  ///< V(x, y, t)
+  Dynamics dynamics = Dynamics::quantum;
+  double field = 0;  ///< B, the charge times the magnetic field.
+
+  /// Signed as B is.
+  [[nodiscard]] double cyclotron_frequency() const {
+    return field / std::sqrt(mass[0]) / std::sqrt(mass[1]);
+  }
 };
 
 struct Environment {
-  PerAxis<double> diffusion;  ///< dW/dt gains diffusion[a] d2W/da2.
+  PerAxis<double> diffusion;  ///< dW/dt gains diffusion[a] d2W/da2. It includes the temperature.
+  Pair friction{};            ///< dW/dt gains friction d(pW)/dp.
+  Expression absorption;      ///< G(x, y)
+
+  /// Whether the equation runs backwards as well as forwards.
+  [[nodiscard]] bool is_reversible() const {
+    return diffusion.values == PerAxis<double>{}.values && friction == Pair{} &&
+           absorption.vanishes();
+  }
 };
 
 /// In each degree of freedom, W is proportional to (-1)^n exp(-u/2) L_n(u), with n the level and
@@ -28,7 +48,36 @@ struct Environment {
 struct Packet {
   PerAxis<double> center;
   PerAxis<double> sigma;
-  std::array<int, freedoms.size()> level{};
+  std::array<int, all_freedoms.size()> level{};
+
+  /// If so, it stands for a wavefunction, and p above is the canonical momentum about the centre.
+  bool is_pure = true;
+};
+
+struct Wavefunction {
+  ComplexExpression psi;  ///< Of x and y.
+};
+
+struct WignerFunction {
+  Expression w;
+};
+
+/// The Gibbs state of K at t = 0 and this potential, or their quantum ground state.
+struct Equilibrium {
+  double thermal_energy = 0;  ///< k T; 0 for the ground state.
+  bool is_quantum = true;
+  Expression potential;  ///< Of x and y.
+};
+
+struct StoredState {
+  std::filesystem::path path;
+};
+
+/// One state of a mixture.
+struct Component {
+  std::string key;    ///< Its table in the config.
+  double weight = 1;  ///< Positive. The weights sum to 1.
+  std::variant<Packet, Wavefunction, WignerFunction, Equilibrium, StoredState> state;
 };
 
 struct CustomObservable {
@@ -71,8 +120,9 @@ struct Description {
   Grid grid;
   Hamiltonian hamiltonian;
   Environment environment;
-  Packet initial;
+  std::vector<Component> initial;
   Timeline timeline;
+  int order = 2;  ///< Of the splitting.
   Observables observables;
   Output output;
   Compute compute;

@@ -1,6 +1,7 @@
 #include "core/grid.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numbers>
 
@@ -22,19 +23,33 @@ std::vector<double> AxisGrid::coordinates() const {
   return values;
 }
 
-std::vector<double> AxisGrid::wave_sizes() const {
+std::vector<double> AxisGrid::wave_numbers() const {
   const double lowest = 2 * std::numbers::pi / (max - min);
   std::vector<double> values(points);
-  for (Index j = 0; j < points; ++j) {
-    values[j] = lowest * static_cast<double>(std::min(j, points - j));
+  for (Index j = 1; 2 * j < points; ++j) {
+    values[j] = lowest * static_cast<double>(j);
+    values[points - j] = -values[j];
   }
   return values;
 }
 
-std::vector<double> AxisGrid::wave_numbers() const {
-  std::vector<double> values = wave_sizes();
-  for (Index j = (points + 1) / 2; j < points; ++j) values[j] = 2 * j == points ? 0 : -values[j];
+std::vector<double> AxisGrid::nyquist_waves() const {
+  std::vector<double> values(points);
+  if (points % 2 == 0) values[points / 2] = std::numbers::pi / spacing();
   return values;
+}
+
+double AxisGrid::highest_wave() const {
+  return conjugate_max.value_or(std::numbers::pi / spacing());
+}
+
+std::span<const Freedom> Grid::freedoms() const {
+  return std::span(all_freedoms).first(has(Axis::y) ? 2 : 1);
+}
+
+std::vector<Axis> Grid::axes() const {
+  if (has(Axis::y)) return {all_axes.begin(), all_axes.end()};
+  return {Axis::x, Axis::p_x};
 }
 
 GridIndex Grid::extents() const {
@@ -63,6 +78,10 @@ double Grid::bytes(std::size_t bytes_per_cell) const {
   auto product = static_cast<double>(bytes_per_cell);
   for (const AxisGrid& axis : values) product *= static_cast<double>(axis.points);
   return product;
+}
+
+double planck_volume(const Grid& grid, double hbar) {
+  return std::pow(2 * std::numbers::pi * hbar, static_cast<double>(grid.freedoms().size()));
 }
 
 GridIndex unflatten(Index flat, const GridIndex& extents) {

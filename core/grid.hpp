@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "core/axis.hpp"
@@ -8,6 +10,9 @@
 namespace wigner {
 
 using Index = std::int64_t;
+
+/// On one axis. Cells within a plane are counted in 32 bits.
+inline constexpr Index most_points = 32768;
 
 /// The position of a cell or a mode on each axis.
 using GridIndex = PerAxis<Index>;
@@ -18,17 +23,35 @@ struct AxisGrid {
   double max = 1;
   Index points = 1;
 
+  /// The Fourier window: modes beyond this wave number are removed at each step.
+  std::optional<double> conjugate_max = std::nullopt;
+
   [[nodiscard]] double spacing() const { return (max - min) / static_cast<double>(points); }
   [[nodiscard]] std::vector<double> coordinates() const;
 
   /// Signed, in the order of an FFT. The Nyquist mode has no sign, and counts as 0.
   [[nodiscard]] std::vector<double> wave_numbers() const;
 
-  /// The magnitudes of the wave numbers, with pi/spacing for the Nyquist mode.
-  [[nodiscard]] std::vector<double> wave_sizes() const;
+  /// What that leaves out: pi/spacing for the Nyquist mode, and 0 for all others.
+  [[nodiscard]] std::vector<double> nyquist_waves() const;
+
+  /// The edge of the Fourier window: `conjugate_max`, or else pi/spacing.
+  [[nodiscard]] double highest_wave() const;
 };
 
+/// With one degree of freedom, y and p_y keep their defaults: the one point 0, with a spacing of 1.
 struct Grid : PerAxis<AxisGrid> {
+  // These four hold only the axes that the system has.
+  [[nodiscard]] std::span<const Freedom> freedoms() const;
+  [[nodiscard]] std::vector<Axis> axes() const;
+  [[nodiscard]] AxisRange positions() const { return {Axis::x, freedoms().back().position}; }
+  [[nodiscard]] AxisRange momenta() const { return {Axis::p_x, freedoms().back().momentum}; }
+
+  [[nodiscard]] bool has(Axis axis) const { return (*this)[axis].points > 1; }
+
+  /// The axis whose points are neighbours in memory.
+  [[nodiscard]] Axis last_axis() const { return momenta().last; }
+
   [[nodiscard]] GridIndex extents() const;
   [[nodiscard]] Index cells() const;
   [[nodiscard]] Index cells(AxisRange axes) const;
@@ -37,6 +60,9 @@ struct Grid : PerAxis<AxisGrid> {
   /// In floating point, so that it also holds for a grid that is far too large to index.
   [[nodiscard]] double bytes(std::size_t bytes_per_cell) const;
 };
+
+/// (2 pi hbar)^d for d degrees of freedom: the volume of phase space that a pure state takes.
+double planck_volume(const Grid& grid, double hbar);
 
 /// The `flat`th index of an array with these extents, the last axis running fastest.
 GridIndex unflatten(Index flat, const GridIndex& extents);

@@ -37,10 +37,16 @@ constexpr std::size_t projection_of(Axis first, Axis second) {
   return position;
 }
 
+/// Those of `projection_axes` that the grid has.
+inline std::vector<std::array<Axis, 2>> projections_on(const Grid& grid) {
+  if (grid.has(Axis::y)) return {projection_axes.begin(), projection_axes.end()};
+  return {{Axis::x, Axis::p_x}};
+}
+
 /// The size of the projections at one time.
 inline double frame_bytes(const Grid& grid) {
   Index cells = 0;
-  for (const auto& [first, second] : projection_axes) {
+  for (const auto& [first, second] : projections_on(grid)) {
     cells += grid[first].points * grid[second].points;
   }
   return static_cast<double>(cells) * sizeof(double);
@@ -48,9 +54,11 @@ inline double frame_bytes(const Grid& grid) {
 
 /// Plain sums of W over cells, without their volume.
 struct CellSums {
-  /// For each of `projection_axes`, the sum over the other two axes.
+  /// For each of `projection_axes`, the sum over the other axes; empty if the grid lacks it.
   std::array<std::vector<double>, projection_axes.size()> planes;
-  double negative = 0;  ///< Of max(-W, 0) over all cells.
+  double total = 0;     ///< Of W over all cells.
+  double negative = 0;  ///< Of max(-W, 0).
+  double square = 0;    ///< Of W^2.
 };
 
 /// A variable of a result file: a function of time and of `axes`.

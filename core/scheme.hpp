@@ -1,9 +1,11 @@
 #pragma once
 
 #include <optional>
+#include <variant>
 #include <vector>
 
-#include "core/description.hpp"
+#include "core/expression/expression.hpp"
+#include "core/timeline.hpp"
 
 namespace wigner {
 
@@ -17,22 +19,23 @@ struct Multiply {
   [[nodiscard]] VariableSet variables() const { return phase.variables() | damping.variables(); }
 };
 
+/// Moves the weight at each coordinate p of one axis to `factor` p, and spreads it there into a
+/// Gaussian of this variance. On the grid it is a dense matrix (see propagators/rescaling.hpp).
+struct Rescale {
+  Axis along{};
+  double factor = 1;
+  double variance = 0;
+};
+
+using Stage = std::variant<Multiply, Rescale>;
+
 /// The step from t to t + dt: `half_kick` at t, each of `inner` at t, and `half_kick` at t + dt.
 /// The half kick that closes a step thus equals the one that opens the next, and they merge.
 struct Scheme {
   Timeline timeline;
-  Multiply half_kick;  ///< Spectral in both momenta.
-  std::vector<Multiply> inner;
+  Multiply half_kick;  ///< Spectral in all momenta.
+  std::vector<Stage> inner;
 };
-
-/// The second-order splitting of the equation of motion.
-Scheme real_time(const Description& description);
-
-/// V(x + sign hbar theta/2): where a kick samples the potential.
-Expression shifted_potential(const Hamiltonian& hamiltonian, double sign);
-
-/// K(p + sign hbar lambda/2): where a drift samples the kinetic energy.
-Expression shifted_kinetic(const Hamiltonian& hamiltonian, double sign);
 
 /// A stage over both positions as one along x that depends only on p_x and one along y that
 /// depends only on p_y. Empty if it does not separate in that way.

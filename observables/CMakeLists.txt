@@ -1,5 +1,7 @@
 add_library(wigner_observables STATIC
   frames.cpp
   sampling.cpp
-  series.cpp)
+  series.cpp
+  series_watch.cpp
+  steady_state.cpp)
 target_link_libraries(wigner_observables PUBLIC wigner_core)

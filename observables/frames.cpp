@@ -7,16 +7,15 @@
 
 namespace wigner {
 
-std::vector<Quantity> frame_quantities() {
+std::vector<Quantity> frame_quantities(const Grid& grid) {
   std::vector<Quantity> quantities;
-  quantities.reserve(projection_axes.size());
-  for (const auto& [first, second] : projection_axes) {
+  for (const auto& [first, second] : projections_on(grid)) {
     quantities.push_back({fmt::format("w_{}_{}", name_of(first), name_of(second)),
                           fmt::format("W projected on ({}, {})", name_of(first), name_of(second)),
                           {first, second}});
   }
   quantities.push_back({"negativity", "volume of the negative part of W, over the norm", {}});
-  for (const auto& [index, q, p] : freedoms) {
+  for (const auto& [index, q, p] : grid.freedoms()) {
     quantities.push_back({fmt::format("purity_{}", name_of(q)),
                           fmt::format("purity of the reduced state of {}", name_of(q)),
                           {}});
@@ -25,27 +24,28 @@ std::vector<Quantity> frame_quantities() {
 }
 
 Records interpret_frame(CellSums sums, double time, const Grid& grid, double hbar) {
-  const std::vector<double>& any_plane = sums.planes.front();
-  const double total = std::accumulate(any_plane.begin(), any_plane.end(), 0.0);
-  const double norm = total * grid.cell_volume();
-
-  Records frame{.times = {time}, .values = {}};
-  for (std::size_t i = 0; i < projection_axes.size(); ++i) {
-    const auto [first, second] = projection_axes[i];
+  const double norm = sums.total * grid.cell_volume();
+  for (const auto& [first, second] : projections_on(grid)) {
     const double summed_area =
         grid.cell_volume() / (grid[first].spacing() * grid[second].spacing());
-    for (double& value : sums.planes[i]) value *= summed_area;
-    frame.values.push_back(std::move(sums.planes[i]));
+    for (double& value : sums.planes[projection_of(first, second)]) value *= summed_area;
   }
-  frame.values.push_back({sums.negative / total});
 
   // 2 pi hbar integral(w^2)/norm^2, for the reduced Wigner function w(q, p).
-  for (const auto& [index, q, p] : freedoms) {
-    const std::vector<double>& w = frame.values[projection_of(q, p)];
+  Pair purities{};
+  for (const auto& [index, q, p] : grid.freedoms()) {
+    const std::vector<double>& w = sums.planes[projection_of(q, p)];
     const double square = std::inner_product(w.begin(), w.end(), w.begin(), 0.0) *
                           grid[q].spacing() * grid[p].spacing();
-    frame.values.push_back({2 * std::numbers::pi * hbar * square / (norm * norm)});
+    purities[index] = 2 * std::numbers::pi * hbar * square / (norm * norm);
   }
+
+  Records frame{.times = {time}, .values = {}};
+  for (const auto& [first, second] : projections_on(grid)) {
+    frame.values.push_back(std::move(sums.planes[projection_of(first, second)]));
+  }
+  frame.values.push_back({sums.negative / sums.total});
+  for (const Freedom& freedom : grid.freedoms()) frame.values.push_back({purities[freedom.index]});
   return frame;
 }
 

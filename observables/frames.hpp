@@ -8,7 +8,7 @@
 namespace wigner {
 
 /// The quantities of projections.h5.
-std::vector<Quantity> frame_quantities();
+std::vector<Quantity> frame_quantities(const Grid& grid);
 
 /// One record of them.
 Records interpret_frame(CellSums sums, double time, const Grid& grid, double hbar);

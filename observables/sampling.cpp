@@ -2,67 +2,95 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/errors.hpp"
 #include "core/expression/evaluator.hpp"
-#include "core/scheme.hpp"
-#include "observables/series.hpp"
+#include "core/expression/slope.hpp"
+#include "core/points.hpp"
+#include "core/shifts.hpp"
 
 namespace wigner {
 namespace {
 
-/// "x = 1, y = 0, t = 2", with the variables that the expression has.
-std::string describe(const Expression& expression, const PerAxis<double>& point, double time) {
-  std::string text;
-  const auto append = [&](Variable variable, std::string_view name, double value) {
-    if (!expression.variables().contains(variable)) return;
-    text += fmt::format("{}{} = {:.6g}", text.empty() ? "" : ", ", name, value);
-  };
-  for (const Axis axis : all_axes) append(coordinate(axis), name_of(axis), point[axis]);
-  append(Variable::time, "t", time);
-  return text.empty() ? "every point" : text;
+/// V or K, and the words for it.
+struct Energy {
+  const Expression& expression;
+  AxisRange axes;
+  std::string key;
+  std::string_view symbol;
+  std::string_view slope;
+};
+
+Energy potential_of(const Hamiltonian& h) {
+  return {h.potential, position_axes, "hamiltonian.potential", "V", "force"};
 }
 
-PerAxis<double> point_at(const GridIndex& index, const Grid& grid) {
-  PerAxis<double> point;
-  for (const Axis axis : all_axes) point[axis] = grid[axis].coordinates()[index[axis]];
-  return point;
+Energy kinetic_of(const Hamiltonian& h) {
+  return {h.kinetic, momentum_axes, "hamiltonian.kinetic", "K", "velocity"};
 }
 
-void require_finite_on_grid(const Expression& expression, const std::string& key,
-                            std::string_view subject, const Grid& grid, double time) {
-  const std::optional<GridIndex> index = find_non_finite(expression, grid, time);
-  if (!index) return;
-  throw KeyError(key, fmt::format("{} is not finite at {}; soften the singularity, as in "
-                                  "1/sqrt(x^2 + a^2), or guard it with condition ? a : b",
-                                  subject, describe(expression, point_at(*index, grid), time)));
-}
-
-/// V is sampled at x + hbar theta/2, and K at p + hbar lambda/2. Both wave numbers come in both
-/// signs, so that covers the samples with the minus sign too.
-void require_finite_beyond_grid(const Description& description, bool kinetic, double time) {
-  const Hamiltonian& h = description.hamiltonian;
-  const Grid& grid = description.grid;
-  const std::optional<GridIndex> index =
-      find_non_finite(kinetic ? shifted_kinetic(h, +1) : shifted_potential(h, +1), grid, time);
-  if (!index) return;
-
-  PerAxis<double> point = point_at(*index, grid);
-  std::string reach;
-  for (const auto& [freedom, q, p] : freedoms) {
-    const Axis shifted = kinetic ? p : q;
-    const Axis conjugate = kinetic ? q : p;
-    const std::vector<double> waves = grid[conjugate].wave_numbers();
-    point[shifted] += h.hbar / 2 * waves[(*index)[conjugate]];
-    reach += fmt::format("{}{:.3g} in {}", reach.empty() ? "" : " and ",
-                         h.hbar / 2 * waves[(waves.size() - 1) / 2], name_of(shifted));
+void require_finite_slopes(const Energy& energy, const Grid& grid, double time) {
+  for (const Axis axis : {energy.axes.first, energy.axes.last}) {
+    require_finite_on_grid(slope_on_grid(energy.expression, axis, grid), energy.key,
+                           fmt::format("the {}", energy.slope), grid, time);
   }
-  throw KeyError(
-      kinetic ? "hamiltonian.kinetic" : "hamiltonian.potential",
-      fmt::format("{} is not finite at {}; it is sampled between the grid points and beyond the "
-                  "box, by up to {}. Make it finite there, with max, min or condition ? a : b, or "
-                  "shorten that reach with a wider spacing of the {}",
-                  kinetic ? "K" : "V", describe(kinetic ? h.kinetic : h.potential, point, time),
-                  reach, kinetic ? "positions" : "momenta"));
+}
+
+void require_finite(const Energy& energy, const Description& description, double time) {
+  const Grid& grid = description.grid;
+  const Hamiltonian& h = description.hamiltonian;
+  require_finite_on_grid(energy.expression, energy.key, energy.symbol, grid, time);
+  if (h.dynamics == Dynamics::classical) {
+    require_finite_slopes(energy, grid, time);
+  } else {
+    require_finite_where_shifted(energy.expression, energy.key, energy.symbol, grid, h.hbar,
+                                 energy.axes, time);
+  }
+}
+
+void require_no_jump(const Energy& energy, const Description& description) {
+  const int last = energy.expression.variables().contains(Variable::time) ? 8 : 0;
+  for (int sample = 0; sample <= last; ++sample) {
+    const double time = last == 0 ? 0 : description.timeline.end * sample / last;
+    const auto point = find_jump(energy.expression, description.grid, energy.axes, time);
+    if (!point) continue;
+    PerAxis<double> rounded;
+    for (const Axis axis : all_axes) {
+      const bool is_zero = std::abs((*point)[axis]) < 1e-6 * description.grid[axis].spacing();
+      rounded[axis] = is_zero ? 0 : (*point)[axis];
+    }
+    throw KeyError(
+        energy.key,
+        fmt::format("{} jumps at {}, and a jump has no {} that classical dynamics could "
+                    "follow; smooth it, as (1 + tanh(x/a))/2 does heaviside(x)",
+                    energy.symbol, describe_point(energy.expression, rounded, time), energy.slope));
+  }
+}
+
+void require_valid_absorption(const Description& description) {
+  const std::string key = "environment.absorption";
+  const Expression& rate = description.environment.absorption;
+  const double hbar = description.hamiltonian.hbar;
+  const Grid& grid = description.grid;
+
+  const auto require_not_negative = [&](const Grid& region, const std::string& remark) {
+    const std::vector<double> values = tabulate(rate, region, position_axes);
+    const auto [least, most] = std::ranges::minmax_element(values);
+    // A rate such as 2 + tanh(x - a) - tanh(x + a) can round to just below 0.
+    if (!(*least < -1e-12 * std::abs(*most))) return;
+    const GridIndex index =
+        unflatten(least - values.begin(), extents_of(variables_of(position_axes), region));
+    throw KeyError(key, fmt::format("G is {:.3g} at {}, but a rate of loss cannot be negative{}. "
+                                    "Write max(0, ...) around it",
+                                    *least, describe_point(rate, point_at(index, region)), remark));
+  };
+  require_finite_on_grid(rate, key, "G", grid);
+  require_not_negative(grid, "");
+  if (description.hamiltonian.dynamics == Dynamics::classical || rate.variables().empty()) return;
+  require_finite_shifted_mean(rate, key, "G", grid, hbar, position_axes);
+  require_not_negative(sampled_region(grid, hbar, position_axes),
+                       "; " + describe_reach(grid, hbar, position_axes));
 }
 
 }  // namespace
@@ -71,26 +99,24 @@ void require_finite_hamiltonian(const Description& description, Step step) {
   const Hamiltonian& h = description.hamiltonian;
   const double start = description.timeline.time(step);
   const double end = description.timeline.time(step + 1);
-  for (const double time : {start, end}) {
-    require_finite_on_grid(h.potential, "hamiltonian.potential", "V", description.grid, time);
-    require_finite_beyond_grid(description, false, time);
-    if (!h.potential.variables().contains(Variable::time)) break;
+  require_finite(potential_of(h), description, start);
+  if (h.potential.variables().contains(Variable::time)) {
+    require_finite(potential_of(h), description, end);
   }
-  require_finite_on_grid(h.kinetic, "hamiltonian.kinetic", "K", description.grid, start);
-  require_finite_beyond_grid(description, true, start + description.timeline.step_size() / 2);
+  require_finite_on_grid(h.kinetic, kinetic_of(h).key, "K", description.grid, start);
+  require_finite(kinetic_of(h), description, start + description.timeline.step_size() / 2);
 }
 
-void require_finite_observables(const Description& description) {
+void require_valid_samples(const Description& description) {
   const Hamiltonian& h = description.hamiltonian;
-  const Grid& grid = description.grid;
-  for (const auto& [index, q, p] : freedoms) {
-    require_finite_on_grid(slope_on_grid(h.potential, q, grid), "hamiltonian.potential",
-                           "the force", grid, 0);
-    require_finite_on_grid(slope_on_grid(h.kinetic, p, grid), "hamiltonian.kinetic", "the velocity",
-                           grid, 0);
+  require_finite_hamiltonian(description, 0);
+  for (const Energy& energy : {potential_of(h), kinetic_of(h)}) {
+    require_finite_slopes(energy, description.grid, 0);
+    if (h.dynamics == Dynamics::classical) require_no_jump(energy, description);
   }
+  require_valid_absorption(description);
   for (const CustomObservable& custom : description.observables.custom) {
-    require_finite_on_grid(custom.weight, custom.key, "this expression", grid, 0);
+    require_finite_on_grid(custom.weight, custom.key, "this expression", description.grid);
   }
 }
 

@@ -1,14 +1,17 @@
 #pragma once
 
+// Checks of the expressions of a run at the points where it samples them. Each fault is a KeyError
+// that names the point.
+
 #include "core/description.hpp"
 
 namespace wigner {
 
-/// Throws a KeyError that names the point, if V or K is not finite somewhere that the step from
-/// `step` samples it.
+/// V and K must be finite wherever the step from `step` samples them.
 void require_finite_hamiltonian(const Description& description, Step step);
 
-/// Likewise for the forces, the velocities and the custom observables, at the start.
-void require_finite_observables(const Description& description);
+/// That for the first step. The forces, the velocities and the custom observables must be finite
+/// too, the absorption must not be negative, and a classical V or K must not jump.
+void require_valid_samples(const Description& description);
 
 }  // namespace wigner

@@ -36,8 +36,4 @@ class Series {
 /// Whether the state behind these sums is finite in every cell.
 bool state_is_finite(const Sums& sums);
 
-/// The derivative of V or K that `force_*` and `velocity_*` average. It is the symbolic one, with
-/// the mean of both sides at a kink, and a central difference where its formula is undefined.
-Expression slope_on_grid(const Expression& energy, Axis axis, const Grid& grid);
-
 }  // namespace wigner

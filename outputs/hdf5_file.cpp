@@ -5,10 +5,9 @@
 #include <hdf5_hl.h>
 
 #include <algorithm>
-#include <charconv>
-#include <system_error>
 
 #include "core/errors.hpp"
+#include "outputs/hdf5_library.hpp"
 
 namespace wigner {
 namespace {
@@ -28,42 +27,9 @@ std::vector<hsize_t> chunk_shape(const std::vector<Index>& shape) {
   return chunk;
 }
 
-/// The innermost cause on HDF5's error stack. If that quotes the system's error, only that.
-std::string last_error() {
-  std::string cause = "HDF5 gives no reason";
-  const H5E_walk2_t keep_innermost = [](unsigned depth, const H5E_error2_t* error, void* text) {
-    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
-    return herr_t{0};
-  };
-  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
-
-  constexpr std::string_view marker = "errno = ";
-  const std::size_t position = cause.find(marker);
-  int number = 0;
-  if (position != std::string::npos) {
-    std::from_chars(cause.data() + position + marker.size(), cause.data() + cause.size(), number);
-  }
-  return number == 0 ? cause : std::generic_category().message(number);
-}
+using hdf5::Handle;
 
 }  // namespace
-
-class Hdf5File::Handle {
- public:
-  Handle(hid_t id, herr_t (*closer)(hid_t)) : id_(id), closer_(closer) {}
-  Handle(Handle&& other) noexcept
-      : id_(std::exchange(other.id_, H5I_INVALID_HID)), closer_(other.closer_) {}
-  ~Handle() { close(); }
-
-  operator hid_t() const { return id_; }  // NOLINT(*-explicit-*): it stands for the identifier
-
-  /// What holds data is closed by this, since closing writes and so can fail.
-  herr_t close() { return id_ < 0 ? 0 : closer_(std::exchange(id_, H5I_INVALID_HID)); }
-
- private:
-  hid_t id_;
-  herr_t (*closer_)(hid_t);
-};
 
 struct Hdf5File::Array {
   Handle handle;
@@ -74,14 +40,11 @@ template <class Status>
 Status Hdf5File::check(Status status) const {
   if (status >= 0) return status;
   throw RunError(
-      fmt::format("cannot write {}: {}", atomic_file_.destination().string(), last_error()));
+      fmt::format("cannot write {}: {}", atomic_file_.destination().string(), hdf5::last_error()));
 }
 
 Hdf5File::Hdf5File(std::filesystem::path path) : atomic_file_(std::move(path)) {
-  // At exit, HDF5 would try again to close a file that a full disk has failed, and crash.
-  // The call is refused, harmlessly, every time but the first.
-  H5dont_atexit();
-  check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr));
+  check(hdf5::start_library());
 
   constexpr unsigned in_order = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED;
   const Handle creation(check(H5Pcreate(H5P_FILE_CREATE)), H5Pclose);

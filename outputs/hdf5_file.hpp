@@ -14,6 +14,10 @@
 
 namespace wigner {
 
+namespace hdf5 {
+class Handle;
+}
+
 /// An HDF5 file that is also a netCDF-4 file, so that xarray opens it with either engine: one
 /// group, a dimension scale on every axis, creation order tracked, and the format of HDF5 1.8. It
 /// appears under its name only when published. Every failure is a RunError that names it.
@@ -50,7 +54,6 @@ class Hdf5File {
   void publish();
 
  private:
-  class Handle;
   struct Array;
 
   template <class Status>
@@ -64,7 +67,7 @@ class Hdf5File {
   Array& array(Dataset dataset);
 
   AtomicFile atomic_file_;
-  std::unique_ptr<Handle> file_;
+  std::unique_ptr<hdf5::Handle> file_;
   std::vector<Array> arrays_;
 };
 

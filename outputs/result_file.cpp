@@ -20,7 +20,7 @@ ResultFile::ResultFile(std::filesystem::path path, const Provenance& provenance,
 
   PerAxis<Hdf5File::Dataset> dimension_of;
   if (std::ranges::any_of(quantities, [](const Quantity& q) { return !q.axes.empty(); })) {
-    for (const Axis axis : all_axes) {
+    for (const Axis axis : grid.axes()) {
       const std::string name(name_of(axis));
       const std::string long_name =
           fmt::format("{} {}", position_axes.contains(axis) ? "position" : "momentum", name);

@@ -94,6 +94,13 @@ RunDirectory::RunDirectory(fs::path path, bool overwrite) : path_(std::move(path
   }
 }
 
+bool RunDirectory::would_remove(const fs::path& file) const {
+  return std::ranges::any_of(earlier_results(path_), [&](const fs::path& result) {
+    std::error_code missing;
+    return fs::equivalent(result, file, missing);
+  });
+}
+
 void RunDirectory::prepare(const std::string& config) const {
   std::error_code error;
   fs::create_directories(path_, error);

@@ -11,6 +11,9 @@ class RunDirectory {
   /// Changes nothing. Throws an InputError if the directory cannot take a run.
   RunDirectory(std::filesystem::path path, bool overwrite);
 
+  /// Whether `prepare` would remove this file.
+  [[nodiscard]] bool would_remove(const std::filesystem::path& file) const;
+
   /// Creates the directory, removes earlier results and nothing else, and writes the config.
   void prepare(const std::string& config) const;
 

@@ -51,20 +51,22 @@ void RunOutput::add_frame(Records frame) {
 void RunOutput::add_snapshot(double time, const ReadCells& read) {
   writer_.submit([this, path = directory_.snapshot(snapshot_count_++)] {
     std::filesystem::create_directories(path.parent_path());
-    const Quantity w{"W", "Wigner function", {all_axes.begin(), all_axes.end()}};
+    const Quantity w{"W", "Wigner function", grid_.axes()};
     snapshot_.emplace(path, provenance_, grid_, std::vector{w}, 1);
   });
   queue(snapshot_, [time](ResultFile& file) { file.append({.times = {time}, .values = {}}); });
 
-  const Index plane_size = grid_.cells(momentum_axes);
-  const Index y_points = grid_[Axis::y].points;
-  const Index planes_in_a_piece = std::max<Index>(1, cells_in_a_piece / plane_size);
-  for (Index x = 0; x < grid_[Axis::x].points; ++x) {
-    for (Index y = 0; y < y_points; y += planes_in_a_piece) {
-      std::vector<double> piece(std::min(planes_in_a_piece, y_points - y) * plane_size);
-      read((x * y_points + y) * plane_size, piece);
-      queue(snapshot_, [x, y, piece = std::move(piece)](ResultFile& file) {
-        file.write_part(0, {x, y}, piece);
+  // A piece is a run of points on the second axis, at one point of x.
+  const Index x_points = grid_[Axis::x].points;
+  const Index rows = grid_[grid_.axes()[1]].points;
+  const Index row_size = grid_.cells() / (x_points * rows);
+  const Index rows_in_a_piece = std::max<Index>(1, cells_in_a_piece / row_size);
+  for (Index x = 0; x < x_points; ++x) {
+    for (Index row = 0; row < rows; row += rows_in_a_piece) {
+      std::vector<double> piece(std::min(rows_in_a_piece, rows - row) * row_size);
+      read((x * rows + row) * row_size, piece);
+      queue(snapshot_, [x, row, piece = std::move(piece)](ResultFile& file) {
+        file.write_part(0, {x, row}, piece);
       });
       writer_.rethrow_error();
     }

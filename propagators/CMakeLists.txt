@@ -5,15 +5,19 @@ set(device_files
   propagators/cufft/arguments.hpp
   propagators/cufft/stage.cu
   propagators/fused/arguments.hpp
-  propagators/fused/drift.cu
   propagators/fused/kick.cu
   propagators/fused/line.cuh
+  propagators/fused/lines.cu
+  propagators/fused/plane.cuh
   propagators/gpu/arguments.hpp
   propagators/gpu/common.cuh
   propagators/gpu/fill.cu
+  propagators/gpu/fill_modes.cu
+  propagators/gpu/matrix.cu
+  propagators/gpu/modes.cuh
   propagators/gpu/platform.cuh
   propagators/gpu/probes.cu
-  propagators/gpu/projections.cu)
+  propagators/gpu/state.cu)
 list(TRANSFORM device_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE device_file_paths)
 set(embed_script ${PROJECT_SOURCE_DIR}/cmake/embed_device_files.cmake)
 add_custom_command(
@@ -26,16 +30,22 @@ add_custom_command(
 add_library(wigner_propagators STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/device_files.cpp
   factored_probes.cpp
-  initial_state.cpp
   propagator.cpp
+  rescaling.cpp
+  state.cpp
   cpu/cpu_propagator.cpp
+  cpu/cpu_state.cpp
   cpu/factor_table.cpp
   cpu/fftw_transform.cpp
+  cpu/matrix.cpp
+  cpu/multiplier.cpp
   cpu/probe_sums.cpp
-  cpu/stage.cpp
   cufft/cufft_propagator.cpp
   fused/fused_propagator.cpp
   fused/plan.cpp
+  gpu/batched_transform.cpp
   gpu/gpu_propagator.cpp
+  gpu/gpu_rescaler.cpp
+  gpu/gpu_state.cpp
   gpu/source_builder.cpp)
 target_link_libraries(wigner_propagators PUBLIC wigner_core PRIVATE PkgConfig::FFTW)

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "core/measurements.hpp"
 #include "core/scheme.hpp"
 #include "propagators/factored_probes.hpp"
-#include "propagators/real.hpp"
+#include "propagators/state.hpp"
 
 namespace wigner {
 
@@ -24,20 +26,10 @@ enum class Landing : std::uint8_t {
   in_flight,   ///< With the next step's opening half kick merged in, which saves a pass.
 };
 
-/// The sum over the middle index of an array (outer, length, inner).
-struct AxisSum {
-  Index outer = 1;
-  Index length = 1;
-  Index inner = 1;
-};
-
-/// The size of the largest marginal that `project` forms.
-Index marginal_cells(const Grid& grid);
-
-/// Holds the state and steps it. This class orders the stages; a back end carries them out.
+/// Steps a state, which must outlive it. This class orders the stages; a back end carries them out.
 class Propagator {
  public:
-  explicit Propagator(Problem problem) : problem_(std::move(problem)) {}
+  Propagator(Problem problem, State& state) : problem_(std::move(problem)), state_(state) {}
   Propagator(const Propagator&) = delete;
   Propagator& operator=(const Propagator&) = delete;
   virtual ~Propagator() = default;
@@ -48,13 +40,9 @@ class Propagator {
   /// that are multiples of `every`, and at the end of the timeline.
   std::vector<Sums> advance(Step last, Step every, Landing landing);
 
-  // The rest needs the state at a whole step. Cells are numbered in the order of memory.
-
-  void fill(const Expression& w);
-  void write(Index first_cell, std::span<const Real> values);
-  void read(Index first_cell, std::span<Real> values);
+  // These two need the state at a whole step.
+  [[nodiscard]] State& state() const;
   Sums measure();
-  CellSums project();
 
  protected:
   /// What one pass does around the whole step at some time, in this order.
@@ -79,24 +67,19 @@ class Propagator {
   /// Waits for all work, and hands over the sums queued since the last call, record by record.
   virtual std::vector<double> take_records() = 0;
 
-  virtual void fill_state(const Expression& w) = 0;
-  virtual void write_cells(Index first_cell, std::span<const Real> values) = 0;
-  virtual void read_cells(Index first_cell, std::span<Real> values) = 0;
-
-  /// The sum of W over each momentum plane, followed by that of max(-W, 0) over each.
-  virtual std::vector<double> sum_planes() = 0;
-
-  /// Sums the state over one axis and keeps the result, for `sum_marginal` to sum over another.
-  virtual void form_marginal(const AxisSum& shape) = 0;
-  virtual std::vector<double> sum_marginal(const AxisSum& shape) = 0;
-
   void require_whole_step() const;
-  void require_cells(Index first_cell, std::size_t count) const;
   std::vector<Sums> collect(std::span<const Step> steps);
 
   Problem problem_;
+  State& state_;
   Step step_ = 0;
   Landing landing_ = Landing::whole_step;
+};
+
+/// One of the three ways of stepping, on its hardware. Its propagators take only its own states.
+struct Backend {
+  std::function<std::unique_ptr<State>(const Grid&)> make_state;
+  std::function<std::unique_ptr<Propagator>(Problem, State&)> make_propagator;
 };
 
 }  // namespace wigner

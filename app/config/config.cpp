@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "app/config/scope.hpp"
+#include "app/config/tables.hpp"
 #include "app/config/text_file.hpp"
 #include "app/config/toml_reader.hpp"
 #include "core/measurements.hpp"
@@ -18,10 +18,6 @@ namespace {
 constexpr double default_frame_intervals = 100;
 constexpr double default_frame_bytes = 1 << 30;
 
-std::string key_for(std::string_view table, Axis axis) {
-  return fmt::format("{}.{}", table, name_of(axis));
-}
-
 /// Turns the settings into a Description, one table at a time.
 class Reader {
  public:
@@ -30,11 +26,13 @@ class Reader {
 
   void read() {
     Description& d = config_.description;
-    d.grid = grid();
-    d.hamiltonian = hamiltonian();
-    d.environment = environment();
-    d.initial = initial(d.hamiltonian.hbar);
+    d.grid = read_grid(document_, scope_);
+    d.hamiltonian = read_hamiltonian(document_, scope_, d.grid);
+    d.environment = read_environment(document_, scope_, d.grid);
+    d.initial = read_initial(document_, scope_, d.grid, d.hamiltonian, path_.parent_path());
     d.timeline = timeline();
+    d.order = static_cast<int>(document_.take_one<std::int64_t>("time.order"));
+    require_steppable(d);
     d.observables = observables();
     d.output = output(d.grid, d.timeline);
     d.compute = compute();
@@ -43,88 +41,7 @@ class Reader {
   [[nodiscard]] const Scope& scope() const { return scope_; }
 
  private:
-  template <class T>
-  const T& take(const std::string& key) {
-    return std::get<T>(document_.take(key).items.front());
-  }
-
-  Grid grid() {
-    if (document_.has("grid.x") && !document_.has("grid.y") && !document_.has("grid.p_y")) {
-      throw KeyError("grid.y", "one degree of freedom is not supported yet; add y and p_y");
-    }
-    Grid grid;
-    for (const Axis axis : all_axes) {
-      const std::string key = key_for("grid", axis);
-      if (!document_.has(key)) {
-        throw KeyError(key, fmt::format("this axis is missing; under [grid], write for example {} "
-                                        "= {{ min = -8, max = 8, points = 64 }}",
-                                        name_of(axis)));
-      }
-      AxisGrid& read = grid[axis];
-      read = {scope_.real(key + ".min"), scope_.real(key + ".max"),
-              take<std::int64_t>(key + ".points")};
-      if (read.min >= read.max) {
-        throw KeyError(key + ".max",
-                       fmt::format("expected more than min = {}, not {}", read.min, read.max));
-      }
-      if (!std::isnormal(read.spacing()) || read.min + read.spacing() == read.min) {
-        throw KeyError(key, "double precision cannot hold these points; use other units");
-      }
-    }
-    if (!std::isnormal(grid.cell_volume() * grid.cell_volume())) {
-      throw KeyError("grid", "double precision cannot hold W^2 on these cells; use other units");
-    }
-    return grid;
-  }
-
-  Hamiltonian hamiltonian() {
-    document_.take("hamiltonian.dynamics");
-    return {.hbar = scope_.real("hamiltonian.hbar"),
-            .kinetic = scope_.expression("hamiltonian.kinetic",
-                                         {Variable::p_x, Variable::p_y, Variable::time}),
-            .potential = scope_.expression("hamiltonian.potential",
-                                           {Variable::x, Variable::y, Variable::time})};
-  }
-
-  Environment environment() {
-    const Pair of_momenta = scope_.pair("environment.momentum_diffusion");
-    const Pair of_positions = scope_.pair("environment.position_diffusion");
-    Environment environment;
-    for (const auto& [index, q, p] : freedoms) {
-      environment.diffusion[q] = of_positions[index];
-      environment.diffusion[p] = of_momenta[index];
-    }
-    return environment;
-  }
-
-  Packet initial(double hbar) {
-    const std::string type = take<std::string>("initial.type");
-    Packet packet;
-    for (const Axis axis : all_axes) {
-      packet.center[axis] = scope_.real(key_for("initial.center", axis));
-    }
-    for (const auto& [index, q, p] : freedoms) {
-      if (type == "gaussian") {
-        packet.sigma[q] = scope_.real(key_for("initial.sigma", q));
-      } else {
-        const double mass = scope_.pair("hamiltonian.mass")[index];
-        packet.sigma[q] = std::sqrt(hbar / (2 * mass * scope_.pair("initial.omega")[index]));
-        const std::vector<Scalar>& levels = document_.take("initial.level").items;
-        packet.level[index] =
-            static_cast<int>(std::get<std::int64_t>(levels[index % levels.size()]));
-      }
-      const std::string momentum_width = key_for("initial.sigma", p);
-      packet.sigma[p] = type == "gaussian" && document_.has(momentum_width)
-                            ? scope_.real(momentum_width)
-                            : hbar / (2 * packet.sigma[q]);
-    }
-    document_.require_all_taken(
-        "initial", fmt::format("this key does not apply to the type \"{}\"; remove it", type));
-    return packet;
-  }
-
   Timeline timeline() {
-    document_.take("time.order");
     const double end = scope_.real("time.end");
     const double step = scope_.real("time.step");
     if (end / step > static_cast<double>(most_steps) * (1 + step_tolerance / 4)) {
@@ -143,7 +60,8 @@ class Reader {
   }
 
   Observables observables() {
-    Observables observables{.every = take<std::int64_t>("observables.every"), .custom = {}};
+    Observables observables{.every = document_.take_one<std::int64_t>("observables.every"),
+                            .custom = {}};
     for (const std::string table : {"observables.custom", "observables.integrals"}) {
       for (const std::string& key : document_.keys_in(table)) {
         const Value& value = document_.take(key);
@@ -167,9 +85,10 @@ class Reader {
     Output output{.directory = std::filesystem::path("results") / path_.stem(),
                   .projection_interval = scope_.real("output.projection_interval"),
                   .snapshot_interval = std::nullopt,
-                  .snapshots = take<bool>("output.snapshots")};
+                  .snapshots = document_.take_one<bool>("output.snapshots")};
     if (document_.has("output.directory")) {
-      output.directory = resolve_path(take<std::string>("output.directory"), path_.parent_path());
+      output.directory =
+          resolve_path(document_.take_one<std::string>("output.directory"), path_.parent_path());
     }
     if (document_.has("output.snapshot_interval")) {
       output.snapshot_interval = scope_.real("output.snapshot_interval");
@@ -179,11 +98,13 @@ class Reader {
 
   Compute compute() {
     document_.take("compute.precision");
-    Compute compute{.propagator = std::nullopt,
-                    .device = static_cast<int>(take<std::int64_t>("compute.device")),
-                    .threads = static_cast<int>(take<std::int64_t>("compute.threads"))};
+    Compute compute{
+        .propagator = std::nullopt,
+        .device = static_cast<int>(document_.take_one<std::int64_t>("compute.device")),
+        .threads = static_cast<int>(document_.take_one<std::int64_t>("compute.threads"))};
     for (const PropagatorKind kind : all_propagator_kinds) {
-      if (name_of(kind) == take<std::string>("compute.propagator")) compute.propagator = kind;
+      if (name_of(kind) == document_.take_one<std::string>("compute.propagator"))
+        compute.propagator = kind;
     }
     return compute;
   }
@@ -213,6 +134,15 @@ void report_unused_parameters(const std::vector<Setting>& settings, const Scope&
   if (!unused.empty()) config.notes.push_back("no expression uses " + format_list(unused, "or"));
 }
 
+void report_unused_halves(const std::vector<Setting>& settings, Config& config) {
+  if (config.description.grid.has(Axis::y)) return;
+  for (const auto& [key, value, origin] : settings) {
+    if (!value.is_array) continue;
+    config.notes.push_back(
+        fmt::format("with one degree of freedom, {} uses only the first of its two values", key));
+  }
+}
+
 }  // namespace
 
 std::filesystem::path resolve_path(const std::string& typed, const std::filesystem::path& base) {
@@ -240,6 +170,7 @@ Config parse_config(std::string_view text, const std::filesystem::path& path,
     Reader reader(config, path);
     reader.read();
     report_unused_parameters(settings, reader.scope(), config);
+    report_unused_halves(settings, config);
   } catch (const KeyError& error) {
     throw config.document.locate(error);
   }

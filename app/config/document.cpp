@@ -13,6 +13,8 @@
 namespace wigner::config {
 namespace {
 
+constexpr std::size_t most_states = 1000;
+
 std::string_view last_part(std::string_view key) { return key.substr(key.rfind('.') + 1); }
 
 std::string_view parent_of(std::string_view key) {
@@ -76,6 +78,8 @@ bool fits(const Key& key, const Scalar& item) {
       return integer != nullptr && key.least <= *integer && *integer <= key.most;
     case Kind::boolean: return std::holds_alternative<bool>(item);
     case Kind::choice: return text != nullptr && std::ranges::count(key.choices, *text) > 0;
+    case Kind::integer_choice:
+      return integer != nullptr && std::ranges::count(key.choices, std::to_string(*integer)) > 0;
     case Kind::path:
       return text != nullptr && !text->empty() && text->find('\0') == std::string_view::npos;
   }
@@ -90,8 +94,9 @@ void check(const Setting& setting) {
 
   const Key* const known = find_key(key);
   if (known == nullptr) {
-    const std::vector<std::string> inside = names_inside(key);
-    if (inside.empty()) throw KeyError(key, "unknown key; " + remedy_for_unknown(key));
+    const std::string plain_key = without_state_number(key);
+    const std::vector<std::string> inside = names_inside(plain_key);
+    if (inside.empty()) throw KeyError(key, "unknown key; " + remedy_for_unknown(plain_key));
     if (is_empty_table(setting)) return;
     throw KeyError(key, fmt::format("expected a table, as in {{ {} = ... }}, not {}",
                                     inside[0] == "*" ? "name" : inside[0], to_text(value)));
@@ -106,6 +111,48 @@ void check(const Setting& setting) {
   }
 }
 
+std::vector<std::string> find_state_tables(const std::vector<Setting>& settings) {
+  std::set<std::string_view> numbers;
+  for (const Setting& setting : settings) numbers.insert(state_number_in(setting.key));
+  numbers.erase("");
+  if (numbers.empty()) return {"initial"};
+  if (numbers.size() > most_states) {
+    throw KeyError("initial", fmt::format("this mixture has {} states, more than the limit of {}",
+                                          numbers.size(), most_states));
+  }
+  std::vector<std::string> tables;
+  tables.reserve(numbers.size());
+  while (tables.size() < numbers.size()) tables.push_back(fmt::format("initial.{}", tables.size()));
+
+  for (const Setting& setting : settings) {
+    if (!lies_within(setting.key, "initial")) continue;
+    const std::string table = fmt::format("initial.{}", state_number_in(setting.key));
+    if (std::ranges::count(tables, table) > 0) continue;
+    throw KeyError(setting.key,
+                   "the states of a mixture are the tables [[initial]], numbered from 0 without a "
+                   "gap, as in initial.0.type; a single [initial] has no number");
+  }
+  return tables;
+}
+
+/// A key has two parts, or three, of which the last two make a table in braces.
+std::string text_of_table(std::string_view section,
+                          const std::vector<std::pair<std::string, Value>>& entries) {
+  std::string text;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const auto& [key, value] = entries[i];
+    const std::string_view table = parent_of(key);
+    const bool braced = table != section;
+    const bool opens = i == 0 || parent_of(entries[i - 1].first) != table;
+    const bool closes = i + 1 == entries.size() || parent_of(entries[i + 1].first) != table;
+    if (braced && opens) text += fmt::format("{} = {{ ", last_part(table));
+    text += fmt::format("{} = {}", last_part(key), to_text(value));
+    if (braced) text += closes ? " }" : ", ";
+    if (!braced || closes) text += '\n';
+  }
+  return text;
+}
+
 }  // namespace
 
 KeyError wrong_value(const std::string& key, std::string_view found) {
@@ -118,6 +165,7 @@ Document::Document(std::string file_name, std::vector<Setting> settings)
     : file_name_(std::move(file_name)), settings_(std::move(settings)) {
   try {
     std::ranges::for_each(settings_, check);
+    state_tables_ = find_state_tables(settings_);
   } catch (const KeyError& error) {
     throw locate(error);
   }
@@ -130,7 +178,11 @@ const Setting* Document::find(const std::string& key) const {
   return found == position_of_.end() ? nullptr : &settings_[found->second];
 }
 
-bool Document::has(std::string_view key) const { return !keys_in(key).empty(); }
+bool Document::has(const std::string& key) const {
+  const auto inside = position_of_.lower_bound(key + '.');
+  return position_of_.contains(key) ||
+         (inside != position_of_.end() && lies_within(inside->first, key));
+}
 
 std::vector<std::string> Document::keys_in(std::string_view table) const {
   std::vector<std::string> keys;
@@ -153,39 +205,37 @@ void Document::suggest(const std::string& key, Value value) {
   if (find(key) == nullptr) taken_[key] = std::move(value);
 }
 
+void Document::restate(const std::string& key, Value value) { taken_.at(key) = std::move(value); }
+
 void Document::require_all_taken(std::string_view table, const std::string& message) const {
   for (const std::string& key : keys_in(table)) {
     if (!taken_.contains(key)) throw KeyError(key, message);
   }
 }
 
-std::string Document::resolved_text() const {
-  std::vector<std::string> keys;
+std::vector<std::pair<std::string, Value>> Document::taken_in(const std::string& section) const {
+  const std::string plain_section = without_state_number(section);
+  std::vector<std::pair<std::string, Value>> entries;
   for (const Key& known : all_keys()) {
-    if (known.path.ends_with('*')) {
-      std::ranges::copy(keys_in(parent_of(known.path)), std::back_inserter(keys));
-    } else if (taken_.contains(known.path) && known.path != "output.directory") {
-      keys.push_back(known.path);
+    if (!lies_within(known.path, plain_section) || known.path == "output.directory") continue;
+    const std::string path = section + known.path.substr(plain_section.size());
+    for (const std::string& key :
+         path.ends_with('*') ? keys_in(parent_of(path)) : std::vector{path}) {
+      if (taken_.contains(key)) entries.emplace_back(key, taken_.at(key));
     }
   }
+  return entries;
+}
 
-  // A key has two parts, or three, of which the last two make a table in braces.
+std::string Document::resolved_text() const {
   std::string text;
-  std::string_view section;
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    const std::string_view key = keys[i];
-    const std::string_view table = parent_of(key);
-    if (!lies_within(key, section) || section.empty()) {
-      section = key.substr(0, key.find('.'));
-      text += fmt::format("{}[{}]\n", text.empty() ? "" : "\n", section);
+  for (const std::string& name : names_inside("")) {
+    for (const std::string& section : name == "initial" ? state_tables_ : std::vector{name}) {
+      const std::string body = text_of_table(section, taken_in(section));
+      if (body.empty()) continue;
+      const std::string heading = section == name ? name : fmt::format("[{}]", name);
+      text += fmt::format("{}[{}]\n{}", text.empty() ? "" : "\n", heading, body);
     }
-    const bool braced = table != section;
-    const bool opens = i == 0 || parent_of(keys[i - 1]) != table;
-    const bool closes = i + 1 == keys.size() || parent_of(keys[i + 1]) != table;
-    if (braced && opens) text += fmt::format("{} = {{ ", last_part(table));
-    text += fmt::format("{} = {}", last_part(key), to_text(taken_.at(keys[i])));
-    if (braced) text += closes ? " }" : ", ";
-    if (!braced || closes) text += '\n';
   }
   return text;
 }

@@ -18,7 +18,10 @@ class Document {
   Document(std::string file_name, std::vector<Setting> settings);
 
   /// Whether the config gives this key, or any inside this table.
-  [[nodiscard]] bool has(std::string_view key) const;
+  [[nodiscard]] bool has(const std::string& key) const;
+
+  /// "initial", or for a mixture "initial.0", "initial.1" and so on.
+  [[nodiscard]] const std::vector<std::string>& state_tables() const { return state_tables_; }
 
   /// The keys given inside a table of free names, in the order of the file.
   [[nodiscard]] std::vector<std::string> keys_in(std::string_view table) const;
@@ -26,8 +29,17 @@ class Document {
   /// The value given, or else the key's default. Throws a KeyError if there is neither.
   const Value& take(const std::string& key);
 
+  /// The same, for a key that holds one integer, boolean or text.
+  template <class T>
+  const T& take_one(const std::string& key) {
+    return std::get<T>(take(key).items.front());
+  }
+
   /// Gives a key that was left out a default that depends on other keys.
   void suggest(const std::string& key, Value value);
+
+  /// Has the resolved text give a value that was taken in other words.
+  void restate(const std::string& key, Value value);
 
   /// Throws a KeyError for the first key given inside this table that was never taken.
   void require_all_taken(std::string_view table, const std::string& message) const;
@@ -40,9 +52,12 @@ class Document {
 
  private:
   [[nodiscard]] const Setting* find(const std::string& key) const;
+  [[nodiscard]] std::vector<std::pair<std::string, Value>> taken_in(
+      const std::string& section) const;
 
   std::string file_name_;
   std::vector<Setting> settings_;
+  std::vector<std::string> state_tables_;
   std::map<std::string, std::size_t> position_of_;
   std::map<std::string, Value> taken_;
 };

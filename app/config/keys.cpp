@@ -5,16 +5,15 @@
 #include <algorithm>
 
 #include "app/config/toml_reader.hpp"
-#include "core/axis.hpp"
 #include "core/expression/functions.hpp"
+#include "core/grid.hpp"
 #include "core/text.hpp"
 #include "core/timeline.hpp"
 
 namespace wigner::config {
 namespace {
 
-/// Cells within a plane are counted in 32 bits.
-constexpr std::int64_t most_points = 32768;
+constexpr std::string_view state_prefix = "initial.";
 
 std::vector<Key> make_keys() {
   using enum Kind;
@@ -42,22 +41,35 @@ std::vector<Key> make_keys() {
     add({on("grid.{}.min", axis), real, "the first point of the axis"});
     add({on("grid.{}.max", axis), real, "the end of the axis"});
     add(whole(on("grid.{}.points", axis), "the number of points", {}, 8, most_points));
+    add({on("grid.{}.conjugate_max", axis), real, "the edge of the Fourier window", {}, positive});
   }
   add({"hamiltonian.hbar", real, "the reduced Planck constant", number(1), positive});
   add({"hamiltonian.mass", real_pair, "the mass", number(1), positive});
-  add({"hamiltonian.kinetic", expression, "the kinetic energy", text("p_x^2/(2*mass_x) + p_y^2/(2*mass_y)")});
+  add({"hamiltonian.charge", real, "the charge", number(1)});
+  add({"hamiltonian.boltzmann", real, "Boltzmann's constant", number(1), positive});
+  add({"hamiltonian.kinetic", expression, "the kinetic energy"});
   add({"hamiltonian.potential", expression, "the potential energy", text("0")});
-  add(one_of("hamiltonian.dynamics", "the kind of dynamics", text("quantum"), {"quantum"}));
+  add(one_of("hamiltonian.dynamics", "the kind of dynamics", text("quantum"), {"quantum", "classical"}));
+  add({"hamiltonian.magnetic_field", real, "the uniform magnetic field", number(0)});
   add({"environment.momentum_diffusion", real_pair, "the diffusion in momentum", number(0), not_negative});
   add({"environment.position_diffusion", real_pair, "the diffusion in position", number(0), not_negative});
-  add(one_of("initial.type", "the kind of initial state", {}, {"gaussian", "oscillator"}));
+  add({"environment.friction", real_pair, "the rate of friction", number(0), not_negative});
+  add({"environment.temperature", real_pair, "the temperature of the bath", number(0), not_negative});
+  add({"environment.absorption", expression, "the rate at which probability is removed", text("0")});
+  add(one_of("initial.type", "the kind of initial state", {}, {"gaussian", "oscillator", "wavefunction", "wigner", "thermal", "ground", "file"}));
+  add({"initial.weight", real, "the share of this state in the mixture", number(1), not_negative});
   for (const Axis axis : all_axes) add({on("initial.center.{}", axis), real, "the centre of the state", number(0)});
   for (const Axis axis : all_axes) add({on("initial.sigma.{}", axis), real, "the standard deviation of W", {}, positive});
   add({"initial.omega", real_pair, "the oscillator's angular frequency", {}, positive});
   add(whole("initial.level", "the oscillator's level", number(0), 0, functions::highest_laguerre_order, integer_pair));
+  add({"initial.psi", expression, "the wavefunction"});
+  add({"initial.w", expression, "the Wigner function"});
+  add({"initial.temperature", real, "the temperature of the state", {}, positive});
+  add({"initial.potential", expression, "the potential that holds the state"});
+  add({"initial.path", path, "the snapshot to start from"});
   add({"time.end", real, "the time at which the run ends", {}, positive});
   add({"time.step", real, "the largest time step", {}, positive});
-  add(whole("time.order", "the order of the splitting", number(2), 2, 2));
+  add({"time.order", integer_choice, "the order of the splitting", number(2), any, 0, 0, {"2", "4"}});
   add(whole("observables.every", "the steps between measurements", number(1), 1, most_steps));
   add({"observables.custom.*", expression, "a function to average over W"});
   add({"observables.integrals.*", expression, "a function to integrate against W"});
@@ -75,29 +87,6 @@ std::vector<Key> make_keys() {
 
 /// A key or table, and the value meant, as TOML; or no value, for any.
 constexpr auto planned = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"grid.x.conjugate_max", ""},
-    {"grid.y.conjugate_max", ""},
-    {"grid.p_x.conjugate_max", ""},
-    {"grid.p_y.conjugate_max", ""},
-    {"hamiltonian.charge", ""},
-    {"hamiltonian.boltzmann", ""},
-    {"hamiltonian.magnetic_field", ""},
-    {"hamiltonian.dynamics", "\"classical\""},
-    {"environment.friction", ""},
-    {"environment.temperature", ""},
-    {"environment.absorption", ""},
-    {"initial.type", "\"wavefunction\""},
-    {"initial.type", "\"wigner\""},
-    {"initial.type", "\"thermal\""},
-    {"initial.type", "\"ground\""},
-    {"initial.type", "\"file\""},
-    {"initial.psi", ""},
-    {"initial.w", ""},
-    {"initial.temperature", ""},
-    {"initial.potential", ""},
-    {"initial.path", ""},
-    {"initial.weight", ""},
-    {"time.order", "4"},
     {"output.checkpoint_minutes", ""},
     {"compute.precision", "\"single\""},
     {"health", ""},
@@ -111,7 +100,21 @@ std::span<const Key> all_keys() {
   return keys;
 }
 
-const Key* find_key(std::string_view key) {
+std::string_view state_number_in(std::string_view key) {
+  if (!key.starts_with(state_prefix)) return {};
+  key.remove_prefix(state_prefix.size());
+  const std::string_view part = key.substr(0, key.find('.'));
+  return part.find_first_not_of("0123456789") == std::string_view::npos ? part : "";
+}
+
+std::string without_state_number(std::string_view key) {
+  const std::size_t digits = state_number_in(key).size();
+  return std::string(key).erase(digits == 0 ? 0 : state_prefix.size() - 1,
+                                digits == 0 ? 0 : digits + 1);
+}
+
+const Key* find_key(std::string_view given) {
+  const std::string key = without_state_number(given);
   const auto found = std::ranges::find_if(all_keys(), [&](const Key& known) {
     if (!known.path.ends_with('*')) return known.path == key;
     return key.starts_with(std::string_view(known.path).substr(0, known.path.size() - 1));
@@ -131,11 +134,11 @@ std::string expectation(const Key& key) {
     }
     case Kind::integer:
     case Kind::integer_pair:
-      if (key.least == key.most) return std::to_string(key.least);
       return fmt::format("an integer from {} to {}{}", key.least, key.most, or_pair);
     case Kind::expression: return "a finite number, or an expression in quotes";
     case Kind::boolean: return "true or false";
     case Kind::path: return "a path in quotes";
+    case Kind::integer_choice: return format_list(key.choices, "or");
     case Kind::choice: break;
   }
   std::vector<std::string> quoted = key.choices;
@@ -144,9 +147,6 @@ std::string expectation(const Key& key) {
 }
 
 std::optional<std::string> refusal_as_planned(const Setting& setting) {
-  if (setting.key == "initial" && setting.value.is_array) {
-    return "mixtures are not supported yet; write a single [initial]";
-  }
   for (const auto& [key, value] : planned) {
     if (!lies_within(setting.key, key)) continue;
     if (value.empty()) return "this is not supported yet; remove it";

@@ -12,14 +12,15 @@
 namespace wigner::config {
 
 enum class Kind : std::uint8_t {
-  real,          ///< A number, or an expression of the parameters.
-  real_pair,     ///< One of those, or two: [for x, for y].
-  integer,       ///< Within `least` and `most`.
-  integer_pair,  ///< One of those, or two.
-  expression,    ///< It may hold variables.
-  boolean,       ///< true or false.
-  choice,        ///< One of `choices`.
-  path,          ///< Relative to the config.
+  real,            ///< A number, or an expression of the parameters.
+  real_pair,       ///< One of those, or two: [for x, for y].
+  integer,         ///< Within `least` and `most`.
+  integer_pair,    ///< One of those, or two.
+  expression,      ///< It may hold variables.
+  boolean,         ///< true or false.
+  choice,          ///< One of `choices`.
+  integer_choice,  ///< Likewise, without quotes.
+  path,            ///< Relative to the config.
 };
 
 enum class Sign : std::uint8_t { any, positive, not_negative };
@@ -38,8 +39,15 @@ struct Key {
 /// Every key of a config, in the order of the manual.
 std::span<const Key> all_keys();
 
+/// The tables of a mixture are numbered from 0. This gives the "1" of initial.1.psi, and nothing
+/// for a key that has no such number.
+std::string_view state_number_in(std::string_view key);
+
+/// initial.psi for initial.1.psi, and any other key as it is.
+std::string without_state_number(std::string_view key);
+
 /// Null for a key that does not exist.
-const Key* find_key(std::string_view key);
+const Key* find_key(std::string_view given);
 
 /// What the key takes: "a positive number, or an expression of the parameters in quotes".
 std::string expectation(const Key& key);

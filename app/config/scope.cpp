@@ -22,9 +22,12 @@ constexpr auto variable_names = std::to_array<std::pair<std::string_view, Variab
     {"t", Variable::time},
 });
 
-std::string list_of(VariableSet variables) {
+constexpr VariableSet second_freedom{Variable::y, Variable::p_y};
+
+std::string list_of(VariableSet variables, bool has_y) {
   std::vector<std::string> names;
   for (const auto& [name, variable] : variable_names) {
+    if (!has_y && second_freedom.contains(variable)) continue;
     if (variables.contains(variable)) names.emplace_back(name);
   }
   return format_list(names, "and");
@@ -52,10 +55,12 @@ std::vector<std::string> names_in(const std::string& key, const Scalar& item) {
 
 }  // namespace
 
-Scope::Scope(Document& document) : document_(document) {
+Scope::Scope(Document& document)
+    : document_(document), has_y_(document.has("grid.y") || document.has("grid.p_y")) {
   for (const auto& [name, variable] : variable_names) meanings_.emplace(name, variable);
   meanings_.emplace("px", Variable::p_x);
   meanings_.emplace("py", Variable::p_y);
+  meanings_.emplace("i", Variable::imaginary_unit);
   meanings_.emplace("pi", std::numbers::pi);
   meanings_.emplace("M_PI", std::numbers::pi);
 
@@ -72,7 +77,7 @@ Scope::Scope(Document& document) : document_(document) {
       throw KeyError(key, fmt::format("'{}' is reserved; set hamiltonian.{} instead", name,
                                       name == "hbar" ? "hbar" : "mass"));
     }
-    if (name == "i" || meanings_.contains(name)) {
+    if (meanings_.contains(name)) {
       throw KeyError(key, fmt::format("'{0}' is reserved; use another name, such as {0}_0", name));
     }
     definitions_[name] = {key, document.take(key).items.front(), true};
@@ -118,7 +123,8 @@ void Scope::resolve(const std::string& name) {
 Expression Scope::meaning_of(const std::string& name, const Definition& definition) {
   const auto& [key, item, may_hold_variables] = definition;
   if (!may_hold_variables) return Expression::parameter(name, constant(key, item));
-  Expression meaning = parse(key, item, all_config_variables);
+  Expression meaning =
+      parse(key, item, all_config_variables | VariableSet{Variable::imaginary_unit});
   if (!meaning.variables().empty()) return meaning;
   return Expression::parameter(std::string(parameter_prefix) + name, constant(key, item));
 }
@@ -129,15 +135,31 @@ Expression Scope::look_up(const Token& name, VariableSet allowed) {
   if (found != meanings_.end()) {
     const Expression& meaning = found->second;
     used_.insert(name.text);
+    if (!has_y_ && meaning.variables().meets(second_freedom)) {
+      throw refusal(
+          fmt::format("'{}' cannot stand here, as [grid] has one degree of freedom; remove it, or "
+                      "add the axes y and p_y",
+                      name.text));
+    }
     if (meaning.variables().within(allowed)) return meaning;
-    const std::string depends = definitions_.contains(name.text)
-                                    ? ", which depends on " + list_of(meaning.variables()) + ","
-                                    : "";
+    if (meaning.variables().contains(Variable::imaginary_unit) &&
+        !allowed.contains(Variable::imaginary_unit)) {
+      throw refusal(fmt::format(
+          "this expression is real, so '{}' cannot stand in it; only psi is complex", name.text));
+    }
+    const std::string depends =
+        definitions_.contains(name.text)
+            ? ", which depends on " + list_of(meaning.variables(), has_y_) + ","
+            : "";
     throw refusal(fmt::format("'{}'{} cannot stand here; use only {}{}the parameters", name.text,
-                              depends, list_of(allowed), allowed.empty() ? "" : ", and "));
+                              depends, list_of(allowed, has_y_), allowed.empty() ? "" : ", and "));
   }
   if (name.text == "mass") throw refusal("the mass is a pair; write mass_x or mass_y");
-  if (name.text == "i") throw refusal("this expression is real, so 'i' cannot stand in it");
+  if ((name.text == "j" || name.text == "I") && allowed.contains(Variable::imaginary_unit)) {
+    throw refusal(fmt::format(
+        "'{}' is not defined; write i for the imaginary unit, or define it under [parameters]",
+        name.text));
+  }
   if (name.text == "e") throw refusal("'e' is not defined; write exp(...) for a power of e");
   if (is_function_name(name.text)) {
     throw refusal(fmt::format("'{0}' is a function; write {0}(...)", name.text));

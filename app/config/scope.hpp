@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <set>
 #include <string>
@@ -11,8 +10,6 @@
 #include "core/expression/lexer.hpp"
 
 namespace wigner::config {
-
-using Pair = std::array<double, freedoms.size()>;
 
 /// Reads the keys that may hold expressions, and knows the names that those may use: variables,
 /// pi, the parameters, hbar and the masses. Every fault is a KeyError.
@@ -43,6 +40,7 @@ class Scope {
   Expression look_up(const Token& name, VariableSet allowed);
 
   Document& document_;
+  bool has_y_;
   std::map<std::string, Definition> definitions_;
   std::map<std::string, Expression> meanings_;
   std::set<std::string> used_;

@@ -57,6 +57,11 @@ std::vector<Leaf> leaves_of(const toml::node& root, const std::string& root_key)
     pending.pop_back();
     if (const toml::table* const table = node->as_table(); table != nullptr && !table->empty()) {
       for (const auto& [name, child] : *table) pending.emplace_back(&child, child_key(key, name));
+    } else if (key == "initial" && node->is_array_of_tables()) {
+      std::size_t number = 0;
+      for (const toml::node& state : *node->as_array()) {
+        pending.emplace_back(&state, child_key(key, std::to_string(number++)));
+      }
     } else if (!key.empty()) {
       leaves.push_back({node->source().begin, key, value_of(*node)});
     }
@@ -98,7 +103,8 @@ void require_shallow_keys(std::string_view text, const std::string& file_name) {
 std::string_view remedy_for(std::string_view line, std::string_view complaint) {
   const auto has = [&](std::string_view part) { return line.find(part) != std::string_view::npos; };
   if (complaint.find("redefine") != std::string_view::npos)
-    return "give each key and each [table] once";
+    return has("initial]") ? "head each state of a mixture with [[initial]]"
+                           : "give each key and each [table] once";
   if (has("\u201c") || has("\u201d") || has("\u2018") || has("\u2019")) {
     return "use straight quotes (\")";
   }
@@ -143,6 +149,17 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(' ') + 1);
 }
 
+/// initial.0.psi for initial[0].psi.
+std::string dotted(std::string_view typed) {
+  constexpr std::string_view opening = "initial[";
+  std::string key(typed);
+  const std::size_t closing = key.find(']');
+  if (key.starts_with(opening) && closing != std::string::npos) {
+    key.erase(closing, 1)[opening.size() - 1] = '.';
+  }
+  return key;
+}
+
 }  // namespace
 
 bool lies_within(std::string_view key, std::string_view table) {
@@ -173,7 +190,7 @@ std::vector<Setting> parse_settings(std::string_view text, const std::string& fi
 
 void apply_override(std::vector<Setting>& settings, std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
-  const std::string key(trimmed(assignment.substr(0, equals)));
+  const std::string key = dotted(trimmed(assignment.substr(0, equals)));
   if (equals == std::string_view::npos || key.empty()) {
     throw InputError(
         fmt::format("--set {}: expected KEY=VALUE, as in --set time.step=0.005", assignment));

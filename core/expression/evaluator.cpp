@@ -7,13 +7,25 @@
 #include "core/parallel.hpp"
 
 namespace wigner {
+namespace {
+
+/// The axis along which an array with these extents is contiguous.
+Axis last_varying(const GridIndex& extents) {
+  Axis last = Axis::x;
+  for (const Axis axis : all_axes) {
+    if (extents[axis] > 1) last = axis;
+  }
+  return last;
+}
+
+}  // namespace
 
 std::array<std::vector<double>, axis_variable_count> variable_tables(const Grid& grid) {
   std::array<std::vector<double>, axis_variable_count> tables;
   for (const Axis axis : all_axes) {
     tables[static_cast<std::size_t>(coordinate(axis))] = grid[axis].coordinates();
     tables[static_cast<std::size_t>(wave_number(axis))] = grid[axis].wave_numbers();
-    tables[static_cast<std::size_t>(wave_size(axis))] = grid[axis].wave_sizes();
+    tables[static_cast<std::size_t>(nyquist_wave(axis))] = grid[axis].nyquist_waves();
   }
   return tables;
 }
@@ -67,6 +79,23 @@ std::span<const double> LineEvaluator::operator[](std::size_t expression) const 
   return {&values_[tape_.outputs[expression] * length_], length_};
 }
 
+std::vector<double> evaluate_at(const Tape& tape, const PerAxis<double>& point, double time) {
+  std::vector<double> values(tape.entries.size());
+  for (std::size_t position = 0; position < values.size(); ++position) {
+    const auto& [node, operands] = tape.entries[position];
+    if (node.variables().empty()) {
+      values[position] = node.value();
+    } else if (node.operation() == Operation::variable) {
+      values[position] = node.variable() == Variable::time ? time : point[axis_of(node.variable())];
+    } else {
+      OperandArrays arrays{};
+      for (std::size_t i = 0; i < operands.size(); ++i) arrays[i] = &values[operands[i]];
+      info(node.operation()).apply(arrays, &values[position], 1);
+    }
+  }
+  return values;
+}
+
 GridIndex extents_of(VariableSet variables, const Grid& grid) {
   GridIndex extents;
   for (const Axis axis : all_axes) {
@@ -75,13 +104,33 @@ GridIndex extents_of(VariableSet variables, const Grid& grid) {
   return extents;
 }
 
+void tabulate(const Expression& expression, const Grid& grid, const GridIndex& extents,
+              double* values) {
+  const Axis along = last_varying(extents);
+  const Index length = extents[along];
+  auto evaluators =
+      for_each_thread([&] { return LineEvaluator({&expression, 1}, grid, along, length); });
+  parallel_for(volume(extents) / length, evaluators, [&](Index line, LineEvaluator& evaluator) {
+    evaluator.evaluate(unflatten(line * length, extents), 0);
+    std::ranges::copy(evaluator[0], values + line * length);
+  });
+}
+
+std::vector<double> tabulate(const Expression& expression, const Grid& grid, AxisRange axes) {
+  const GridIndex extents = extents_of(variables_of(axes), grid);
+  std::vector<double> values(volume(extents));
+  tabulate(expression, grid, extents, values.data());
+  return values;
+}
+
 std::optional<GridIndex> find_non_finite(const Expression& expression, const Grid& grid,
                                          double time) {
   const GridIndex extents = extents_of(expression.variables(), grid);
-  const Index length = extents[Axis::p_y];
+  const Axis along = last_varying(extents);
+  const Index length = extents[along];
   const Index count = volume(extents);
   auto evaluators =
-      for_each_thread([&] { return LineEvaluator({&expression, 1}, grid, Axis::p_y, length); });
+      for_each_thread([&] { return LineEvaluator({&expression, 1}, grid, along, length); });
 
   std::atomic<Index> first = count;
   parallel_for(count / length, evaluators, [&](Index line, LineEvaluator& evaluator) {

@@ -40,8 +40,18 @@ class LineEvaluator {
   bool evaluated_ = false;
 };
 
+/// The value of each entry of a tape that holds only coordinates and the time, at any point.
+std::vector<double> evaluate_at(const Tape& tape, const PerAxis<double>& point, double time);
+
 /// The extent of the grid on the axes that these variables belong to, and 1 on the others.
 GridIndex extents_of(VariableSet variables, const Grid& grid);
+
+/// Fills an array with these extents with the values at t = 0.
+void tabulate(const Expression& expression, const Grid& grid, const GridIndex& extents,
+              double* values);
+
+/// The values at t = 0 of a function of the positions alone, or of the momenta alone.
+std::vector<double> tabulate(const Expression& expression, const Grid& grid, AxisRange axes);
 
 /// The first index at which the expression is infinite or not a number, if there is one.
 std::optional<GridIndex> find_non_finite(const Expression& expression, const Grid& grid,

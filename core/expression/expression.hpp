@@ -32,6 +32,9 @@ class Expression {
   [[nodiscard]] Variable variable() const;        ///< If it is a variable.
   [[nodiscard]] const std::string& name() const;  ///< If it is a parameter.
 
+  /// Whether it is constant and 0, be it as a number or through the values of parameters.
+  [[nodiscard]] bool vanishes() const { return variables().empty() && value() == 0; }
+
   [[nodiscard]] bool is_number() const { return operation() == Operation::number; }
   [[nodiscard]] bool is_number(double number) const { return is_number() && value() == number; }
 

@@ -8,13 +8,14 @@
 namespace wigner {
 
 /// What an expression can depend on. Each axis brings three variables, all functions of the index
-/// along it: its coordinate, and the wave number and wave size of its transform (see AxisGrid).
+/// along it: its coordinate, and the wave number and Nyquist wave of its transform (see AxisGrid).
+/// The imaginary unit stands in a parsed tree only, until `split_complex` takes it out.
 // clang-format off
 enum class Variable : std::uint8_t {
-  x,           y,           p_x,           p_y,
-  wave_x,      wave_y,      wave_p_x,      wave_p_y,
-  wave_size_x, wave_size_y, wave_size_p_x, wave_size_p_y,
-  time,
+  x,         y,         p_x,         p_y,
+  wave_x,    wave_y,    wave_p_x,    wave_p_y,
+  nyquist_x, nyquist_y, nyquist_p_x, nyquist_p_y,
+  time, imaginary_unit,
 };
 // clang-format on
 
@@ -27,11 +28,11 @@ constexpr Variable wave_number(Axis axis) {
   return static_cast<Variable>(axis_count + static_cast<int>(axis));
 }
 
-constexpr Variable wave_size(Axis axis) {
+constexpr Variable nyquist_wave(Axis axis) {
   return static_cast<Variable>(2 * axis_count + static_cast<int>(axis));
 }
 
-/// Any variable but the time has an axis.
+/// For any variable that comes before the time.
 constexpr Axis axis_of(Variable variable) {
   return static_cast<Axis>(static_cast<int>(variable) % axis_count);
 }
@@ -59,7 +60,7 @@ class VariableSet {
 };
 
 constexpr VariableSet variables_of(Axis axis) {
-  return {coordinate(axis), wave_number(axis), wave_size(axis)};
+  return {coordinate(axis), wave_number(axis), nyquist_wave(axis)};
 }
 
 constexpr VariableSet variables_of(AxisRange axes) {

@@ -32,6 +32,14 @@ class AlignedArray {
   std::unique_ptr<void, FftwDeleter> memory_;
 };
 
+/// Room for both sides of a transform.
+struct SheetBuffers {
+  SheetBuffers(Index cells, Index modes) : values(cells), spectrum(modes) {}
+
+  AlignedArray<Real> values;
+  AlignedArray<Complex> spectrum;
+};
+
 /// Unnormalised transforms of a batch of contiguous real arrays, between the starts of two
 /// AlignedArrays. Both directions may overwrite their input. Threads can share one.
 class FftwTransform {

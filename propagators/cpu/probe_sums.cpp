@@ -40,7 +40,7 @@ LineEvaluator evaluator_of(const std::vector<std::size_t>& columns, const Factor
   std::vector<Expression> integrands;
   integrands.reserve(columns.size());
   for (const std::size_t column : columns) integrands.push_back(probes.integrands[column]);
-  return {integrands, grid, Axis::p_y, grid[Axis::p_y].points};
+  return {integrands, grid, grid.last_axis(), grid[grid.last_axis()].points};
 }
 
 }  // namespace
@@ -53,15 +53,16 @@ ProbeSums::ProbeSums(const FactoredProbes& probes, const Grid& grid)
       tabulator_(evaluator_of(tabulated_columns_, probes, grid)),
       tables_(tabulated_columns_.size() * grid.cells(momentum_axes)),
       evaluators_(for_each_thread([&] { return evaluator_of(evaluated_columns_, probes, grid); })),
-      weights_(probes.weights(), grid, Axis::y, grid[Axis::y].points),
+      weights_(probes.weights(), grid, grid.positions().last, grid[grid.positions().last].points),
       plane_sums_(probes.columns() * grid.cells(position_axes)) {}
 
 void ProbeSums::begin(double time) {
   time_ = time;
   const Index size = grid_.cells(momentum_axes);
-  for (GridIndex index; index[Axis::p_x] < grid_[Axis::p_x].points; ++index[Axis::p_x]) {
+  const Index length = grid_[grid_.last_axis()].points;
+  for (GridIndex index; index[Axis::p_x] < size / length; ++index[Axis::p_x]) {
     tabulator_.evaluate(index, time);
-    const Index row = index[Axis::p_x] * grid_[Axis::p_y].points;
+    const Index row = index[Axis::p_x] * length;
     for (std::size_t table = 0; table < tabulated_columns_.size(); ++table) {
       std::ranges::copy(tabulator_[table], &tables_[table * size + row]);
     }
@@ -81,9 +82,9 @@ void ProbeSums::add_plane(Index plane, const Real* values) {
 
   for (const std::size_t column : evaluated_columns_) sum_of(column) = 0;
   LineEvaluator& evaluator = evaluators_[omp_get_thread_num()];
-  const Index length = grid_[Axis::p_y].points;
+  const Index length = grid_[grid_.last_axis()].points;
   GridIndex index{{plane / grid_[Axis::y].points, plane % grid_[Axis::y].points, 0, 0}};
-  for (; index[Axis::p_x] < grid_[Axis::p_x].points; ++index[Axis::p_x], values += length) {
+  for (; index[Axis::p_x] < size / length; ++index[Axis::p_x], values += length) {
     evaluator.evaluate(index, time_);
     for (std::size_t i = 0; i < evaluated_columns_.size(); ++i) {
       sum_of(evaluated_columns_[i]) += dot(evaluator[i].data(), values, length);
@@ -93,12 +94,12 @@ void ProbeSums::add_plane(Index plane, const Real* values) {
 
 void ProbeSums::finish(std::vector<double>& records) {
   std::vector<double> sums(probes_.terms.size());
-  const Index length = grid_[Axis::y].points;
-  for (GridIndex index; index[Axis::x] < grid_[Axis::x].points; ++index[Axis::x]) {
+  const Index planes = grid_.cells(position_axes);
+  const Index length = grid_[grid_.positions().last].points;
+  for (GridIndex index; index[Axis::x] < planes / length; ++index[Axis::x]) {
     weights_.evaluate(index, time_);
     for (std::size_t term = 0; term < sums.size(); ++term) {
-      const double* const column =
-          &plane_sums_[probes_.terms[term].column * grid_.cells(position_axes)];
+      const double* const column = &plane_sums_[probes_.terms[term].column * planes];
       sums[term] += dot(weights_[term].data(), column + index[Axis::x] * length, length);
     }
   }

@@ -9,12 +9,6 @@ namespace wigner::kernels {
 /// The side of the square tiles in which sheets are transposed.
 constexpr int transpose_tile = 32;
 
-/// A run of neighbouring sheets (see sheets.hpp).
-struct Batch {
-  Offset first;
-  int count;
-};
-
 struct TransposeArguments {
   Real* state;
   Real* contiguous;  ///< (sheet of the batch, point)
@@ -24,10 +18,7 @@ struct TransposeArguments {
 };
 
 struct MultiplyArguments {
-  Complex* spectrum;  ///< (sheet of the batch, mode)
-  GridView grid;
-  Batch batch;
-  int modes;
+  Spectra spectra;
   double time;
   double repeats;  ///< How often the stage's factor is applied.
   double scale;    ///< What normalises the transforms.

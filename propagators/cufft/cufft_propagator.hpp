@@ -1,14 +1,12 @@
 #pragma once
 
-#include <memory>
-
 #include "core/gpu/device.hpp"
 #include "propagators/propagator.hpp"
 
 namespace wigner {
 
 /// cuFFT's real transforms around generated kernels. Takes any problem.
-std::unique_ptr<Propagator> make_cufft_propagator(Problem problem, gpu::Device& device);
+Backend cufft_backend(gpu::Device& device);
 
 /// The most device memory that it needs. Asks nothing of cuFFT, so it works without a GPU.
 double cufft_bytes(const Problem& problem);

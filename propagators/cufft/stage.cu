@@ -1,8 +1,8 @@
-// All of a stage but its transforms.
-// Generated: first_spectral_axis, last_spectral_axis, phase(at), damping(at).
+// All of a Multiply but its transforms.
+// Generated: phase(at), damping(at).
 
-#include "generated.cuh"
 #include "propagators/cufft/arguments.hpp"
+#include "propagators/gpu/modes.cuh"
 
 namespace wigner::kernels {
 
@@ -59,23 +59,10 @@ extern "C" __global__ void scatter(Given<TransposeArguments> given) { transpose<
 
 /// spectrum *= scale exp(repeats (i phase - damping)). One thread for each mode.
 extern "C" __global__ void __launch_bounds__(block_size) multiply(Given<MultiplyArguments> given) {
-  const Offset element = global_index();
-  if (element >= static_cast<Offset>(given.batch.count) * given.modes) return;
-
-  // A batch and a plane of sheets both have fewer than 2^31 elements, which keeps division cheap.
-  int sheet = static_cast<int>(given.batch.first) + static_cast<int>(element) / given.modes;
-  int mode = static_cast<int>(element) % given.modes;
-  Point at(given.time);
-#pragma unroll
-  for (int axis = axes - 1; axis >= 0; --axis) {
-    const int points = given.grid.points[axis];
-    const int extent = axis == last_spectral_axis ? points / 2 + 1 : points;
-    int& remaining = first_spectral_axis <= axis && axis <= last_spectral_axis ? mode : sheet;
-    at.place(given.grid, axis, remaining % extent);
-    remaining /= extent;
-  }
-  const double size = given.scale * exp(-given.repeats * damping(at));
-  given.spectrum[element] = given.spectrum[element] * polar(size, given.repeats * phase(at));
+  with_own_mode(given.spectra, given.time, [&](Complex& value, const Point& at) {
+    const double size = given.scale * exp(-given.repeats * damping(at));
+    value = value * polar(size, given.repeats * phase(at));
+  });
 }
 
 }  // namespace wigner::kernels

@@ -1,6 +1,6 @@
 #pragma once
 
-// The arguments of the kernels in drift.cu and kick.cu. NVRTC reads this file too.
+// The arguments of the kernels in lines.cu and kick.cu. NVRTC reads this file too.
 
 #include "propagators/gpu/arguments.hpp"
 
@@ -13,19 +13,19 @@ struct TabulateArguments {
   Complex* table;
 };
 
-struct DriftArguments {
+struct LineArguments {
   Real* state;
-  const Complex* factors;  ///< (mode, momentum)
+  const Complex* factors;
 };
 
 struct KickArguments {
   StateView state;
   double time;
-  bool close;
-  bool record;
-  bool open;
-  const Complex* integrand_spectra;  ///< (integrand, mode of the marginals)
-  double* plane_sums;                ///< (column, plane)
+  bool close = false;
+  bool record = false;
+  bool open = false;
+  const Complex* integrand_spectra = nullptr;  ///< (integrand, mode of the marginals)
+  double* plane_sums = nullptr;                ///< (column, plane)
 };
 
 }  // namespace wigner::kernels

@@ -1,6 +1,7 @@
 #include "propagators/fused/fused_propagator.hpp"
 
 #include "propagators/fused/arguments.hpp"
+#include "propagators/fused/plan.hpp"
 #include "propagators/gpu/gpu_propagator.hpp"
 
 namespace wigner {
@@ -9,11 +10,14 @@ namespace {
 class LoadedPass {
  public:
   LoadedPass(const FusedPass& pass, gpu::Device& device)
-      : module_(device.load(pass.source)),
+      : kind_(pass.kind),
+        module_(device.load(pass.source)),
         launch_(pass.launch),
         table_(device, pass.table_size),
         table_size_(pass.table_size),
         table_depends_on_time_(pass.table_depends_on_time) {}
+
+  [[nodiscard]] FusedPass::Kind kind() const { return kind_; }
 
   /// The pass's table, worked out for this time unless it already holds.
   const kernels::Complex* table(const kernels::GridView& grid, double time) {
@@ -31,6 +35,7 @@ class LoadedPass {
   }
 
  private:
+  FusedPass::Kind kind_;
   std::unique_ptr<gpu::Module> module_;
   gpu::Launch launch_;
   gpu::Buffer<kernels::Complex> table_;
@@ -39,19 +44,30 @@ class LoadedPass {
   bool tabulated_ = false;
 };
 
+FusedPlan required_plan(const Problem& problem, const gpu::DeviceInfo& device) {
+  auto plan = plan_fused(problem, device);
+  if (const auto* const refusal = std::get_if<Refusal>(&plan)) {
+    throw KeyError("compute.propagator", refusal->reason + "; write \"cufft\"");
+  }
+  return std::get<FusedPlan>(std::move(plan));
+}
+
 class FusedPropagator final : public GpuPropagator {
  public:
-  FusedPropagator(Problem given, const FusedPlan& plan, gpu::Device& device)
-      : GpuPropagator(std::move(given), device),
-        kick_(plan.kick, device),
+  FusedPropagator(const Problem& given, GpuState& state)
+      : FusedPropagator(given, state, required_plan(given, state.device().info())) {}
+
+ private:
+  FusedPropagator(Problem given, GpuState& state, const FusedPlan& plan)
+      : GpuPropagator(std::move(given), state),
+        kick_(plan.kick, state.device()),
         records_in_kick_(plan.records_in_kick) {
     for (const std::vector<FusedPass>& passes : plan.inner) {
       std::vector<LoadedPass>& loaded = inner_.emplace_back();
-      for (const FusedPass& pass : passes) loaded.emplace_back(pass, device);
+      for (const FusedPass& pass : passes) loaded.emplace_back(pass, state.device());
     }
   }
 
- private:
   void kick(double time, Kick parts) override {
     if (parts.record && !records_in_kick_) {
       kick_around_record(time, parts);
@@ -59,19 +75,24 @@ class FusedPropagator final : public GpuPropagator {
     }
     kick_.run("kick",
               kernels::KickArguments{
-                  .state = state(),
+                  .state = view(),
                   .time = time,
                   .close = parts.close,
                   .record = parts.record,
                   .open = parts.open,
-                  .integrand_spectra = parts.record ? kick_.table(state().grid, time) : nullptr,
+                  .integrand_spectra = parts.record ? kick_.table(view().grid, time) : nullptr,
                   .plane_sums = plane_sums()});
     if (parts.record) record_plane_sums(time);
   }
 
-  void apply_inner(std::size_t stage, double time) override {
+  void multiply(std::size_t stage, double time) override {
     for (LoadedPass& pass : inner_[stage]) {
-      pass.run("drift", kernels::DriftArguments{state().cells, pass.table(state().grid, time)});
+      if (pass.kind() == FusedPass::Kind::lines) {
+        pass.run("change_lines",
+                 kernels::LineArguments{view().cells, pass.table(view().grid, time)});
+      } else {
+        pass.run("kick", kernels::KickArguments{.state = view(), .time = time, .close = true});
+      }
     }
   }
 
@@ -82,10 +103,7 @@ class FusedPropagator final : public GpuPropagator {
 
 }  // namespace
 
-std::unique_ptr<Propagator> make_fused_propagator(Problem problem, const FusedPlan& plan,
-                                                  gpu::Device& device) {
-  return std::make_unique<FusedPropagator>(std::move(problem), plan, device);
-}
+Backend fused_backend(gpu::Device& device) { return gpu_backend<FusedPropagator>(device); }
 
 double fused_bytes(const Problem& problem) { return GpuPropagator::bytes(problem); }
 

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <memory>
-
-#include "propagators/fused/plan.hpp"
+#include "core/gpu/device.hpp"
+#include "propagators/propagator.hpp"
 
 namespace wigner {
 
-/// Transforms, phases and sums in the same kernels, in place: three passes over the state a step.
-std::unique_ptr<Propagator> make_fused_propagator(Problem problem, const FusedPlan& plan,
-                                                  gpu::Device& device);
+/// Our own transforms, with one pass over the state for each axis that a stage transforms apart.
+/// Takes the problems for which `plan_fused` has a plan, and throws a KeyError for any other.
+Backend fused_backend(gpu::Device& device);
 
 /// The device memory that it needs.
 double fused_bytes(const Problem& problem);

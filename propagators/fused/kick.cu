@@ -1,194 +1,132 @@
 // The half kicks on either side of a whole step, and the sums between them, in one pass over the
-// state. A block holds one momentum plane in shared memory, with rows along p_y:
+// state. A block takes one momentum plane (see plane.cuh):
 //
 //     S = h F[W],   the sums from S,   W <- F^-1[h S],   where h = exp(i phase - damping)
 //
-// Columns. Column c and column c + columns/2 ride as one complex line z. After its transform along
-// p_x, their own transforms at mode k are (z[k] + conj z[-k])/2 and (z[k] - conj z[-k])/2i.
-//
-// Rows. Only the modes 0 <= k <= rows/2 are needed, so row k spreads over the room of k and -k.
-// The rows of mode 0 and of the Nyquist mode are real, and have the same phase, so they ride as
-// one complex row 0. The damping of p_x, in which they differ, is applied while they are apart.
+// Damping. The two rows that are packed into row 0 have the same phase, but not the same damping.
+// If that separates, the part of p_x is applied while they are apart. If not, they are taken apart
+// again in `multiply_packed_row`.
 //
 // Sums. By Parseval's theorem, the sum of g(p_x) W is a product of the transform of g with the
 // column of S at mode 0, and that of g(p_y) W with its row 0. These are the marginals below.
 //
-// Generated: rows, columns, threads_per_column, threads_per_row, threads, resident_blocks,
-// shared_bytes, integrand_count, phase(at), damping_of_p_x(at), damping_of_p_y(at),
+// Generated: resident_blocks, shared_bytes, integrand_count, phase(at), damping_separates,
+// damping_of_p_x(at), damping_of_p_y(at), coupled_damping(at), coupled_damping_below_nyquist(at),
 // integrand_of_p_x(integrand, at), integrand_of_p_y(integrand, at).
 
 #include "propagators/fused/arguments.hpp"
-#include "propagators/fused/line.cuh"
+#include "propagators/fused/plane.cuh"
 
 namespace wigner::kernels {
 
-using Column = Line<rows, threads_per_column>;
-using Row = Line<columns, threads_per_row>;
-
-constexpr int half_rows = rows / 2;
-constexpr int half_columns = columns / 2;
 constexpr int warps = threads / warp_size;
 
 /// The modes of the marginal along p_x, packed as the rows are, then all those along p_y.
 constexpr int marginal_modes = half_rows + columns;
 
-struct Plane {
-  Complex cells[rows][half_columns + 1];  // The odd pitch spreads a column over the banks.
+struct Shared {
+  Plane plane;
   Complex marginals[marginal_modes];
   double squares[warps];
+
+  /// The two factors of exp(-damping). If it does not separate, the first holds its Nyquist column.
   Real decay_of_p_x[half_rows + 1];
   Real decay_of_p_y[columns];
-
-  /// Mode k of a column ends up in row k.
-  __forceinline__ auto slots_of_column(int column) {
-    return [this, column](int group, int j) -> Complex& {
-      return cells[Column::mode(group, j)][column];
-    };
-  }
-
-  /// A thread's slots are the cells that it took its values from, so it needs no barrier between.
-  __forceinline__ auto slots_of_row(int k) {
-    const int mirror = k == 0 ? half_rows : rows - k;
-    return [this, k, mirror](int group, int j) -> Complex& {
-      constexpr int half = Row::held / 2;
-      const int row = group < half ? k : mirror;
-      return cells[row][Row::point(j, group % half)];
-    };
-  }
 };
-static_assert(sizeof(Plane) <= shared_bytes);
+static_assert(sizeof(Shared) <= shared_bytes);
 
-/// Calls work(line, thread) for this thread's share. Neighbouring threads take neighbouring lines,
-/// so a warp reads the same roots of unity, and its accesses to shared memory do not conflict.
-template <int Lines, int ThreadsPerLine, class Work>
-__forceinline__ void for_each_line(Work work) {
-  static_assert(Lines * ThreadsPerLine % threads == 0);
-#pragma unroll 1
-  for (int first = 0; first < Lines * ThreadsPerLine; first += threads) {
-    const unsigned item = first + thread_index();
-    work(item % Lines, item / Lines);
-  }
-}
-
-__forceinline__ void tabulate_decay(Plane& plane, const GridView& grid, Point at) {
+__forceinline__ void tabulate_decay(Shared& shared, const GridView& grid, Point at) {
   for (int entry = thread_index(); entry <= half_rows + columns; entry += threads) {
     if (entry < columns) {
       at.place(grid, axis_p_y, entry);
-      plane.decay_of_p_y[entry] = static_cast<Real>(exp(-damping_of_p_y(at)));
+      shared.decay_of_p_y[entry] = static_cast<Real>(exp(-damping_of_p_y(at)));
     } else {
       at.place(grid, axis_p_x, entry - columns);
-      plane.decay_of_p_x[entry - columns] = static_cast<Real>(exp(-damping_of_p_x(at)));
+      at.place(grid, axis_p_y, half_columns);
+      const double damping = damping_separates ? damping_of_p_x(at) : coupled_damping(at);
+      shared.decay_of_p_x[entry - columns] = static_cast<Real>(exp(-damping));
     }
   }
 }
 
-template <int Sign>
-__forceinline__ void finish_columns(Plane& plane) {
-  for_each_line<half_columns, threads_per_column>([&](int column, int thread) {
-    Column::narrow(thread, plane.slots_of_column(column),
-                   [](Column::Group& values, int /*group*/) { transform<Sign>(values); });
-  });
+/// What is left of exp(-damping) to apply to a mode of row k.
+__forceinline__ double decay_of_mode(const Shared& shared, const Point& at, int k, int mode) {
+  if constexpr (damping_separates) return shared.decay_of_p_y[mode];
+  return mode == half_columns ? shared.decay_of_p_x[k] : exp(-coupled_damping_below_nyquist(at));
 }
 
-__forceinline__ void load_columns(Plane& plane, const Real* cells) {
-  for_each_line<half_columns, threads_per_column>([&](int column, int thread) {
-    Column::Held values;
-#pragma unroll
-    for (int j = 0; j < Column::held; ++j) {
-      const Real* const cell = cells + Column::point(thread, j) * columns + column;
-      values[j] = {cell[0], cell[half_columns]};
-    }
-    Column::wide_forward(values, thread, plane.slots_of_column(column));
-  });
+__forceinline__ double squared_size(Complex value) {
+  return static_cast<double>(value.re) * value.re + static_cast<double>(value.im) * value.im;
 }
 
-__forceinline__ void store_columns(Plane& plane, Real* cells) {
-  for_each_line<half_columns, threads_per_column>([&](int column, int thread) {
-    Column::Held values;
-    Column::wide_backward(values, thread, plane.slots_of_column(column));
-#pragma unroll
-    for (int j = 0; j < Column::held; ++j) {
-      Real* const cell = cells + Column::point(thread, j) * columns + column;
-      cell[0] = values[j].re;
-      cell[half_columns] = values[j].im;
-    }
-  });
-}
-
-/// Untangles the columns into rows and starts their transform. Also applies the normalisation, so
-/// that S is the transform over the number of cells, and the damping of p_x of the closing kick.
-__forceinline__ void untangle_rows(Plane& plane, bool damped) {
-  constexpr int half = Row::held / 2;
-  constexpr Real scale = Real{1} / (rows * columns);
-  for_each_line<half_rows, threads_per_row>([&](int k, int thread) {
-    const auto slot = plane.slots_of_row(k);
-    const Real factor = damped ? scale * plane.decay_of_p_x[k] : scale;
-    const Real nyquist_factor = damped ? scale * plane.decay_of_p_x[half_rows] : scale;
-    Row::Held values;
-#pragma unroll
-    for (int j = 0; j < half; ++j) {
-      const Complex a = slot(j, thread);
-      const Complex b = slot(j + half, thread);
-      if (k == 0) {
-        values[j] = {a.re * factor, b.re * nyquist_factor};
-        values[j + half] = {a.im * factor, b.im * nyquist_factor};
-      } else {
-        values[j] = Complex{a.re + b.re, a.im - b.im} * (factor / 2);
-        values[j + half] = Complex{a.im + b.im, b.re - a.re} * (factor / 2);
-      }
-    }
-    Row::wide_forward(values, thread, slot);
-  });
-}
-
-/// The reverse, with the damping of p_x of the opening kick.
-__forceinline__ void tangle_rows(Plane& plane, bool damped) {
-  constexpr int half = Row::held / 2;
-  for_each_line<half_rows, threads_per_row>([&](int k, int thread) {
-    const auto slot = plane.slots_of_row(k);
-    const Real factor = damped ? plane.decay_of_p_x[k] : 1;
-    const Real nyquist_factor = damped ? plane.decay_of_p_x[half_rows] : 1;
-    Row::Held values;
-    Row::wide_backward(values, thread, slot);
-#pragma unroll
-    for (int j = 0; j < half; ++j) {
-      const Complex a = values[j];
-      const Complex b = values[j + half];
-      if (k == 0) {
-        slot(j, thread) = Complex{a.re, b.re} * factor;
-        slot(j + half, thread) = Complex{a.im, b.im} * nyquist_factor;
-      } else {
-        slot(j, thread) = Complex{a.re - b.im, a.im + b.re} * factor;
-        slot(j + half, thread) = Complex{a.re + b.im, b.re - a.im} * factor;
-      }
-    }
-  });
-}
-
-/// Multiplies each mode by h once or twice, and keeps what the sums need of the whole step.
-__forceinline__ void multiply_modes(Plane& plane, const KickArguments& given, Point at) {
+/// Multiplies each mode by h once or twice, and keeps the marginals of the whole step. Returns this
+/// thread's share of the sum of |S|^2.
+__forceinline__ double multiply_modes(Shared& shared, const KickArguments& given, Point at) {
   double squares = 0;
   for_each_line<half_rows, threads_per_row>([&](int k, int thread) {
     at.place(given.state.grid, axis_p_x, k);
+    const bool waits = !damping_separates && k == 0;
     double row_squares = 0;
-    Row::change_modes(thread, plane.slots_of_row(k), [&](Complex value, int mode) {
+    Row::change_modes(thread, shared.plane.slots_of_row(k), [&](Complex value, int mode) {
       at.place(given.state.grid, axis_p_y, mode);
-      const Complex factor = polar(plane.decay_of_p_y[mode], phase(at));
-      if (given.close) value = value * factor;
-      row_squares += static_cast<double>(value.re) * value.re;
-      row_squares += static_cast<double>(value.im) * value.im;
-      if (mode == 0) plane.marginals[k] = value;
-      if (k == 0) plane.marginals[half_rows + mode] = value;
+      const Complex factor = polar(decay_of_mode(shared, at, k, mode), phase(at));
+      if (given.close && !waits) value = value * factor;
+      row_squares += squared_size(value);
+      if (mode == 0) shared.marginals[k] = value;
+      if (k == 0) shared.marginals[half_rows + mode] = value;
       return given.open ? value * factor : value;
     });
-    squares += k == 0 ? row_squares : 2 * row_squares;  // Row k also stands for row -k.
+    if (!waits) squares += k == 0 ? row_squares : 2 * row_squares;  // Row k also stands for row -k.
   });
-  squares = warp_sum(squares);
-  if (thread_index() % warp_size == 0) plane.squares[thread_index() / warp_size] = squares;
+  return squares;
+}
+
+/// The same for a row 0 that has waited, with its spectrum z in the marginals. At the mode m, its
+/// two real rows make up (z[m] + conj z[-m])/2 and (z[m] - conj z[-m])/2 of that.
+__forceinline__ double multiply_packed_row(Shared& shared, const KickArguments& given, Point at) {
+  constexpr int rounds = (columns + threads - 1) / threads;
+  const auto slot = shared.plane.slots_of_row(0);
+  Complex* const spectrum = shared.marginals + half_rows;
+  Complex whole_step[rounds];
+#pragma unroll
+  for (int round = 0; round < rounds; ++round) {
+    const int mode = thread_index() + round * threads;
+    if (mode >= columns) continue;
+    at.place(given.state.grid, axis_p_y, mode);
+    const Complex mirrored = conjugate(spectrum[(columns - mode) % columns]);
+    Complex after{0, 0};
+    whole_step[round] = {0, 0};
+#pragma unroll 1
+    for (int k = 0; k <= half_rows; k += half_rows) {
+      at.place(given.state.grid, axis_p_x, k);
+      const Complex factor = polar(exp(-coupled_damping(at)), phase(at));
+      Complex part = (k == 0 ? spectrum[mode] + mirrored : spectrum[mode] - mirrored) * Real{0.5};
+      if (given.close) part = part * factor;
+      whole_step[round] = whole_step[round] + part;
+      after = after + (given.open ? part * factor : part);
+    }
+    slot(mode % Row::held, mode / Row::held) = after;
+  }
+  __syncthreads();
+
+  if (thread_index() < threads_per_row) {
+    Row::narrow(thread_index(), slot,
+                [](Row::Group& values, int /*group*/) { transform<backward>(values); });
+  }
+  double squares = 0;
+#pragma unroll
+  for (int round = 0; round < rounds; ++round) {
+    const int mode = thread_index() + round * threads;
+    if (mode >= columns) continue;
+    spectrum[mode] = whole_step[round];
+    if (mode == 0) shared.marginals[0] = whole_step[round];
+    squares += squared_size(whole_step[round]);
+  }
+  return squares;
 }
 
 /// One warp for each column of the plane sums.
-__forceinline__ void record_sums(const Plane& plane, const KickArguments& given) {
+__forceinline__ void record_sums(const Shared& shared, const KickArguments& given) {
   const int lane = thread_index() % warp_size;
   for (int column = thread_index() / warp_size; column <= integrand_count; column += warps) {
     double sum = 0;
@@ -196,11 +134,11 @@ __forceinline__ void record_sums(const Plane& plane, const KickArguments& given)
       const Complex* const spectrum = given.integrand_spectra + column * marginal_modes;
 #pragma unroll
       for (int mode = lane; mode < marginal_modes; mode += warp_size) {
-        sum += static_cast<double>(plane.marginals[mode].re) * spectrum[mode].re +
-               static_cast<double>(plane.marginals[mode].im) * spectrum[mode].im;
+        sum += static_cast<double>(shared.marginals[mode].re) * spectrum[mode].re +
+               static_cast<double>(shared.marginals[mode].im) * spectrum[mode].im;
       }
     } else if (lane < warps) {
-      sum = plane.squares[lane] * (rows * columns);
+      sum = shared.squares[lane] * (rows * columns);
     }
     sum = warp_sum(sum);
     const Offset slot = static_cast<Offset>(column) * plane_count(given.state.grid) + block_index();
@@ -210,26 +148,37 @@ __forceinline__ void record_sums(const Plane& plane, const KickArguments& given)
 
 extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
     kick(Given<KickArguments> given) {
-  auto& plane = shared_memory<Plane>();
+  auto& shared = shared_memory<Shared>();
+  Plane& plane = shared.plane;
   Real* const cells = plane_of_block(given.state);
   Point at(given.time);
   at.place_in_plane(given.state.grid, axis_x, block_index());
+  const auto decay_of_rows = [&](bool kicks) {
+    return
+        [&shared, kicks](int k) { return damping_separates && kicks ? shared.decay_of_p_x[k] : 1; };
+  };
 
   load_columns(plane, cells);
-  tabulate_decay(plane, given.state.grid, at);
+  tabulate_decay(shared, given.state.grid, at);
   __syncthreads();
   finish_columns<forward>(plane);
   __syncthreads();
-  untangle_rows(plane, given.close);
+  untangle_rows(plane, decay_of_rows(given.close));
   __syncthreads();
-  multiply_modes(plane, given, at);
+  double squares = multiply_modes(shared, given, at);
+  if constexpr (!damping_separates) {
+    __syncthreads();
+    squares += multiply_packed_row(shared, given, at);
+  }
+  squares = warp_sum(squares);
+  if (thread_index() % warp_size == 0) shared.squares[thread_index() / warp_size] = squares;
   __syncthreads();
-  tangle_rows(plane, given.open);
+  tangle_rows(plane, decay_of_rows(given.open));
   __syncthreads();
   finish_columns<backward>(plane);
   __syncthreads();
   store_columns(plane, cells);
-  if (given.record) record_sums(plane, given);
+  if (given.record) record_sums(shared, given);
 }
 
 /// Mode k of the transform of g along one momentum, straight from the definition.

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "propagators/gpu/arguments.hpp"
 #include "propagators/gpu/source_builder.hpp"
+#include "propagators/sheets.hpp"
 
 namespace wigner {
 namespace {
@@ -26,10 +27,7 @@ Index resident_blocks(Index threads, Index longest_line) {
 }
 
 /// Adds what both kinds of pass are told, and returns the launch.
-gpu::Launch shape_pass(SourceBuilder& source, const Grid& grid, gpu::Launch launch,
-                       Index longest_line) {
-  source.integer("rows", grid[Axis::p_x].points);
-  source.integer("columns", grid[Axis::p_y].points);
+gpu::Launch shape_pass(SourceBuilder& source, gpu::Launch launch, Index longest_line) {
   source.integer("threads", launch.threads);
   source.integer("resident_blocks", resident_blocks(launch.threads, longest_line));
   source.integer("shared_bytes", static_cast<Index>(launch.shared_bytes));
@@ -38,28 +36,45 @@ gpu::Launch shape_pass(SourceBuilder& source, const Grid& grid, gpu::Launch laun
   return launch;
 }
 
-FusedPass plan_drift(const Multiply& stage, const Freedom& freedom, const Grid& grid) {
+/// For a stage along one axis that depends on only one other.
+FusedPass plan_lines(const Multiply& stage, Axis other, const Grid& grid) {
   constexpr Index lines_per_block = 16;
-  const Index length = grid[freedom.position].points;
-  const Index planes_apart = freedom.position == Axis::x ? grid[Axis::y].points : 1;
+  const Axis along = stage.spectral.first;
+  const Index length = grid[along].points;
+  const Index threads = threads_per_line(length);
+  const auto stride_of = [&](Axis axis) { return Sheets(grid, {axis, axis}).inner; };
+
+  // The lines of a pair are neighbours on the last of the two axes that remain.
+  Axis paired = Axis::x;
+  for (const Axis axis : all_axes) {
+    if (axis != along && axis != other) paired = axis;
+  }
+
+  // As `Tile` in lines.cu, which asserts that it fits.
+  const Index padding = along == Axis::p_y ? length + length / threads : 0;
 
   SourceBuilder source;
-  source.integer("position_axis", static_cast<int>(freedom.position));
+  source.integer("line_axis", static_cast<int>(along));
   source.integer("length", length);
-  source.integer("stride", planes_apart * grid.cells(momentum_axes));
-  source.integer("threads_per_line", threads_per_line(length));
+  source.integer("stride", stride_of(along));
+  source.integer("other_axis", static_cast<int>(other));
+  source.integer("other_points", grid[other].points);
+  source.integer("other_stride", stride_of(other));
+  source.integer("partner", stride_of(paired));
+  source.integer("threads_per_line", threads);
   source.integer("lines_per_block", lines_per_block);
   source.function("phase", stage.phase);
   source.function("damping", stage.damping);
   const gpu::Launch launch =
-      shape_pass(source, grid,
+      shape_pass(source,
                  {.blocks = grid.cells() / (2 * length * lines_per_block),
-                  .threads = static_cast<int>(lines_per_block * threads_per_line(length)),
-                  .shared_bytes = lines_per_block * length * sizeof(kernels::Complex)},
+                  .threads = static_cast<int>(lines_per_block * threads),
+                  .shared_bytes = (lines_per_block * length + padding) * sizeof(kernels::Complex)},
                  length);
-  return {.source = source.build("propagators/fused/drift.cu"),
+  return {.kind = FusedPass::Kind::lines,
+          .source = source.build("propagators/fused/lines.cu"),
           .launch = launch,
-          .table_size = length * grid[freedom.momentum].points,
+          .table_size = length * grid[other].points,
           .table_depends_on_time = stage.variables().contains(Variable::time)};
 }
 
@@ -78,15 +93,27 @@ std::vector<Sides> split_integrands(const FactoredProbes& probes) {
   return integrands;
 }
 
-FusedPass plan_kick(const Expression& phase, const Sides& damping,
-                    const std::vector<Sides>& integrands, const Grid& grid) {
+/// The kernel tabulates a damping that separates, and works any other out mode by mode.
+void add_damping(SourceBuilder& source, const Expression& damping) {
+  const std::optional<Sides> sides = split_by_momentum(damping);
+  const Expression coupled = sides ? 0 : damping;
+  source.boolean("damping_separates", sides.has_value());
+  source.function("damping_of_p_x", sides ? sides->left : 0);
+  source.function("damping_of_p_y", sides ? sides->right : 0);
+  source.function("coupled_damping", coupled);
+  source.function(
+      "coupled_damping_below_nyquist",
+      substitute(coupled, {{nyquist_wave(Axis::p_x), 0}, {nyquist_wave(Axis::p_y), 0}}));
+}
+
+FusedPass plan_kick(const Multiply& stage, const std::vector<Sides>& integrands, const Grid& grid) {
   const Index rows = grid[Axis::p_x].points;
   const Index columns = grid[Axis::p_y].points;
   const Index threads =
       std::min(columns / 2 * threads_per_line(rows), rows / 2 * threads_per_line(columns));
   const Index marginal_modes = rows / 2 + columns;
 
-  // As `Plane` in kick.cu, which asserts that it fits.
+  // As `Shared` in kick.cu, which asserts that it fits.
   const std::size_t shared_bytes =
       (rows * (columns / 2 + 1) + marginal_modes) * sizeof(kernels::Complex) +
       threads / kernels::warp_size * sizeof(double) + (marginal_modes + 2) * sizeof(Real);
@@ -101,29 +128,50 @@ FusedPass plan_kick(const Expression& phase, const Sides& damping,
   }
 
   SourceBuilder source;
+  source.integer("rows", rows);
+  source.integer("columns", columns);
   source.integer("threads_per_column", threads_per_line(rows));
   source.integer("threads_per_row", threads_per_line(columns));
   source.integer("integrand_count", std::ssize(integrands));
-  source.function("phase", phase);
-  source.function("damping_of_p_x", damping.left);
-  source.function("damping_of_p_y", damping.right);
+  source.function("phase", stage.phase);
+  add_damping(source, stage.damping);
   source.one_of("integrand_of_p_x", of_p_x);
   source.one_of("integrand_of_p_y", of_p_y);
-  const gpu::Launch launch = shape_pass(source, grid,
+  const gpu::Launch launch = shape_pass(source,
                                         {.blocks = grid.cells(position_axes),
                                          .threads = static_cast<int>(threads),
                                          .shared_bytes = shared_bytes},
                                         std::max(rows, columns));
-  return {.source = source.build("propagators/fused/kick.cu"),
+  return {.kind = FusedPass::Kind::kick,
+          .source = source.build("propagators/fused/kick.cu"),
           .launch = launch,
           .table_size = std::ssize(integrands) * marginal_modes,
           .table_depends_on_time = variables.contains(Variable::time)};
+}
+
+/// Empty if the stage has a form for which there is no kernel.
+std::vector<FusedPass> plan_inner(const Multiply& stage, const Grid& grid) {
+  if (stage.spectral == momentum_axes) return {plan_kick(stage, {}, grid)};
+  if (const auto parts = split_by_freedom(stage)) {
+    return {plan_lines(parts->front(), Axis::p_x, grid),
+            plan_lines(parts->back(), Axis::p_y, grid)};
+  }
+  const Axis along = stage.spectral.first;
+  for (const Axis other : all_axes) {
+    const VariableSet allowed =
+        variables_of(along) | VariableSet{coordinate(other), Variable::time};
+    if (stage.spectral.last == along && other != along && stage.variables().within(allowed)) {
+      return {plan_lines(stage, other, grid)};
+    }
+  }
+  return {};
 }
 
 }  // namespace
 
 std::variant<FusedPlan, Refusal> plan_fused(const Problem& problem, const gpu::DeviceInfo& device) {
   const Grid& grid = problem.grid;
+  if (!grid.has(Axis::y)) return Refusal{"fused needs two degrees of freedom"};
   for (const Axis axis : all_axes) {
     if (std::ranges::count(supported_lengths, grid[axis].points) == 0) {
       return Refusal{fmt::format("fused takes 32, 64 or 128 points on each axis, and {} has {}",
@@ -132,23 +180,18 @@ std::variant<FusedPlan, Refusal> plan_fused(const Problem& problem, const gpu::D
   }
 
   FusedPlan plan;
-  for (const Multiply& stage : problem.scheme.inner) {
-    const auto parts = split_by_freedom(stage);
-    if (!parts) {
+  for (const Stage& stage : problem.scheme.inner) {
+    const auto* const multiply = std::get_if<Multiply>(&stage);
+    plan.inner.push_back(multiply != nullptr ? plan_inner(*multiply, grid)
+                                             : std::vector<FusedPass>{});
+    if (multiply != nullptr && plan.inner.back().empty()) {
       return Refusal{"fused needs a kinetic energy that is a function of p_x plus one of p_y"};
-    }
-    std::vector<FusedPass>& passes = plan.inner.emplace_back();
-    for (const Freedom& freedom : freedoms) {
-      passes.push_back(plan_drift((*parts)[freedom.index], freedom, grid));
     }
   }
 
-  const Multiply& half_kick = problem.scheme.half_kick;
-  const std::optional<Sides> damping = split_by_momentum(half_kick.damping);
-  if (!damping) return Refusal{"fused needs a damping that separates between p_x and p_y"};
   const std::vector<Sides> integrands = split_integrands(problem.probes);
   plan.records_in_kick = integrands.size() == problem.probes.integrands.size();
-  plan.kick = plan_kick(half_kick.phase, *damping, integrands, grid);
+  plan.kick = plan_kick(problem.scheme.half_kick, integrands, grid);
 
   if (plan.kick.launch.shared_bytes > device.shared_bytes_per_block) {
     return Refusal{fmt::format(

@@ -11,6 +11,9 @@ namespace wigner {
 
 /// A kernel that makes one pass over the state, and the small table that it reads.
 struct FusedPass {
+  enum class Kind : std::uint8_t { lines, kick };  ///< After its file of device code.
+
+  Kind kind = Kind::kick;
   gpu::KernelSource source;
   gpu::Launch launch;
   Index table_size = 0;
@@ -19,7 +22,7 @@ struct FusedPass {
 
 struct FusedPlan {
   FusedPass kick;
-  std::vector<std::vector<FusedPass>> inner;  ///< For each inner stage, along x and along y.
+  std::vector<std::vector<FusedPass>> inner;  ///< For each inner stage; none for a Rescale.
 
   /// Whether the kick can take every sum. If not, a record needs passes of its own.
   bool records_in_kick = false;

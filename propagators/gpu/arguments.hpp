@@ -45,6 +45,38 @@ struct FillArguments {
   StateView state;
 };
 
+struct CombineArguments {
+  StateView state;
+  double weight;
+  const Real* other;
+  double other_weight;
+};
+
+/// A run of neighbouring sheets (see sheets.hpp).
+struct Batch {
+  Offset first;
+  int count;
+};
+
+struct Spectra {
+  Complex* values;  ///< (sheet of the batch, mode)
+  GridView grid;
+  Batch batch;
+  int modes;
+};
+
+/// Each block of `multiply_lines` takes this many lines.
+constexpr int lines_in_a_matrix_tile = 64;
+
+struct MatrixArguments {
+  Real* state;
+  const double* matrix;  ///< (point of the result, point of the line)
+  Offset stride;         ///< Between the points of a line.
+  Offset first_line;
+  Offset end_line;
+  Real* held_back;  ///< Where results wait, unless one block takes all the points of its lines.
+};
+
 struct SumIntegrandsArguments {
   StateView state;
   double time;

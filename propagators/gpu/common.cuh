@@ -21,7 +21,7 @@ struct Point {
 
   __forceinline__ explicit Point(double time) { value[time_variable] = time; }
 
-  /// Sets the coordinate, the wave number and the wave size of one axis.
+  /// Sets the coordinate, the wave number and the Nyquist wave of one axis.
   __forceinline__ void place(const GridView& grid, int axis, int index) {
 #pragma unroll
     for (int variable = axis; variable < time_variable; variable += axes) {

@@ -1,9 +1,7 @@
 #include "propagators/gpu/gpu_propagator.hpp"
 
-#include <algorithm>
 #include <utility>
 
-#include "core/expression/evaluator.hpp"
 #include "propagators/gpu/source_builder.hpp"
 
 namespace wigner {
@@ -27,57 +25,48 @@ std::vector<int> columns_of_terms(const FactoredProbes& probes) {
   return columns;
 }
 
-/// Room for any projection, and for the two results of `sum_planes`.
-Index projection_cells(const Grid& grid) {
-  Index most = 2 * grid.cells(position_axes);
-  for (const auto& [first, second] : projection_axes) {
-    most = std::max(most, grid[first].points * grid[second].points);
-  }
-  return most;
-}
-
 }  // namespace
-
-gpu::Launch thread_for_each(Index count) {
-  return {.blocks = (count + kernels::block_size - 1) / kernels::block_size,
-          .threads = kernels::block_size};
-}
 
 double GpuPropagator::bytes(const Problem& problem) {
   const Grid& grid = problem.grid;
   const std::size_t sums = problem.probes.columns() * grid.cells(position_axes) +
-                           problem.probes.terms.size() * most_queued_records +
-                           marginal_cells(grid) + projection_cells(grid);
-  return grid.bytes(sizeof(Real)) + static_cast<double>(sums) * sizeof(double);
+                           problem.probes.terms.size() * most_queued_records;
+  double bytes = GpuState::bytes(grid) + static_cast<double>(sums) * sizeof(double);
+  for (const Stage& stage : problem.scheme.inner) {
+    if (const auto* const rescale = std::get_if<Rescale>(&stage)) {
+      bytes += GpuRescaler::bytes(*rescale, grid);
+    }
+  }
+  return bytes;
 }
 
-GpuPropagator::GpuPropagator(Problem given, gpu::Device& device)
-    : Propagator(std::move(given)),
-      device_(device),
-      cells_(device, problem().grid.cells()),
-      probe_kernels_(device.load(probe_source(problem().probes))),
-      plane_sums_(device, problem().probes.columns() * problem().grid.cells(position_axes)),
-      column_of_term_(device, columns_of_terms(problem().probes)),
-      queued_records_(device, problem().probes.terms.size() * most_queued_records),
-      projection_kernels_(device.load(SourceBuilder().build("propagators/gpu/projections.cu"))),
-      marginal_(device, marginal_cells(problem().grid)),
-      projection_(device, projection_cells(problem().grid)) {
-  view_.cells = cells_.data();
-  std::ranges::transform(problem().grid.extents().values, view_.grid.points,
-                         [](Index points) { return static_cast<int>(points); });
-  std::ranges::transform(variable_tables(problem().grid), view_.grid.tables,
-                         [&](const std::vector<double>& table) {
-                           return variable_tables_.emplace_back(device, table).data();
-                         });
+GpuPropagator::GpuPropagator(Problem given, GpuState& state)
+    : Propagator(std::move(given), state),
+      device_(state.device()),
+      view_(state.view()),
+      probe_kernels_(device_.load(probe_source(problem().probes))),
+      plane_sums_(device_, problem().probes.columns() * problem().grid.cells(position_axes)),
+      column_of_term_(device_, columns_of_terms(problem().probes)),
+      queued_records_(device_, problem().probes.terms.size() * most_queued_records) {
+  const std::vector<Stage>& inner = problem().scheme.inner;
+  for (std::size_t stage = 0; stage < inner.size(); ++stage) {
+    if (const auto* const rescale = std::get_if<Rescale>(&inner[stage])) {
+      rescalers_.try_emplace(stage, *rescale, problem().grid, device_);
+    }
+  }
 }
 
-gpu::Launch GpuPropagator::block_for_each_plane() const {
-  return {.blocks = problem().grid.cells(position_axes), .threads = kernels::block_size};
+void GpuPropagator::apply_inner(std::size_t stage, double time) {
+  if (const auto found = rescalers_.find(stage); found != rescalers_.end()) {
+    found->second.apply(view_.cells);
+  } else {
+    multiply(stage, time);
+  }
 }
 
 void GpuPropagator::record_sums(double time) {
   probe_kernels_->launch(
-      "sum_integrands", block_for_each_plane(),
+      "sum_integrands", block_for_each_plane(problem().grid),
       kernels::SumIntegrandsArguments{.state = view_, .time = time, .plane_sums = plane_sums()});
   record_plane_sums(time);
 }
@@ -104,43 +93,6 @@ void GpuPropagator::download_records() {
 std::vector<double> GpuPropagator::take_records() {
   download_records();
   return std::exchange(downloaded_records_, {});
-}
-
-void GpuPropagator::fill_state(const Expression& w) {
-  SourceBuilder source;
-  source.function("initial_value", w);
-  const auto module = device_.load(source.build("propagators/gpu/fill.cu"));
-  module->launch("fill", block_for_each_plane(), kernels::FillArguments{view_});
-  device_.synchronize();  // Before the module goes.
-}
-
-void GpuPropagator::write_cells(Index first_cell, std::span<const Real> values) {
-  device_.upload(cells_.data() + first_cell, values.data(), values.size_bytes());
-}
-
-void GpuPropagator::read_cells(Index first_cell, std::span<Real> values) {
-  device_.download(values.data(), cells_.data() + first_cell, values.size_bytes());
-}
-
-std::vector<double> GpuPropagator::sum_planes() {
-  projection_kernels_->launch("sum_planes", block_for_each_plane(),
-                              kernels::SumPlanesArguments{view_, projection_.data()});
-  return gpu::download(device_, projection_.data(), 2 * problem().grid.cells(position_axes));
-}
-
-void GpuPropagator::form_marginal(const AxisSum& shape) {
-  projection_kernels_->launch(
-      "form_marginal", thread_for_each(shape.outer * shape.inner),
-      kernels::SumAxisArguments<Real>{cells_.data(), shape.outer, shape.length, shape.inner,
-                                      marginal_.data()});
-}
-
-std::vector<double> GpuPropagator::sum_marginal(const AxisSum& shape) {
-  projection_kernels_->launch(
-      "sum_marginal", thread_for_each(shape.outer * shape.inner),
-      kernels::SumAxisArguments<double>{marginal_.data(), shape.outer, shape.length, shape.inner,
-                                        projection_.data()});
-  return gpu::download(device_, projection_.data(), shape.outer * shape.inner);
 }
 
 }  // namespace wigner

@@ -1,25 +1,25 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
-#include "core/gpu/device.hpp"
-#include "propagators/gpu/arguments.hpp"
+#include "propagators/gpu/gpu_rescaler.hpp"
+#include "propagators/gpu/gpu_state.hpp"
 #include "propagators/propagator.hpp"
 
 namespace wigner {
 
-/// What `cufft` and `fused` share: a state on the device, and all that looks at it between steps.
+/// What `cufft` and `fused` share: the sums of the probes, and the Rescale stages.
 class GpuPropagator : public Propagator {
  public:
-  /// The device memory for the state and its sums.
+  /// The device memory for those and the state.
   static double bytes(const Problem& problem);
 
  protected:
-  GpuPropagator(Problem given, gpu::Device& device);
+  GpuPropagator(Problem given, GpuState& state);
 
-  [[nodiscard]] gpu::Device& device() const { return device_; }
-  [[nodiscard]] const kernels::StateView& state() const { return view_; }
+  [[nodiscard]] const kernels::StateView& view() const { return view_; }
 
   /// The table of plane sums that FactoredProbes describes, as (column, plane).
   [[nodiscard]] double* plane_sums() const { return plane_sums_.data(); }
@@ -28,22 +28,17 @@ class GpuPropagator : public Propagator {
   void record_plane_sums(double time);
 
  private:
+  /// Carries out an inner stage that is a Multiply.
+  virtual void multiply(std::size_t stage, double time) = 0;
+
+  void apply_inner(std::size_t stage, double time) final;
   void record_sums(double time) final;
   std::vector<double> take_records() final;
-  void fill_state(const Expression& w) final;
-  void write_cells(Index first_cell, std::span<const Real> values) final;
-  void read_cells(Index first_cell, std::span<Real> values) final;
-  std::vector<double> sum_planes() final;
-  void form_marginal(const AxisSum& shape) final;
-  std::vector<double> sum_marginal(const AxisSum& shape) final;
-
   void download_records();
-  [[nodiscard]] gpu::Launch block_for_each_plane() const;
 
   gpu::Device& device_;
-  gpu::Buffer<Real> cells_;
-  std::vector<gpu::Buffer<double>> variable_tables_;
-  kernels::StateView view_{};
+  kernels::StateView view_;
+  std::map<std::size_t, GpuRescaler> rescalers_;  ///< By their place among the inner stages.
 
   std::unique_ptr<gpu::Module> probe_kernels_;
   gpu::Buffer<double> plane_sums_;
@@ -51,13 +46,15 @@ class GpuPropagator : public Propagator {
   gpu::Buffer<double> queued_records_;
   std::size_t queued_count_ = 0;
   std::vector<double> downloaded_records_;
-
-  std::unique_ptr<gpu::Module> projection_kernels_;
-  gpu::Buffer<double> marginal_;
-  gpu::Buffer<double> projection_;
 };
 
-/// A launch with a thread for each of `count` items.
-gpu::Launch thread_for_each(Index count);
+/// The back end whose propagators are of this class.
+template <class Kind>
+Backend gpu_backend(gpu::Device& device) {
+  return {[&device](const Grid& grid) { return std::make_unique<GpuState>(grid, device); },
+          [](Problem problem, State& state) {
+            return std::make_unique<Kind>(std::move(problem), dynamic_cast<GpuState&>(state));
+          }};
+}
 
 }  // namespace wigner

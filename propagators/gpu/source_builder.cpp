@@ -19,6 +19,15 @@ void SourceBuilder::integer(std::string_view name, Index value) {
   definitions_ += fmt::format("constexpr int {} = {};\n", name, value);
 }
 
+void SourceBuilder::boolean(std::string_view name, bool value) {
+  definitions_ += fmt::format("constexpr bool {} = {};\n", name, value);
+}
+
+void SourceBuilder::spectral_axes(AxisRange axes) {
+  integer("first_spectral_axis", static_cast<int>(axes.first));
+  integer("last_spectral_axis", static_cast<int>(axes.last));
+}
+
 void SourceBuilder::roots_of_unity(std::string_view name, Index order) {
   definitions_ += fmt::format("__constant__ const Complex {}[{}] = {{\n", name, order);
   for (Index k = 0; k < order; ++k) {

@@ -19,6 +19,12 @@ class SourceBuilder : public CudaEmitter {
   /// constexpr int name = value;
   void integer(std::string_view name, Index value);
 
+  /// constexpr bool name = value;
+  void boolean(std::string_view name, bool value);
+
+  /// first_spectral_axis and last_spectral_axis, for modes.cuh.
+  void spectral_axes(AxisRange axes);
+
   /// __constant__ Complex name[order], the powers of exp(-2 pi i/order).
   void roots_of_unity(std::string_view name, Index order);
 

@@ -1,4 +1,4 @@
-#include "propagators/cpu/stage.hpp"
+#include "propagators/cpu/multiplier.hpp"
 
 #include <algorithm>
 
@@ -17,7 +17,7 @@ Index tile_width(const Sheets& sheets) {
 
 }  // namespace
 
-Stage::Stage(const Multiply& stage, const Grid& grid)
+Multiplier::Multiplier(const Multiply& stage, const Grid& grid)
     : sheets_(grid, stage.spectral),
       tile_width_(tile_width(sheets_)),
       factors_(stage, grid),
@@ -28,14 +28,14 @@ Stage::Stage(const Multiply& stage, const Grid& grid)
                          .spectrum_copy = AlignedArray<Complex>(tile_width_ * sheets_.modes)};
       })) {}
 
-double Stage::bytes(const Multiply& stage, const Grid& grid) {
+double Multiplier::bytes(const Multiply& stage, const Grid& grid) {
   const Sheets sheets(grid, stage.spectral);
   const std::size_t workspace =
       tile_width(sheets) * (sheets.size * sizeof(Real) + 2 * sheets.modes * sizeof(Complex));
   return FactorTable::bytes(stage, grid) + static_cast<double>(workspace) * omp_get_max_threads();
 }
 
-void Stage::apply(Real* state, double time, const Pass& pass) {
+void Multiplier::apply(Real* state, double time, const Pass& pass) {
   factors_.update(time);
   const Index inner = sheets_.inner;
   const Index tiles_across = (inner + tile_width_ - 1) / tile_width_;
@@ -65,7 +65,7 @@ void Stage::apply(Real* state, double time, const Pass& pass) {
 }
 
 /// Also divides by the size of a sheet, which the transforms there and back multiply by.
-void Stage::gather(const Tile& tile, Real* values) const {
+void Multiplier::gather(const Tile& tile, Real* values) const {
   const Index size = sheets_.size;
   const Real scale = 1 / static_cast<Real>(size);
   if (sheets_.inner == 1) {
@@ -81,7 +81,7 @@ void Stage::gather(const Tile& tile, Real* values) const {
   std::fill(values + tile.width * size, values + tile_width_ * size, 0);
 }
 
-void Stage::scatter(const Real* values, const Tile& tile) const {
+void Multiplier::scatter(const Real* values, const Tile& tile) const {
   const Index size = sheets_.size;
   if (sheets_.inner == 1) {
     std::copy_n(values, size, tile.cells);
@@ -93,7 +93,7 @@ void Stage::scatter(const Real* values, const Tile& tile) const {
   }
 }
 
-void Stage::multiply(const Tile& tile, Complex* spectrum, int times) const {
+void Multiplier::multiply(const Tile& tile, Complex* spectrum, int times) const {
   for (Index sheet = 0; times > 0 && sheet < tile.width; ++sheet) {
     const Complex* const factors = factors_.of_sheet(tile.first_sheet + sheet);
     Complex* const modes = spectrum + sheet * sheets_.modes;

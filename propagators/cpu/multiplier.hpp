@@ -8,7 +8,7 @@
 namespace wigner::cpu {
 
 /// Carries out a Multiply on a few neighbouring sheets at a time, while they are in the cache.
-class Stage {
+class Multiplier {
  public:
   using Inspect = std::function<void(Index sheet, const Real* values)>;
 
@@ -20,7 +20,7 @@ class Stage {
     int after = 0;
   };
 
-  Stage(const Multiply& stage, const Grid& grid);
+  Multiplier(const Multiply& stage, const Grid& grid);
 
   /// The memory for its table and its workspaces.
   static double bytes(const Multiply& stage, const Grid& grid);

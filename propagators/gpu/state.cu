@@ -1,26 +1,40 @@
-// The sums from which Propagator::project forms the projections.
+// What GpuState does to its cells with no expression: combining, and the sums for `project`.
 
 #include "propagators/gpu/common.cuh"
 
 namespace wigner::kernels {
 
-/// The sums of W and of max(-W, 0). One block for each momentum plane.
+/// One block for each momentum plane.
+extern "C" __global__ void combine(Given<CombineArguments> given) {
+  Real* const plane = plane_of_block(given.state);
+  const Real* const other = given.other + (plane - given.state.cells);
+#pragma unroll 4
+  for (int cell = thread_index(); cell < plane_size(given.state.grid); cell += block_size) {
+    plane[cell] = static_cast<Real>(given.weight * plane[cell] + given.other_weight * other[cell]);
+  }
+}
+
+/// The sums of W, of max(-W, 0) and of W^2. One block for each momentum plane.
 extern "C" __global__ void sum_planes(Given<SumPlanesArguments> given) {
   const GridView& grid = given.state.grid;
   const Real* const plane = plane_of_block(given.state);
   double total = 0;
   double negative = 0;
+  double square = 0;
 #pragma unroll 4
   for (int cell = thread_index(); cell < plane_size(grid); cell += block_size) {
     const double w = plane[cell];
     total += w;
     negative += fabs(w) - w;
+    square += w * w;
   }
   total = block_sum<block_size>(total);
   negative = block_sum<block_size>(negative);
+  square = block_sum<block_size>(square);
   if (thread_index() == 0) {
     given.sums[block_index()] = total;
     given.sums[plane_count(grid) + block_index()] = negative / 2;
+    given.sums[2 * static_cast<Offset>(plane_count(grid)) + block_index()] = square;
   }
 }
 

@@ -1,0 +1,25 @@
+#pragma once
+
+// The readers of the tables that hold the physics. Every fault is a KeyError.
+
+#include <filesystem>
+#include <vector>
+
+#include "app/config/scope.hpp"
+#include "core/description.hpp"
+
+namespace wigner::config {
+
+Grid read_grid(Document& document, Scope& scope);
+Hamiltonian read_hamiltonian(Document& document, Scope& scope, const Grid& grid);
+Environment read_environment(Document& document, Scope& scope, const Grid& grid);
+
+/// `folder` is that of the config, from which a path starts.
+std::vector<Component> read_initial(Document& document, Scope& scope, const Grid& grid,
+                                    const Hamiltonian& hamiltonian,
+                                    const std::filesystem::path& folder);
+
+/// Refuses a timeline or an order that has no method for these terms.
+void require_steppable(const Description& description);
+
+}  // namespace wigner::config

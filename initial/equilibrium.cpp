@@ -1,0 +1,166 @@
+// The types "thermal" and "ground".
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/expression/evaluator.hpp"
+#include "core/gibbs.hpp"
+#include "core/points.hpp"
+#include "core/shifts.hpp"
+#include "initial/bloch.hpp"
+#include "initial/fit.hpp"
+#include "initial/kinds.hpp"
+
+namespace wigner::initial {
+namespace {
+
+/// V or K, and the words for it.
+struct Energy {
+  Expression expression;
+  AxisRange axes;
+  std::string key;
+  std::string_view symbol;
+  std::string remedy;
+};
+
+std::array<Energy, 2> energies_of(const Equilibrium& equilibrium, const Context& context) {
+  const std::string key = context.key("potential");
+  return {Energy{equilibrium.potential, position_axes, key, "V",
+                 fmt::format("Set {} to a potential that rises on all sides", key)},
+          Energy{substitute(context.hamiltonian.kinetic, {{Variable::time, 0}}), momentum_axes,
+                 "hamiltonian.kinetic", "K", "Use a kinetic energy that rises on all sides"}};
+}
+
+/// Returns the least value on the grid, which must not lie on its edge.
+double require_minimum_inside(const Energy& energy, const Grid& grid) {
+  const std::vector<double> values = tabulate(energy.expression, grid, energy.axes);
+  const GridIndex extents = extents_of(variables_of(energy.axes), grid);
+  const double lowest = std::ranges::min(values);
+  for (Index cell = 0; cell < std::ssize(values); ++cell) {
+    if (values[cell] > lowest) continue;
+    const GridIndex index = unflatten(cell, extents);
+    for (const Axis axis : grid.axes()) {
+      if (!energy.axes.contains(axis) || (index[axis] > 0 && index[axis] < extents[axis] - 1))
+        continue;
+      throw KeyError(
+          energy.key,
+          fmt::format("{} does not confine the state: it is lowest on the edge of the box "
+                      "in {}, with {:.4g} at {}. {}, or put the box round its well",
+                      energy.symbol, name_of(axis), lowest,
+                      describe_point(energy.expression, point_at(index, grid)), energy.remedy));
+    }
+  }
+  return lowest;
+}
+
+/// Cooling weighs each mode by the mean of the energy at its two shifted points. A mode for which
+/// that lies below the bottom of the well would outgrow the state.
+void require_no_escape(const Energy& energy, double lowest, const Context& context) {
+  const Grid& grid = context.grid;
+  const double hbar = context.hamiltonian.hbar;
+  Expression is_outside = 0;
+  for (const Axis axis : grid.axes()) {
+    if (!energy.axes.contains(axis)) continue;
+    is_outside = is_outside + compose(Operation::less, {coordinate(axis), grid[axis].min}) +
+                 compose(Operation::less, {grid[axis].max, coordinate(axis)});
+  }
+
+  // This search is over the positions alone, and mostly spares the one over all modes.
+  const Grid region = sampled_region(grid, hbar, energy.axes);
+  const std::vector<double> outside = tabulate(
+      compose(Operation::choose, {is_outside, energy.expression, lowest}), region, energy.axes);
+  const auto deepest = std::ranges::min_element(outside);
+  if (!(*deepest < lowest)) return;
+
+  const Expression mean = shifted_mean(energy.expression, grid, hbar, energy.axes);
+  const Expression escapes = substitute(is_outside, shift(grid, hbar, energy.axes, +1)) *
+                             compose(Operation::less, {mean, lowest});
+  const double marker = std::numeric_limits<double>::quiet_NaN();
+  if (!find_non_finite(compose(Operation::choose, {escapes, marker, 0}), grid, 0)) return;
+
+  const GridIndex index =
+      unflatten(deepest - outside.begin(), extents_of(variables_of(energy.axes), region));
+  throw KeyError(energy.key,
+                 fmt::format("{} does not confine the state: it falls to {:.4g} at {}, below the "
+                             "bottom of its well; {}. {}, or {}",
+                             energy.symbol, *deepest,
+                             describe_point(energy.expression, point_at(index, region)),
+                             describe_reach(grid, hbar, energy.axes), energy.remedy,
+                             shorter_reach(energy.axes)));
+}
+
+Expression above_its_minimum(const Energy& energy, const Grid& grid) {
+  const double lowest = GibbsDistribution(energy.expression, grid, energy.axes).lowest();
+  return energy.expression - Expression::parameter(fmt::format("least {}", energy.symbol), lowest);
+}
+
+}  // namespace
+
+void check(const Equilibrium& equilibrium, const Context& context) {
+  for (const Energy& energy : energies_of(equilibrium, context)) {
+    require_finite_on_grid(energy.expression, energy.key, energy.symbol, context.grid);
+    const double lowest = require_minimum_inside(energy, context.grid);
+    if (!equilibrium.is_quantum) continue;
+    require_finite_shifted_mean(energy.expression, energy.key, energy.symbol, context.grid,
+                                context.hamiltonian.hbar, energy.axes);
+    require_no_escape(energy, lowest, context);
+  }
+}
+
+void build(const Equilibrium& equilibrium, const Context& context, State& state,
+           const Backend& backend) {
+  const Grid& grid = context.grid;
+  const auto [potential, kinetic] = energies_of(equilibrium, context);
+  const bool is_ground = equilibrium.thermal_energy == 0;
+  const double beta =
+      is_ground ? std::numeric_limits<double>::infinity() : 1 / equilibrium.thermal_energy;
+
+  Cooling cooling;
+  if (equilibrium.is_quantum) {
+    cooling = cool(kinetic.expression, potential.expression, beta, context, state, backend);
+  } else {
+    const auto weight = [&](const Energy& energy) {
+      return compose(Operation::exp,
+                     {Expression::parameter("-beta", -beta) * above_its_minimum(energy, grid)});
+    };
+    state.fill(weight(potential) * weight(kinetic));
+  }
+  const CellSums sums = state.project();
+  normalise(state, sums.total);
+
+  const Misfit gross = find_misfit(sums, grid);
+  if (gross.lacks_box()) {
+    context.refuse(fmt::format("the {} state outgrows the box", is_ground ? "ground" : "thermal"),
+                   gross.messages());
+  }
+  Misfit misfit = find_misfit(sums, grid, cooling_tolerance);
+  const double purity = purity_of(sums, grid, context.hamiltonian.hbar);
+  if (cooling.is_degenerate) {
+    for (const Freedom& freedom : grid.freedoms()) {
+      check_coherence(freedom.position, marginal_of(freedom.position, sums, grid), grid,
+                      context.hamiltonian.hbar, misfit);
+    }
+    context.refuse(fmt::format("the lowest levels are nearly degenerate, so cooling cannot single "
+                               "out a ground state: the purity stays at {:.3g}. Tilt {} to favour "
+                               "one well, or use the type \"thermal\" or \"wavefunction\"",
+                               purity, potential.key),
+                   misfit.messages());
+  }
+
+  const std::vector<std::string> misfits = misfit.messages();
+  context.warn(misfits);
+  if (cooling.error > cooling_tolerance) {
+    context.warn(
+        fmt::format("cooling reached a relative error of {:.2g} only; smooth any jump or "
+                    "steep wall in {}",
+                    cooling.error, potential.key));
+  } else if (is_ground && misfits.empty() && std::abs(purity - 1) > cooling_tolerance) {
+    context.warn(
+        fmt::format("on this grid the ground state has the purity {:.9g}, and not 1; add "
+                    "points on every axis",
+                    purity));
+  }
+}
+
+}  // namespace wigner::initial

@@ -1,0 +1,67 @@
+#pragma once
+
+// Whether a grid holds a state, and what to change if it does not.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/measurements.hpp"
+#include "propagators/state.hpp"
+
+namespace wigner::initial {
+
+// Heights of a state, or of its spectrum, as fractions of the peak.
+inline constexpr double noticeable_height = 1e-4;  ///< Above this at an edge, there is a warning.
+inline constexpr double negligible_height = 1e-8;  ///< The remedy brings it down to this.
+
+/// What a state needs of the axes that fail it.
+class Misfit {
+ public:
+  explicit Misfit(const Grid& grid) : grid_(grid) {}
+
+  void needs_box(Axis axis, double min, double max);
+  void needs_wave(Axis axis, double wave_number);
+
+  [[nodiscard]] bool lacks_box(Axis axis) const { return box_[axis].has_value(); }
+  [[nodiscard]] bool lacks_box() const;
+  [[nodiscard]] bool fails(Axis axis) const { return lacks_box(axis) || wave_[axis].has_value(); }
+
+  /// One for each need, with the remedy.
+  [[nodiscard]] std::vector<std::string> messages() const;
+
+ private:
+  Grid grid_;
+  PerAxis<std::optional<std::pair<double, double>>> box_;
+  PerAxis<std::optional<double>> wave_;
+};
+
+/// A distribution over the points of one axis.
+struct Marginal {
+  AxisGrid axis;
+  std::vector<double> weights;
+
+  [[nodiscard]] double mean() const;
+  [[nodiscard]] double variance() const;
+
+  /// The distance between two draws from it that is exceeded with this probability.
+  [[nodiscard]] double distance_exceeded(double probability) const;
+};
+
+Marginal marginal_of(Axis axis, const CellSums& sums, const Grid& grid);
+
+/// Looks at the edges of the projections, and of their spectra, for more than this height.
+Misfit find_misfit(const CellSums& sums, const Grid& grid, double height = noticeable_height);
+
+/// A pure state is coherent over every distance d between two draws from a marginal. That makes
+/// fringes with the wave number d/hbar along the partner axis, and the grid must hold them. Their
+/// absence shows at no edge.
+void check_coherence(Axis axis, const Marginal& marginal, const Grid& grid, double hbar,
+                     Misfit& misfit);
+
+/// Scales a state to the integral 1, given its sum over the cells.
+void normalise(State& state, double total);
+
+double purity_of(const CellSums& sums, const Grid& grid, double hbar);
+
+}  // namespace wigner::initial

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "core/description.hpp"
+#include "propagators/propagator.hpp"
+
+namespace wigner {
+
+/// Where the making of a state reports to.
+struct Listener {
+  std::function<void(const std::string& text)> warning;
+  std::function<void(double done, const std::string& status)> progress;
+};
+
+/// What building a state takes for a while, beyond the memory of the run.
+struct SpareMemory {
+  int states = 0;      ///< In the memory that holds the state.
+  int cpu_tables = 0;  ///< Each as large as a state, and only on `cpu`.
+  double host_bytes = 0;
+};
+
+/// Opens any stored state, and throws a KeyError if it cannot.
+SpareMemory spare_memory_for_initial_state(const Description& description);
+
+/// The checks that need no state in memory. Throws a KeyError.
+void check_initial_state(const Description& description, const Listener& listener);
+
+/// W at t = 0 with the integral 1, built where the back end keeps its states. Throws a KeyError.
+std::unique_ptr<State> build_initial_state(const Description& description, const Backend& backend,
+                                           const Listener& listener);
+
+}  // namespace wigner

@@ -1,0 +1,160 @@
+// The types "gaussian" and "oscillator". Their profile is known, so all their checks are analytic.
+
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "core/expression/evaluator.hpp"
+#include "core/expression/functions.hpp"
+#include "initial/fit.hpp"
+#include "initial/gauge.hpp"
+#include "initial/kinds.hpp"
+
+namespace wigner::initial {
+namespace {
+
+/// A grid on which the sum of the state is off by more than this factor has missed it.
+constexpr double largest_misfit = 10;
+
+/// This lets through a pure state whose widths are typed with four digits.
+constexpr double uncertainty_margin = 1 - 1e-3;
+
+/// The profile exp(-u/2) L_n(u) is its own Fourier transform. So both the state, in units of
+/// sigma, and its spectrum, in units of 1/sigma, stay below `height` beyond this radius.
+double radius_of(int level, double height) {
+  constexpr double increment = 0.01;
+  double radius = std::sqrt(4.0 * level + 2);  // The classical turning point.
+  while (std::abs(functions::laguerre(level, radius * radius)) > height) radius += increment;
+  return radius;
+}
+
+Misfit misfit_of(const Packet& packet, const Context& context) {
+  // In a field, the momentum of each freedom moves by B/2 times the position of the other.
+  const double shear = packet.is_pure ? std::abs(context.hamiltonian.field) / 2 : 0;
+  Misfit misfit(context.grid);
+  for (const Freedom& own : context.grid.freedoms()) {
+    const Freedom& other = all_freedoms[1 - own.index];
+
+    // Gaussian tails add in quadrature, and the room that a higher level takes adds in full.
+    const auto extent = [&](double own_width, double other_width, double height) {
+      const double tail = radius_of(0, height);
+      return tail * std::hypot(own_width, other_width) +
+             (radius_of(packet.level[own.index], height) - tail) * own_width +
+             (radius_of(packet.level[other.index], height) - tail) * other_width;
+    };
+    for (const Axis axis : {own.position, own.momentum}) {
+      const AxisGrid& grid = context.grid[axis];
+      const double center = packet.center[axis];
+      const double sigma = packet.sigma[axis];
+      const bool sheared = shear != 0;
+      const double width =
+          sheared && axis == own.momentum ? shear * packet.sigma[other.position] : 0;
+      const double wave =
+          sheared && axis == own.position ? shear / packet.sigma[other.momentum] : 0;
+
+      const double needed = extent(sigma, width, noticeable_height);
+      if (center - needed < grid.min || center + needed > grid.max) {
+        const double ample = extent(sigma, width, negligible_height);
+        misfit.needs_box(axis, center - ample, center + ample);
+      }
+      if (extent(1 / sigma, wave, noticeable_height) > grid.highest_wave()) {
+        misfit.needs_wave(axis, extent(1 / sigma, wave, negligible_height));
+      }
+    }
+  }
+  return misfit;
+}
+
+/// The factor of W for one degree of freedom, with integral 1 over the whole plane.
+Expression factor_of(const Packet& packet, const Freedom& freedom) {
+  const auto parameter = [](std::string_view name, Axis axis, double value) {
+    return Expression::parameter(fmt::format("{} {}", name, name_of(axis)), value);
+  };
+  Expression u = 0;
+  for (const Axis axis : {freedom.position, freedom.momentum}) {
+    const Expression offset = (coordinate(axis) - parameter("center", axis, packet.center[axis])) /
+                              parameter("sigma", axis, packet.sigma[axis]);
+    u = u + offset * offset;
+  }
+  const int level = packet.level[freedom.index];
+  const double area =
+      2 * std::numbers::pi * packet.sigma[freedom.position] * packet.sigma[freedom.momentum];
+  return parameter("peak", freedom.position, (level % 2 == 0 ? 1 : -1) / area) *
+         compose(Operation::laguerre, {parameter("level", freedom.position, level), u});
+}
+
+double weight_on_grid(const Expression& factor, const Freedom& freedom, const Grid& grid) {
+  const auto& [index, q, p] = freedom;
+  LineEvaluator evaluator({&factor, 1}, grid, p, grid[p].points);
+  double sum = 0;
+  for (GridIndex at; at[q] < grid[q].points; ++at[q]) {
+    evaluator.evaluate(at, 0);
+    sum += std::accumulate(evaluator[0].begin(), evaluator[0].end(), 0.0);
+  }
+  return sum * grid[q].spacing() * grid[p].spacing();
+}
+
+/// Let e be the variance of a momentum in excess of hbar^2/(4 sigma_q^2). The state is a quantum
+/// one if each e is at least 0, and in a field their product at least (hbar B/2)^2.
+void check_uncertainty(const Packet& packet, const Context& context) {
+  const double hbar = context.hamiltonian.hbar;
+  const std::string verdict =
+      "the initial state breaks the uncertainty relation, so it is no quantum state";
+  Pair least_width{};
+  Pair excess{};
+  bool is_broken = false;
+  for (const auto& [index, q, p] : context.grid.freedoms()) {
+    least_width[index] = hbar / (2 * packet.sigma[q]);
+    excess[index] =
+        std::pow(packet.sigma[p] / uncertainty_margin, 2) - std::pow(least_width[index], 2);
+    if (excess[index] >= 0) continue;
+    is_broken = true;
+    context.warn(
+        fmt::format("{0}: the widths of {1} and {2} multiply to {3:.4g}, below hbar/2; "
+                    "raise {4}.{2} to {5:.4g} or leave it out",
+                    verdict, name_of(q), name_of(p), packet.sigma[q] * packet.sigma[p],
+                    context.key("sigma"), least_width[index]));
+  }
+  const double commutator = hbar * std::abs(context.hamiltonian.field) / 2;
+  if (is_broken || std::sqrt(excess[0]) * std::sqrt(excess[1]) >= commutator) return;
+  context.warn(
+      fmt::format("{0}: in a field [p_x, p_y] = i hbar B; raise {1}.p_x to {2:.4g} and "
+                  "{1}.p_y to {3:.4g}, or leave both out",
+                  verdict, context.key("sigma"), std::hypot(least_width[0], std::sqrt(commutator)),
+                  std::hypot(least_width[1], std::sqrt(commutator))));
+}
+
+}  // namespace
+
+void check(const Packet& packet, const Context& context) {
+  const std::vector<std::string> misfits = misfit_of(packet, context).messages();
+  for (const Freedom& freedom : context.grid.freedoms()) {
+    const double weight = weight_on_grid(factor_of(packet, freedom), freedom, context.grid);
+    if (weight >= 1 / largest_misfit && weight <= largest_misfit) continue;
+    context.refuse(fmt::format("the grid of {} and {} misses the initial state",
+                               name_of(freedom.position), name_of(freedom.momentum)),
+                   misfits);
+  }
+  context.warn(misfits);
+  if (context.hamiltonian.dynamics == Dynamics::quantum && !packet.is_pure) {
+    check_uncertainty(packet, context);
+  }
+}
+
+void build(const Packet& packet, const Context& context, State& state) {
+  Expression w = 1;
+  for (const Freedom& freedom : context.grid.freedoms()) w = w * factor_of(packet, freedom);
+  if (packet.is_pure) {
+    const PerAxis<Expression> a = vector_potential(context.hamiltonian.field, packet.center);
+    w = substitute(w, {{Variable::p_x, Variable::p_x + a[Axis::p_x]},
+                       {Variable::p_y, Variable::p_y + a[Axis::p_y]}});
+  }
+  state.fill(w);
+  const double total = state.project().total;
+  if (!(total > 0)) {
+    context.refuse("the grid misses the initial state", misfit_of(packet, context).messages());
+  }
+  normalise(state, total);
+}
+
+}  // namespace wigner::initial

@@ -1,0 +1,181 @@
+// The type "wavefunction". In the forward transform along p, its Wigner function is
+//
+//     psi(q - hbar theta/2) conj psi(q + hbar theta/2) exp(i theta A(q))
+//
+// The transform folds momentum from outside the box back in, and drops the coherence between points
+// that lie too far apart. Neither leaves a trace at an edge, so psi itself is asked about both.
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/expression/evaluator.hpp"
+#include "core/expression/slope.hpp"
+#include "core/points.hpp"
+#include "core/shifts.hpp"
+#include "initial/fit.hpp"
+#include "initial/gauge.hpp"
+#include "initial/kinds.hpp"
+
+namespace wigner::initial {
+namespace {
+
+Expression modulus(const ComplexExpression& psi) {
+  return compose(Operation::hypot, {psi.re, psi.im});
+}
+
+/// The values over the positions, with 0 for any that is not finite.
+std::vector<double> finite_values(const Expression& expression, const Grid& grid) {
+  std::vector<double> values = tabulate(expression, grid, position_axes);
+  std::ranges::replace_if(values, [](double value) { return !std::isfinite(value); }, 0);
+  return values;
+}
+
+/// With the peak 1 on the grid, so that its square neither overflows nor underflows.
+ComplexExpression scaled(const Wavefunction& wavefunction, const Context& context) {
+  const Expression size = modulus(wavefunction.psi);
+  require_finite_on_grid(size, context.key("psi"), "psi", context.grid);
+  const double peak = std::ranges::max(tabulate(size, context.grid, position_axes));
+  if (!std::isnormal(peak)) {
+    throw KeyError(context.key("psi"),
+                   "psi is 0 at every point of the grid; move the box to it, or add points");
+  }
+  return wavefunction.psi * ComplexExpression{Expression::parameter("1/peak", 1 / peak)};
+}
+
+struct Moments {
+  double mean;
+  double variance;
+};
+
+/// Of the kinetic momentum -i hbar d/dq - A. Unlike a transform, a derivative knows no aliasing.
+Moments momentum_of(const ComplexExpression& psi, const Freedom& freedom, const Context& context) {
+  const Grid& grid = context.grid;
+  const double hbar = context.hamiltonian.hbar;
+  const Expression a = vector_potential(context.hamiltonian.field, {})[freedom.momentum];
+  const auto sum = [&](const Expression& density) {
+    double total = 0;
+    for (const double value : finite_values(density, grid)) total += value;
+    return total;
+  };
+  const auto applied = [&](double offset) {  // (p - offset) psi
+    return ComplexExpression{
+        hbar * slope_on_grid(psi.im, freedom.position, grid) - (a + offset) * psi.re,
+        -hbar * slope_on_grid(psi.re, freedom.position, grid) - (a + offset) * psi.im};
+  };
+  const double norm = sum(squared_modulus(psi));
+  const double mean = sum((conjugate(psi) * applied(0)).re) / norm;
+  return {mean, sum(squared_modulus(applied(mean))) / norm};
+}
+
+void needs_box_for(const Moments& momentum, Axis axis, Misfit& misfit) {
+  const double ample = std::sqrt(-2 * std::log(negligible_height) * momentum.variance);
+  misfit.needs_box(axis, momentum.mean - ample, momentum.mean + ample);
+}
+
+/// The distribution of each position, as far beyond the box as psi is sampled.
+void check_positions(const ComplexExpression& psi, const Context& context, Misfit& misfit) {
+  const Grid& grid = context.grid;
+  const double hbar = context.hamiltonian.hbar;
+  const Grid region = sampled_region(grid, hbar, position_axes);
+  const std::vector<double> density = finite_values(squared_modulus(psi), region);
+  const GridIndex extents = extents_of(variables_of(position_axes), region);
+
+  for (const auto& [index, q, p] : grid.freedoms()) {
+    Marginal marginal{region[q], std::vector<double>(region[q].points)};
+    for (Index cell = 0; cell < std::ssize(density); ++cell) {
+      marginal.weights[unflatten(cell, extents)[q]] += density[cell];
+    }
+    const std::vector<double> points = region[q].coordinates();
+    const double peak = std::ranges::max(marginal.weights);
+    const auto span_above = [&](double height) {
+      const auto is_above = [&](double weight) { return weight >= height * peak; };
+      const auto& weights = marginal.weights;
+      return std::pair{
+          points[std::ranges::find_if(weights, is_above) - weights.begin()],
+          points[weights.rend() - std::find_if(weights.rbegin(), weights.rend(), is_above) - 1]};
+    };
+    if (const auto [low, high] = span_above(noticeable_height);
+        low < grid[q].min || high > grid[q].max) {
+      const auto [min, max] = span_above(negligible_height);
+      misfit.needs_box(q, min, max);
+    } else {
+      check_coherence(q, marginal, grid, hbar, misfit);
+    }
+  }
+}
+
+void check_momenta(const ComplexExpression& psi, const CellSums& sums, const Context& context,
+                   Misfit& misfit) {
+  constexpr double noticeable_share = 1e-3;
+  for (const Freedom& freedom : context.grid.freedoms()) {
+    const Axis p = freedom.momentum;
+    if (misfit.fails(p) || misfit.lacks_box(freedom.position)) continue;
+    const Moments wanted = momentum_of(psi, freedom, context);
+    const Marginal built = marginal_of(p, sums, context.grid);
+    const double spread = built.variance() + std::pow(built.mean() - wanted.mean, 2);
+    if (std::abs(spread - wanted.variance) > noticeable_share * wanted.variance &&
+        !misfit.fails(freedom.position)) {
+      needs_box_for(wanted, p, misfit);
+    } else {
+      check_coherence(p, built, context.grid, context.hamiltonian.hbar, misfit);
+    }
+  }
+}
+
+ComplexExpression modes_of(const ComplexExpression& psi, const Context& context) {
+  const Grid& grid = context.grid;
+  const double hbar = context.hamiltonian.hbar;
+  const PerAxis<Expression> a = vector_potential(context.hamiltonian.field, {});
+  Expression phase = 0;
+  Expression is_kept = 1;  // A Nyquist mode has no sign, so no shift belongs to it.
+  for (const auto& [index, q, p] : grid.freedoms()) {
+    const Expression first = Expression::parameter(fmt::format("min {}", name_of(p)), grid[p].min);
+    phase = phase + wave_number(p) * (first + a[p]);
+    is_kept = is_kept * inside_window(grid, p) * compose(Operation::equal, {nyquist_wave(p), 0});
+  }
+  return substitute(psi, shift(grid, hbar, position_axes, -1)) *
+         conjugate(substitute(psi, shift(grid, hbar, position_axes, +1))) * polar(is_kept, phase);
+}
+
+}  // namespace
+
+void check(const Wavefunction& wavefunction, const Context& context) {
+  const ComplexExpression psi = scaled(wavefunction, context);
+  for (const Freedom& freedom : context.grid.freedoms()) {
+    const Axis p = freedom.momentum;
+    const Moments momentum = momentum_of(psi, freedom, context);
+    if (momentum.mean >= context.grid[p].min && momentum.mean <= context.grid[p].max) continue;
+    Misfit misfit(context.grid);
+    needs_box_for(momentum, p, misfit);
+    context.refuse(fmt::format("psi has the mean momentum {} = {:.4g}, which lies outside the box",
+                               name_of(p), momentum.mean),
+                   misfit.messages());
+  }
+}
+
+void build(const Wavefunction& wavefunction, const Context& context, State& state) {
+  const Grid& grid = context.grid;
+  const double hbar = context.hamiltonian.hbar;
+  const ComplexExpression psi = scaled(wavefunction, context);
+  state.fill_from_modes(modes_of(psi, context));
+  const CellSums sums = state.project();
+  if (!std::isfinite(sums.square)) {
+    require_finite_where_shifted(modulus(psi), context.key("psi"), "psi", grid, hbar,
+                                 position_axes);
+    throw KeyError(context.key("psi"), "psi grows without bound beyond the box; make it decay");
+  }
+  normalise(state, sums.total);
+
+  Misfit misfit = find_misfit(sums, grid);
+  check_positions(psi, context, misfit);
+  check_momenta(psi, sums, context, misfit);
+  const std::vector<std::string> misfits = misfit.messages();
+  context.warn(misfits);
+  const double purity = purity_of(sums, grid, hbar);
+  if (misfits.empty() && std::abs(purity - 1) > noticeable_height) {
+    context.warn(fmt::format(
+        "on this grid psi has the purity {:.6g}, and not 1; add points on every axis", purity));
+  }
+}
+
+}  // namespace wigner::initial

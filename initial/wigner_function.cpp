@@ -1,0 +1,43 @@
+// The type "wigner".
+
+#include <cmath>
+
+#include "core/points.hpp"
+#include "initial/fit.hpp"
+#include "initial/kinds.hpp"
+
+namespace wigner::initial {
+
+void check(const WignerFunction& /*function*/, const Context& /*context*/) {
+  // All there is to see takes every cell, so it waits until the state is built.
+}
+
+void build(const WignerFunction& function, const Context& context, State& state) {
+  const Grid& grid = context.grid;
+  state.fill(function.w);
+  const CellSums unscaled = state.project();
+  if (!std::isfinite(unscaled.total))
+    require_finite_on_grid(function.w, context.key("w"), "W", grid);
+
+  constexpr double rounding = 1e-9;
+  const double integral = unscaled.total * grid.cell_volume();
+  if (!std::isnormal(integral) || unscaled.total <= rounding * unscaled.negative) {
+    throw KeyError(context.key("w"),
+                   fmt::format("its integral over the grid is {:.3g}, so it cannot be normalised; "
+                               "check its sign, and that the grid holds and resolves it",
+                               integral));
+  }
+  normalise(state, unscaled.total);
+
+  const CellSums sums = state.project();
+  context.warn(find_misfit(sums, grid).messages());
+  const double purity = purity_of(sums, grid, context.hamiltonian.hbar);
+  if (context.hamiltonian.dynamics == Dynamics::quantum && purity > 1 + 1e-3) {
+    context.warn(
+        fmt::format("the initial state has the purity {:.4g}, so it is no quantum state; "
+                    "widen {}, or check hamiltonian.hbar",
+                    purity, context.key("w")));
+  }
+}
+
+}  // namespace wigner::initial

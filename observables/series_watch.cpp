@@ -1,0 +1,65 @@
+#include "observables/series_watch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace wigner {
+namespace {
+
+/// Above this, a purity is no error of the step or of the grid.
+constexpr double highest_purity = 1 + 1e-3;
+
+/// Errors that were invisible beside a norm of 1 can outweigh what is left at this one.
+constexpr double lowest_norm = 1e-8;
+
+}  // namespace
+
+SeriesWatch::SeriesWatch(const Description& description, const Series& series) {
+  for (const Quantity& quantity : series.quantities()) {
+    rules_.push_back({series.position_of(quantity.name),
+                      [](double value) { return !std::isfinite(value); },
+                      [name = quantity.name](double time) {
+                        return fmt::format(
+                            "{} is not finite at t = {:.6g}, though the state is; "
+                            "check its expression at that time",
+                            name, time);
+                      }});
+  }
+  const Environment& bath = description.environment;
+  if (bath.friction != Pair{} && description.hamiltonian.dynamics == Dynamics::quantum) {
+    rules_.push_back({series.position_of("purity"),
+                      [](double purity) { return purity > highest_purity; },
+                      [](double time) {
+                        return fmt::format(
+                            "the purity has passed 1 at t = {:.6g}, so W is no longer "
+                            "a quantum state; friction needs more diffusion, so raise "
+                            "environment.temperature",
+                            time);
+                      }});
+  }
+  if (!bath.absorption.vanishes()) {
+    rules_.push_back({series.position_of("norm"), [](double norm) { return norm < lowest_norm; },
+                      [](double time) {
+                        return fmt::format(
+                            "absorption has left a norm below {} at t = {:.6g}, so "
+                            "from here on the averages may be mostly error; end sooner",
+                            lowest_norm, time);
+                      }});
+  }
+}
+
+std::vector<std::string> SeriesWatch::inspect(const Records& records) {
+  std::vector<std::string> warnings;
+  std::erase_if(rules_, [&](const Rule& rule) {
+    const std::vector<double>& values = records.values[rule.quantity];
+    const auto found = std::ranges::find_if(values, rule.is_broken);
+    if (found == values.end()) return false;
+    warnings.push_back(rule.warning(records.times[found - values.begin()]));
+    return true;
+  });
+  return warnings;
+}
+
+}  // namespace wigner

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/description.hpp"
+
+namespace wigner {
+
+/// Warnings about the state that friction leads to: that the grid cannot resolve it, or that it
+/// breaks the uncertainty relation.
+std::vector<std::string> check_steady_state(const Description& description);
+
+}  // namespace wigner

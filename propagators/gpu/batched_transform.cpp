@@ -1,0 +1,34 @@
+#include "propagators/gpu/batched_transform.hpp"
+
+namespace wigner {
+namespace {
+
+/// An even count keeps every batch aligned like a complex number, as cuFFT demands.
+Index even_count(Index sheets) { return std::max<Index>(2, sheets / 2 * 2); }
+
+}  // namespace
+
+BatchedTransform::BatchedTransform(const Sheets& sheets, double batch_bytes, gpu::Device& device)
+    : count_(sheets.count),
+      batch_(even_count(
+          std::min(count_, static_cast<Index>(batch_bytes / sizeof(Real)) / sheets.size))) {
+  const auto plan = [&] {
+    transforms_.clear();
+    for (const Index count : {batch_, count_ % batch_}) {
+      if (count > 0) transforms_[count] = device.plan_transform(sheets.shape, count);
+    }
+  };
+  plan();
+  while (batch_ > 2 && static_cast<double>(work_bytes()) > largest_work_in_batches * batch_bytes) {
+    batch_ = even_count(batch_ / 2);
+    plan();
+  }
+}
+
+std::size_t BatchedTransform::work_bytes() const {
+  std::size_t most = 0;
+  for (const auto& [count, transform] : transforms_) most = std::max(most, transform->work_bytes());
+  return most;
+}
+
+}  // namespace wigner

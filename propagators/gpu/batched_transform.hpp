@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <memory>
+
+#include "core/gpu/device.hpp"
+#include "propagators/gpu/arguments.hpp"
+#include "propagators/sheets.hpp"
+
+namespace wigner {
+
+/// cuFFT's work area is about one batch, but several for lengths with a large prime factor. The
+/// batches then shrink, to keep it within this many of the size that was asked for.
+inline constexpr double largest_work_in_batches = 2;
+
+/// Plans for transforming all the sheets of a state, a contiguous batch at a time.
+class BatchedTransform {
+ public:
+  BatchedTransform(const Sheets& sheets, double batch_bytes, gpu::Device& device);
+
+  [[nodiscard]] Index sheets_in_a_batch() const { return batch_; }
+  [[nodiscard]] std::size_t work_bytes() const;
+
+  /// Calls work(batch, its transform) for each batch in turn.
+  template <class Work>
+  void for_each_batch(Work work) {
+    for (Index first = 0; first < count_; first += batch_) {
+      const kernels::Batch batch{first, static_cast<int>(std::min(batch_, count_ - first))};
+      work(batch, *transforms_.at(batch.count));
+    }
+  }
+
+ private:
+  Index count_;
+  Index batch_;
+  std::map<Index, std::unique_ptr<gpu::RealTransform>> transforms_;  ///< By the size of the batch.
+};
+
+}  // namespace wigner
