@@ -126,7 +126,8 @@ class Cooler {
         settling_beta_ = window;
         break;
       }
-      if (beta_ > longest_cooling * quantum_beta_ && pass_ == 0 && is_degenerate(readings, cooled)) {
+      if (beta_ > longest_cooling * quantum_beta_ && pass_ == 0 &&
+          is_degenerate(readings, cooled)) {
         result_.is_degenerate = true;
         break;
       }

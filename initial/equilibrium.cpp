@@ -143,7 +143,7 @@ void build(const Equilibrium& equilibrium, const Context& context, State& state,
     }
     context.refuse(fmt::format("the lowest levels are nearly degenerate, so cooling cannot single "
                                "out a ground state: the purity stays at {:.3g}. Tilt {} to favour "
-                               "one well, or use the type \"thermal\" or \"wavefunction\"",
+                               "one well, or start from a warm thermal state or a wavefunction",
                                purity, potential.key),
                    misfit.messages());
   }

@@ -4,7 +4,9 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_executable(wigner_tests
   app/backend_test.cpp
   app/config/config_test.cpp
+  app/config/physics_tables_test.cpp
   core/expression/calculus_test.cpp
+  core/expression/complex_test.cpp
   core/expression/parser_test.cpp
   core/gpu/kernel_cache_test.cpp
   core/gpu/target_test.cpp

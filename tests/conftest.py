@@ -5,7 +5,7 @@ import itertools
 import os
 
 import pytest
-from program import Run, invoke
+from program import LINE_CONFIG, Run, invoke
 
 SKIPPED = 77  # CTest's SKIP_RETURN_CODE
 
@@ -62,5 +62,16 @@ def solve(run, propagator):
 
     def start(settings=None, *flags, **options):
         return run({"compute.propagator": propagator, **(settings or {})}, *flags, **options)
+
+    return start
+
+
+@pytest.fixture(params=["cpu", pytest.param("cufft", marks=pytest.mark.gpu)])
+def solve_line(request, run):
+    """The same from the config with one degree of freedom, on each propagator that takes it."""
+
+    def start(settings=None, *flags, **options):
+        options.setdefault("config", LINE_CONFIG)
+        return run({"compute.propagator": request.param, **(settings or {})}, *flags, **options)
 
     return start

@@ -7,10 +7,12 @@ import threading
 from pathlib import Path
 
 import h5py
+import numpy as np
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = Path(os.environ.get("WIGNER_SIM", ROOT / "build/wigner_sim")).resolve()
 BASE_CONFIG = ROOT / "tests/base.toml"
+LINE_CONFIG = ROOT / "tests/line.toml"
 AXES = ("x", "y", "p_x", "p_y")
 
 
@@ -56,6 +58,24 @@ def center(*values):
     return {f"initial.center.{axis}": value for axis, value in zip(AXES, values, strict=True)}
 
 
+def line(x_half_width, x_points, p_half_width, p_points):
+    """The settings for the grid of one degree of freedom."""
+    counts = {"grid.x.points": x_points, "grid.p_x.points": p_points}
+    return {**box(x_half_width, ["x"]), **box(p_half_width, ["p_x"]), **counts}
+
+
+def state(kind, **keys):
+    """An initial state, as TOML."""
+    return "{ " + ", ".join(f"{k} = {v!r}" for k, v in {"type": kind, **keys}.items()) + " }"
+
+
+def hold(what, values, expected, bound):
+    """Bounds the largest error, and prints it for docs/validation.md (see pytest -rP)."""
+    error = np.abs(np.asarray(values) - expected).max()
+    print(f"error of {what}: {error:.1e}")
+    assert error <= bound, what
+
+
 def arrays(path):
     with h5py.File(path) as file:
         return {name: dataset[...] for name, dataset in file.items()}
@@ -96,6 +116,12 @@ class Run:
     @property
     def final_state(self):
         return arrays(self.snapshots[-1])["W"][0]
+
+    @property
+    def mesh(self):
+        """The coordinates of the state, shaped to broadcast."""
+        frames = self.frames
+        return np.ix_(*(frames[axis] for axis in AXES if axis in frames))
 
     @property
     def warnings(self):

@@ -27,6 +27,9 @@ TEST_CASE("auto takes the fastest propagator that can run, and says why") {
   check(on_points(large), with_gpu(2.2), fused, "");
   check(on_points({{64, 48, 64, 64}}), with_gpu(80), cufft, "y has 48");
   check(on_points(large, {"hamiltonian.kinetic=p_x*p_y"}), with_gpu(80), cufft, "kinetic energy");
+  check({"grid={ x = { min = 0, max = 1, points = 64 }, p_x = { min = 0, max = 1, points = 64 } }",
+         "initial.sigma={ x = 1 }"},
+        with_gpu(80), cufft, "two degrees of freedom");
   check(on_points(large), with_gpu(80, 99), cufft, "shared memory");
   check(on_points(large), with_gpu(1), cpu, "GPU memory");
   check(on_points(large), without_gpu, cpu, "there is no GPU");
@@ -42,6 +45,20 @@ TEST_CASE("a propagator that is asked for is never switched") {
   check_contains(refusal(large, PropagatorKind::cufft, without_gpu), "there is no GPU");
   check_contains(refusal(large, PropagatorKind::fused, with_gpu(1)),
                  "needs 2.08 GiB of GPU memory and 1 GiB is free");
+}
+
+TEST_CASE("the memory for building the initial state counts") {
+  const auto choice_for = [](const char* initial) {
+    const Overrides overrides = on_points(large, {initial});
+    return choose_propagator(problem_with(overrides), std::nullopt, with_gpu(4),
+                             spare_memory_for_initial_state(description_with(overrides)));
+  };
+  CHECK(choice_for("initial={ type = 'wigner', w = 'x' }").kind == PropagatorKind::fused);
+  for (const char* initial :
+       {"initial={ type = 'ground' }",
+        "initial=[{ type = 'wigner', w = 'x' }, { type = 'wigner', w = 'y' }]"}) {
+    check_contains(choice_for(initial).why_not_faster, "fused needs 4.08 GiB of GPU memory");
+  }
 }
 
 TEST_CASE("the largest grid that a config can name is refused for its memory") {

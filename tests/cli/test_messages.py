@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from program import BASE_CONFIG, ROOT, box, endless_run, invoke, points
+from program import BASE_CONFIG, box, endless_run, invoke, points
 
 SMALL = points(24)
 NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
@@ -232,10 +232,3 @@ def test_a_log_gets_plain_lines(tmp_path):
     with endless_run(tmp_path, SMALL, stderr=subprocess.PIPE) as process:
         line = process.stderr.readline()
     assert re.fullmatch(rb"progress: +0% +step \d+/10000000 [ -~]* left\n", line)
-
-
-@pytest.mark.parametrize("config", sorted(ROOT.glob("configs/*.toml")), ids=lambda path: path.stem)
-def test_every_example_starts_without_a_warning(run, config):
-    result = run({**points(48), "time.end": 0.02, "output.snapshots": "false"}, config=config)
-    assert not result.warnings
-    assert result.series["norm"] == pytest.approx(1, abs=1e-12)

@@ -25,7 +25,7 @@ TEST_CASE("the points are the decimals that one would type") {
 TEST_CASE("the Nyquist mode has the wave number 0 and keeps its size") {
   const double turn = 2 * std::numbers::pi;
   CHECK(AxisGrid{0, turn, 4}.wave_numbers() == std::vector{0.0, 1.0, 0.0, -1.0});
-  CHECK(AxisGrid{0, turn, 4}.wave_sizes() == std::vector{0.0, 1.0, 2.0, 1.0});
+  CHECK(AxisGrid{0, turn, 4}.nyquist_waves() == std::vector{0.0, 0.0, 2.0, 0.0});
   CHECK(AxisGrid{0, turn, 5}.wave_numbers() == std::vector{0.0, 1.0, 2.0, -2.0, -1.0});
 }
 

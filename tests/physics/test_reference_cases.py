@@ -9,16 +9,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import points
+from program import hold, points
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*.toml"))
+NOT_FUSED = {"relativistic_well": "kinetic energy", "double_well_line": "two degrees of freedom"}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_case(solve, propagator, case):
-    settings = points(64) if propagator == "fused" else {}
-    if (propagator, case.stem) == ("fused", "relativistic_well"):
-        assert "kinetic energy" in solve(settings, config=case, status=2).stderr
+    is_line = case.stem.endswith("_line")
+    settings = points(64) if propagator == "fused" and not is_line else {}
+    if propagator == "fused" and case.stem in NOT_FUSED:
+        assert NOT_FUSED[case.stem] in solve(settings, config=case, status=2).stderr
         return
 
     result = solve(settings, config=case)
@@ -28,5 +30,7 @@ def test_case(solve, propagator, case):
     rows = [np.argmin(abs(series["time"] - time)) for time in expected["times"]]
     assert list(series["time"][rows]) == expected["times"]
     for name, reference in expected["series"].items():
-        error = abs(series[name][rows] - reference["values"]).max()
-        assert error <= reference["tolerance"], name
+        hold(name, series[name][rows], reference["values"], reference["tolerance"])
+    if case.stem == "ground_state":
+        hold("Ixaru's energy, relative", series["energy"][0] / 3.1959180852, 1, 1e-6)
+        hold("the purity of Ixaru's state", series["purity"][0], 1, 1e-6)

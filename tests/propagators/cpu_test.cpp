@@ -5,7 +5,6 @@
 #include <complex>
 #include <numbers>
 
-#include "propagators/cpu/cpu_propagator.hpp"
 #include "tests/propagators/harness.hpp"
 #include "tests/support/catch.hpp"
 
@@ -54,7 +53,7 @@ void multiply(Field& field, const Grid& grid, AxisRange axes, double duration, E
     std::array<double, 2> shift{};
     double damping = 0;
     for (const Axis axis : all_axes) {
-      const auto& [min, max, n] = grid[axis];
+      const auto& [min, max, n, window] = grid[axis];
       const auto number = static_cast<std::size_t>(axis);
       const Index j = index[axis];
       if (axes.contains(axis)) {
@@ -86,8 +85,8 @@ TEST_CASE("cpu steps white noise as the definition does") {
   const GridIndex points = GENERATE(GridIndex{{8, 10, 12, 8}}, GridIndex{{9, 8, 11, 13}});
   const Problem problem = problem_with(on_points(points, oracle_physics));
   const std::vector<Real> noise = white_noise(problem.grid);
-  const auto propagator = make_cpu_propagator(problem);
-  propagator->write(0, noise);
+  const auto [state, propagator] = Stepper(cpu_backend(), problem);
+  state->write(0, noise);
   propagator->advance(3, 2, Landing::whole_step);
 
   Field field(noise.begin(), noise.end());
@@ -99,18 +98,18 @@ TEST_CASE("cpu steps white noise as the definition does") {
     imaginary = std::max(imaginary, std::abs(value.imag()));
   }
   CHECK(imaginary < 1e-13);
-  CHECK(relative_error(state_of(*propagator, problem.grid), expected) < 1e-12);
+  CHECK(relative_error(cells_of(*state), expected) < 1e-12);
 }
 
 TEST_CASE("cpu steps a separable drift as it steps a general one") {
   const auto state_with = [](const char* kinetic_energy) {
     const Problem problem = problem_with(on_points(
         {{10, 9, 12, 11}}, {kinetic_energy, "environment.position_diffusion=[0.01, 0.03]"}));
-    const auto propagator = make_cpu_propagator(problem);
-    propagator->write(0, white_noise(problem.grid));
+    const auto [state, propagator] = Stepper(cpu_backend(), problem);
+    state->write(0, white_noise(problem.grid));
     propagator->advance(2, 1, Landing::whole_step);
-    return std::pair{split_by_freedom(problem.scheme.inner.front()).has_value(),
-                     state_of(*propagator, problem.grid)};
+    return std::pair{split_by_freedom(std::get<Multiply>(problem.scheme.inner.front())).has_value(),
+                     cells_of(*state)};
   };
   const auto [splits, split] = state_with("hamiltonian.kinetic=p_x^2 + p_y^4/9");
   const auto [also_splits, whole] = state_with("hamiltonian.kinetic=abs(p_x^2 + p_y^4/9)");
@@ -124,10 +123,10 @@ TEST_CASE("cpu's sums and projections are those of the state") {
   problem.probes = FactoredProbes({expression_of("x*p_y - t*y*p_x"),
                                    expression_of("sin(x*p_x + t)"), expression_of("p_x*p_y")});
   const Grid& grid = problem.grid;
-  const auto propagator = make_cpu_propagator(problem);
-  propagator->write(0, white_noise(grid));
+  const auto [state, propagator] = Stepper(cpu_backend(), problem);
+  state->write(0, white_noise(grid));
   const Sums sums = propagator->advance(1, 1, Landing::whole_step).at(0);
-  const std::vector<Real> state = state_of(*propagator, grid);
+  const std::vector<Real> w = cells_of(*state);
 
   Sums expected{.step = 1, .integrals = {0, 0, 0}, .square = 0};
   CellSums expected_cells;
@@ -136,21 +135,21 @@ TEST_CASE("cpu's sums and projections are those of the state") {
     PerAxis<double> point;
     for (const Axis axis : all_axes) point[axis] = grid[axis].coordinates()[index[axis]];
     const auto [x, y, px, py] = point.values;
-    const double weight = state[cell] * grid.cell_volume();
+    const double weight = w[cell] * grid.cell_volume();
     expected.integrals[0] += (x * py - dt * y * px) * weight;
     expected.integrals[1] += std::sin(x * px + dt) * weight;
     expected.integrals[2] += px * py * weight;
-    expected.square += state[cell] * weight;
-    expected_cells.negative += std::max(0.0, -state[cell]);
+    expected.square += w[cell] * weight;
+    expected_cells.negative += std::max(0.0, -w[cell]);
     for (const auto& [first, second] : projection_axes) {
       std::vector<double>& plane = expected_cells.planes[projection_of(first, second)];
       plane.resize(grid[first].points * grid[second].points);
-      plane[index[first] * grid[second].points + index[second]] += state[cell];
+      plane[index[first] * grid[second].points + index[second]] += w[cell];
     }
   }
   CHECK(relative_error(sums.integrals, expected.integrals) < 1e-12);
   check_near(sums.square, expected.square, 1e-12);
-  const CellSums cells = propagator->project();
+  const CellSums cells = state->project();
   check_near(cells.negative, expected_cells.negative, 1e-12);
   for (std::size_t plane = 0; plane < cells.planes.size(); ++plane) {
     CHECK(relative_error(cells.planes[plane], expected_cells.planes[plane]) < 1e-12);
@@ -158,33 +157,33 @@ TEST_CASE("cpu's sums and projections are those of the state") {
 }
 
 TEST_CASE("neither the threads nor the batches change a bit on cpu") {
-  const Problem problem = problem_with(on_points({{9, 12, 10, 11}}, general_averages()));
+  const Problem problem =
+      problem_with(on_points({{9, 12, 10, 11}}, GENERATE(general_averages(), open_physics())));
   const auto run = [&](int threads, const std::vector<Step>& pauses) {
     const int usual_threads = omp_get_max_threads();
     omp_set_num_threads(threads);
-    const auto propagator = make_cpu_propagator(problem);
-    propagator->write(0, white_noise(problem.grid));
+    const auto [state, propagator] = Stepper(cpu_backend(), problem);
+    state->write(0, white_noise(problem.grid));
     for (const Step pause : pauses) propagator->advance(pause, 1, Landing::in_flight);
     const Sums sums = propagator->advance(6, 1, Landing::whole_step).back();
-    const CellSums cells = propagator->project();
+    const CellSums cells = state->project();
     omp_set_num_threads(usual_threads);
-    return std::tuple{state_of(*propagator, problem.grid), sums.integrals, sums.square,
-                      cells.planes};
+    return std::tuple{cells_of(*state), sums.integrals, sums.square, cells.planes};
   };
   CHECK((run(1, {}) == run(3, {1, 4})));
 }
 
 TEST_CASE("a state in flight cannot be looked at") {
-  const auto propagator = make_cpu_propagator(problem_with({}));
-  propagator->fill(1);
+  const auto [state, propagator] = Stepper(cpu_backend(), problem_with({}));
+  state->fill(1);
   propagator->advance(1, 1, Landing::in_flight);
-  CHECK_THROWS_AS(propagator->project(), std::logic_error);
+  CHECK_THROWS_AS(propagator->state(), std::logic_error);
   CHECK_THROWS_AS(propagator->measure(), std::logic_error);
 }
 
 TEST_CASE("cpu evaluates expressions and parameters exactly") {
-  check_expressions(make_cpu_propagator, 8);
-  check_parameter_bits(make_cpu_propagator, 8);
+  check_expressions(cpu_backend(), 8);
+  check_parameter_bits(cpu_backend(), 8);
 }
 
 }  // namespace

@@ -9,23 +9,43 @@ namespace {
 
 TEST_CASE("emulated cufft agrees with cpu on white noise", "[.emulated]") {
   const auto device = emulator::make_host_device();
-  check_against_cpu(cufft_on(*device), on_points({{8, 10, 12, 8}}, general_averages()));
-  check_against_cpu(cufft_on(*device), on_points({{9, 11, 15, 13}}, driven_physics()));
+  check_against_cpu(cufft_backend(*device), on_points({{8, 10, 12, 8}}, general_averages()));
+  check_against_cpu(cufft_backend(*device), on_points({{9, 11, 15, 13}}, driven_physics()));
+}
+
+TEST_CASE("emulated cufft agrees with cpu on every term", "[.emulated]") {
+  const auto device = emulator::make_host_device();
+  check_against_cpu(cufft_backend(*device), on_points({{8, 9, 12, 17}}, open_physics()));
+  check_against_cpu(cufft_backend(*device), on_points({{8, 8, 9, 10}}, field_with_bath()));
+  check_against_cpu(cufft_backend(*device), on_a_line(70, 150));
+}
+
+TEST_CASE("emulated kernels build the initial states of cpu", "[.emulated]") {
+  const auto device = emulator::make_host_device();
+  check_initial_state_against_cpu(cufft_backend(*device),
+                                  on_points({{8, 9, 11, 10}}, mixed_state()));
 }
 
 TEST_CASE("emulated kernels evaluate expressions and parameters exactly", "[.emulated]") {
   const auto device = emulator::make_host_device();
-  check_expressions(cufft_on(*device), 8);
-  check_parameter_bits(cufft_on(*device), 8);
+  check_expressions(cufft_backend(*device), 8);
+  check_parameter_bits(cufft_backend(*device), 8);
 }
 
 // Between them, these have each length in a drift, in the columns and in the rows.
 TEST_CASE("emulated fused agrees with cpu on white noise", "[.emulated]") {
   const auto device = emulator::make_host_device();
-  check_against_cpu(fused_on(*device), on_points({{32, 32, 32, 128}}, static_physics()));
-  check_against_cpu(fused_on(*device), on_points({{32, 64, 64, 32}}, driven_physics()));
-  check_against_cpu(fused_on(*device), on_points({{32, 32, 128, 64}}, static_physics()));
-  check_against_cpu(fused_on(*device), on_points({{128, 32, 32, 32}}, general_averages()));
+  check_against_cpu(fused_backend(*device), on_points({{32, 32, 32, 128}}, static_physics()));
+  check_against_cpu(fused_backend(*device), on_points({{32, 64, 64, 32}}, driven_physics()));
+  check_against_cpu(fused_backend(*device), on_points({{32, 32, 128, 64}}, static_physics()));
+  check_against_cpu(fused_backend(*device), on_points({{128, 32, 32, 32}}, general_averages()));
+}
+
+TEST_CASE("emulated fused agrees with cpu on a field, a bath and absorption", "[.emulated]") {
+  const auto device = emulator::make_host_device();
+  Overrides physics = field_with_bath();
+  physics.emplace_back("environment.absorption=exp(-(x - y)^2/9)");
+  check_against_cpu(fused_backend(*device), on_points({{32, 32, 32, 32}}, physics));
 }
 
 }  // namespace

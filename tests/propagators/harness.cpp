@@ -1,10 +1,10 @@
 #include "tests/propagators/harness.hpp"
 
+#include <fmt/core.h>
+
 #include <random>
 
-#include "propagators/cpu/cpu_propagator.hpp"
-#include "propagators/cufft/cufft_propagator.hpp"
-#include "propagators/fused/fused_propagator.hpp"
+#include "initial/initial_state.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/expression_cases.hpp"
 
@@ -20,17 +20,6 @@ Overrides with(Overrides overrides, const Overrides& more) {
 
 }  // namespace
 
-MakePropagator cufft_on(gpu::Device& device) {
-  return [&](Problem problem) { return make_cufft_propagator(std::move(problem), device); };
-}
-
-MakePropagator fused_on(gpu::Device& device) {
-  return [&](Problem problem) {
-    const FusedPlan plan = std::get<FusedPlan>(plan_fused(problem, device.info()));
-    return make_fused_propagator(std::move(problem), plan, device);
-  };
-}
-
 std::vector<Real> white_noise(const Grid& grid) {
   std::mt19937_64 generator(1);
   std::uniform_real_distribution<Real> uniform(-1, 1);
@@ -39,9 +28,9 @@ std::vector<Real> white_noise(const Grid& grid) {
   return values;
 }
 
-std::vector<Real> state_of(Propagator& propagator, const Grid& grid) {
-  std::vector<Real> values(grid.cells());
-  propagator.read(0, values);
+std::vector<Real> cells_of(State& state) {
+  std::vector<Real> values(state.grid().cells());
+  state.read(0, values);
   return values;
 }
 
@@ -80,35 +69,85 @@ Overrides general_averages() {
                                  "observables.integrals.outgoing=heaviside(x*p_x + y*p_y + t)"});
 }
 
-void check_against_cpu(const MakePropagator& make, const Overrides& overrides) {
+Overrides open_physics() {
+  return with(static_physics(), {"environment.friction=[0.4, 0.7]",
+                                 "environment.absorption=exp(-(x - y)^2/9) + x^2*y^2/1e4",
+                                 "grid.y.conjugate_max=3", "grid.p_x.conjugate_max=2"});
+}
+
+Overrides field_with_bath() {
+  return {
+      "hamiltonian={ hbar = 0.8, mass = [1.5, 0.7], magnetic_field = -2, potential = 'x^2*y/9' }",
+      "environment={ friction = [0.3, 0], temperature = 0.05, momentum_diffusion = 0.002 }"};
+}
+
+Overrides classical_physics() {
+  return with(driven_physics(),
+              {"hamiltonian.dynamics=classical", "environment.absorption=1 + tanh(x*y)"});
+}
+
+Overrides fourth_order() {
+  return {"time.order=4", "hamiltonian={ magnetic_field = 1.5, potential = 'x^2*y*cos(9*t)/9' }"};
+}
+
+Overrides on_a_line(Index x_points, Index p_points) {
+  return {fmt::format("grid={{ x = {{ min = -9, max = 8, points = {} }}, p_x = {{ min = -40, max = "
+                      "50, points = {} }} }}",
+                      x_points, p_points),
+          "initial.sigma={ x = 1 }", "hamiltonian.potential=x^3*cos(t)/90",
+          "environment={ friction = 0.4, temperature = 0.01, absorption = '1 + tanh(x)' }"};
+}
+
+Overrides mixed_state() {
+  return {"hamiltonian.magnetic_field=0.5",
+          "initial=[{ type = 'wavefunction', psi = '(x + i*y)*exp(-(x^2 + y^2)/2 + i*x/3)' }, "
+          "{ type = 'wigner', w = 'exp(-(x - p_y)^2 - y^2 - p_x^2 - p_y^2)', weight = 2 }]"};
+}
+
+Overrides thermal_state() {
+  return {"hamiltonian.potential=(2 + t)*(x^2 + (y - 0.7)^2) + x^2*y^2/9", "hamiltonian.mass=0.3",
+          "initial={ type = 'thermal', temperature = 1.5 }"};
+}
+
+void check_initial_state_against_cpu(const Backend& backend, const Overrides& overrides) {
+  CAPTURE(overrides);
+  const Description description = description_with(overrides);
+  const auto cells_on = [&](const Backend& where) {
+    return cells_of(*build_initial_state(description, where, deaf_listener()));
+  };
+  CHECK(relative_error(cells_on(backend), cells_on(cpu_backend())) < agreement);
+}
+
+void check_against_cpu(const Backend& backend, const Overrides& overrides) {
   CAPTURE(overrides);
   const Problem problem = problem_with(overrides);
   const std::vector<Real> noise = white_noise(problem.grid);
   const auto run = [&](Propagator& propagator) {
-    propagator.write(0, noise);
+    propagator.state().write(0, noise);
     return std::array{propagator.measure(), propagator.advance(1, 1, Landing::in_flight).at(0),
                       propagator.advance(2, 1, Landing::whole_step).at(0)};
   };
-  const auto cpu = make_cpu_propagator(problem);
-  const auto other = make(problem);
-  const auto expected_sums = run(*cpu);
-  const auto sums = run(*other);
+  const Stepper cpu(cpu_backend(), problem);
+  const Stepper other(backend, problem);
+  const auto expected_sums = run(*cpu.propagator);
+  const auto sums = run(*other.propagator);
 
-  CHECK(relative_error(state_of(*other, problem.grid), state_of(*cpu, problem.grid)) < agreement);
+  CHECK(relative_error(cells_of(*other.state), cells_of(*cpu.state)) < agreement);
   for (std::size_t step = 0; step < sums.size(); ++step) {
     CAPTURE(step);
     CHECK(relative_error(sums[step].integrals, expected_sums[step].integrals) < agreement);
     check_near(sums[step].square, expected_sums[step].square, agreement);
   }
-  const CellSums expected_cells = cpu->project();
-  const CellSums cells = other->project();
-  for (std::size_t plane = 0; plane < cells.planes.size(); ++plane) {
+  const CellSums expected_cells = cpu.state->project();
+  const CellSums cells = other.state->project();
+  for (const auto& [first, second] : projections_on(problem.grid)) {
+    const std::size_t plane = projection_of(first, second);
     CHECK(relative_error(cells.planes[plane], expected_cells.planes[plane]) < agreement);
   }
   check_near(cells.negative, expected_cells.negative, agreement);
 }
 
-void check_expressions(const MakePropagator& make, Index points) {
+void check_expressions(const Backend& backend, Index points) {
   // Each case is finite at x = 3, y = -2, so every other point is mapped to that one. It then goes
   // through a function that the compiler cannot see through.
   const std::vector<ExpressionCase> cases = expression_cases();
@@ -121,8 +160,8 @@ void check_expressions(const MakePropagator& make, Index points) {
   }
   problem.probes = FactoredProbes(probes);
 
-  const auto propagator = make(problem);
-  propagator->fill(1);
+  const auto [state, propagator] = Stepper(backend, problem);
+  state->fill(1);
   const std::vector<double> integrals = propagator->measure().integrals;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     INFO(cases[i].text);
@@ -130,17 +169,17 @@ void check_expressions(const MakePropagator& make, Index points) {
   }
 }
 
-void check_parameter_bits(const MakePropagator& make, Index points) {
+void check_parameter_bits(const Backend& backend, Index points) {
   const Overrides grid = on_points({{points, points, points, points}});
-  const auto propagator = make(problem_with(grid));
+  const auto state = backend.make_state(description_with(grid).grid);
   for (const auto& [text, value] :
        {std::pair{"314159.2653589793", 314159.2653589793}, {"4e-7", 4e-7}}) {
     for (const std::string& weight : {std::string("a"), std::string(text)}) {
       const Description description =
           description_with(with(grid, {std::string("parameters.a=") + text,
                                        "observables.custom.w=x < 100 ? " + weight + " : 0"}));
-      propagator->fill(description.observables.custom.front().weight);
-      CHECK(state_of(*propagator, description.grid).back() == value);
+      state->fill(description.observables.custom.front().weight);
+      CHECK(cells_of(*state).back() == value);
     }
   }
 }

@@ -1,23 +1,29 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <vector>
 
-#include "core/gpu/device.hpp"
+#include "propagators/cpu/cpu_propagator.hpp"
+#include "propagators/cufft/cufft_propagator.hpp"
+#include "propagators/fused/fused_propagator.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace wigner::testing {
 
-using MakePropagator = std::function<std::unique_ptr<Propagator>(Problem)>;
+/// A propagator and its state.
+struct Stepper {
+  Stepper(const Backend& backend, const Problem& problem)
+      : state(backend.make_state(problem.grid)),
+        propagator(backend.make_propagator(problem, *state)) {}
 
-MakePropagator cufft_on(gpu::Device& device);
-MakePropagator fused_on(gpu::Device& device);
+  std::unique_ptr<State> state;
+  std::unique_ptr<Propagator> propagator;
+};
 
 /// Uniform in [-1, 1), and the same each time. Smooth data would hide faults at the Nyquist modes.
 std::vector<Real> white_noise(const Grid& grid);
 
-std::vector<Real> state_of(Propagator& propagator, const Grid& grid);
+std::vector<Real> cells_of(State& state);
 
 /// The largest difference, over the largest magnitude in `expected`. NaN if there is one.
 double relative_error(const std::vector<double>& values, const std::vector<double>& expected);
@@ -32,13 +38,37 @@ Overrides driven_physics();
 /// The same, with averages that do not separate.
 Overrides general_averages();
 
+/// Friction on both axes, an absorption that does not separate, and Fourier windows.
+Overrides open_physics();
+
+/// A field with unequal masses, and a bath.
+Overrides field_with_bath();
+
+/// Classical dynamics, driven, with absorption.
+Overrides classical_physics();
+
+/// Fourth order, with a field and a driven potential.
+Overrides fourth_order();
+
+/// One degree of freedom with friction, absorption and a drive.
+Overrides on_a_line(Index x_points, Index p_points);
+
+/// A mixture of a wavefunction and a Wigner function.
+Overrides mixed_state();
+
+/// The Gibbs state of a driven potential at t = 0.
+Overrides thermal_state();
+
+/// Builds the initial state, and compares it with that of `cpu`.
+void check_initial_state_against_cpu(const Backend& backend, const Overrides& overrides);
+
 /// Steps white noise, landing in both ways, and compares all results with those of `cpu`.
-void check_against_cpu(const MakePropagator& make, const Overrides& overrides);
+void check_against_cpu(const Backend& backend, const Overrides& overrides);
 
 /// Evaluates each of `expression_cases` in the propagator's own generated code.
-void check_expressions(const MakePropagator& make, Index points);
+void check_expressions(const Backend& backend, Index points);
 
 /// A parameter must reach the generated code with all its bits.
-void check_parameter_bits(const MakePropagator& make, Index points);
+void check_parameter_bits(const Backend& backend, Index points);
 
 }  // namespace wigner::testing

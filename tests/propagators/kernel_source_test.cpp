@@ -4,7 +4,6 @@
 
 #include "propagators/fused/plan.hpp"
 #include "propagators/gpu/source_builder.hpp"
-#include "propagators/initial_state.hpp"
 #include "tests/emulator/host_device.hpp"
 #include "tests/propagators/harness.hpp"
 #include "tests/support/catch.hpp"
@@ -17,7 +16,7 @@
 namespace wigner::testing {
 namespace {
 
-/// Keeps the sources that it is given, and runs nothing.
+/// Keeps the sources that it is given, and runs nothing. Every sum that it returns is 1.
 class RecordingDevice final : public gpu::Device {
  public:
   std::vector<gpu::KernelSource> sources;
@@ -26,7 +25,9 @@ class RecordingDevice final : public gpu::Device {
   [[nodiscard]] std::size_t free_bytes() const override { return 0; }
   gpu::Memory allocate(std::size_t /*bytes*/) override { return {}; }
   void upload(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) override {}
-  void download(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) override {}
+  void download(void* to, const void* /*from*/, std::size_t bytes) override {
+    std::fill_n(static_cast<double*>(to), bytes / sizeof(double), 1.0);
+  }
   void synchronize() override {}
 
   std::unique_ptr<gpu::Module> load(const gpu::KernelSource& source) override {
@@ -34,9 +35,9 @@ class RecordingDevice final : public gpu::Device {
     return std::make_unique<IdleModule>();
   }
 
-  std::unique_ptr<gpu::RealTransform> plan_transform(std::span<const Index> shape,
+  std::unique_ptr<gpu::RealTransform> plan_transform(std::span<const Index> /*shape*/,
                                                      Index /*batch*/) override {
-    return host_->plan_transform(shape, 1);
+    return std::make_unique<IdleTransform>();
   }
 
  private:
@@ -45,16 +46,22 @@ class RecordingDevice final : public gpu::Device {
                         const void* /*arguments*/) override {}
   };
 
+  class IdleTransform final : public gpu::RealTransform {
+    [[nodiscard]] std::size_t work_bytes() const override { return 0; }
+    void forward(double* /*values*/, void* /*spectrum*/, void* /*work*/) override {}
+    void backward(void* /*spectrum*/, double* /*values*/, void* /*work*/) override {}
+  };
+
   std::unique_ptr<gpu::Device> host_ = emulator::make_host_device();
 };
 
 /// The sources of a run on each of the two propagators.
 std::vector<gpu::KernelSource> sources_for(const Overrides& overrides) {
-  const Description description = description_with(overrides);
-  const Expression w = make_initial_state(description.initial, description.grid, 1).w;
   RecordingDevice device;
-  fused_on(device)(problem_with(overrides))->fill(w);
-  cufft_on(device)(problem_with(overrides))->fill(w);
+  for (const Backend& backend : {fused_backend(device), cufft_backend(device)}) {
+    const auto state = build_initial_state(description_with(overrides), backend, deaf_listener());
+    backend.make_propagator(problem_with(overrides), *state);
+  }
   return device.sources;
 }
 
@@ -74,6 +81,20 @@ TEST_CASE("new values of parameters, of the step and of the box compile nothing"
   CHECK((generated({change}) == generated({})));
 }
 
+TEST_CASE("nor do new values of the field, the bath and the window") {
+  const auto generated = [](const std::string& change) {
+    Overrides overrides = on_points({{32, 32, 32, 32}}, field_with_bath());
+    overrides.insert(overrides.end(), {"grid.p_x.conjugate_max=5", change});
+    std::string text;
+    for (const gpu::KernelSource& source : sources_for(overrides)) text += source.generated;
+    return text;
+  };
+  const std::string change = GENERATE("hamiltonian.magnetic_field=1", "environment.friction=[1, 0]",
+                                      "environment.temperature=0", "grid.p_x.conjugate_max=1");
+  INFO(change);
+  CHECK((generated(change) == generated("time.end=1")));
+}
+
 TEST_CASE("no name from a config reaches the source") {
   const Overrides overrides{"parameters.zebra=2", "parameters.okapi=zebra*x",
                             "hamiltonian.potential=zebra*okapi", "observables.custom.tapir=okapi"};
@@ -87,7 +108,7 @@ TEST_CASE("no name from a config reaches the source") {
 TEST_CASE("the step reaches the kernels bit for bit") {
   const auto sources = sources_for(on_points({{32, 32, 32, 32}}, {"time.end=4e-7"}));
   const auto drift =
-      std::ranges::find(sources, "propagators/fused/drift.cu", &gpu::KernelSource::main_file);
+      std::ranges::find(sources, "propagators/fused/lines.cu", &gpu::KernelSource::main_file);
   REQUIRE(drift != sources.end());
   CHECK(std::ranges::count(drift->constants, 4e-7) > 0);
 }
@@ -114,6 +135,9 @@ TEST_CASE("NVRTC compiles every kernel", "[.nvrtc]") {
   }
   compile_all(on_points({{32, 32, 32, 32}}, general_averages()), {75, false});
   compile_all(on_points({{32, 32, 32, 32}}, general_averages()), {90, true});
+  for (const Overrides& physics : {open_physics(), field_with_bath(), mixed_state()}) {
+    compile_all(on_points({{32, 32, 64, 128}}, physics), {90, false});
+  }
 
   for (const gpu::SourceFile& file : device_files()) {
     INFO(file.path);

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "core/equation.hpp"
 #include "core/expression/parser.hpp"
 #include "observables/series.hpp"
 
@@ -47,8 +48,14 @@ Expression expression_of(std::string_view text) {
     for (const Axis axis : all_axes) {
       if (name.text == name_of(axis)) return coordinate(axis);
     }
+    if (name.text == "i") return Variable::imaginary_unit;
     return name.text == "t" ? Expression(Variable::time) : Expression::parameter(name.text, 2);
   });
+}
+
+Listener deaf_listener() {
+  return {[](const std::string& /*text*/) {},
+          [](double /*done*/, const std::string& /*status*/) {}};
 }
 
 ScratchDirectory::ScratchDirectory()

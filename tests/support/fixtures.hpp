@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "app/config/config.hpp"
+#include "initial/initial_state.hpp"
 #include "propagators/propagator.hpp"
 
 namespace wigner::testing {
@@ -22,8 +23,11 @@ Problem problem_with(const Overrides& overrides);
 /// The overrides that set the points of the four axes, followed by `others`.
 Overrides on_points(const GridIndex& points, const Overrides& others = {});
 
-/// An expression of x, y, p_x, p_y and t, in which any other name is a parameter of value 2.
+/// An expression of x, y, p_x, p_y, t and i, in which any other name is a parameter of value 2.
 Expression expression_of(std::string_view text);
+
+/// For building a state whose warnings do not matter.
+Listener deaf_listener();
 
 /// A directory that is removed again.
 class ScratchDirectory {

@@ -24,7 +24,7 @@ TEST_CASE("what is left out has its default") {
   CHECK(d.hamiltonian.hbar == 1);
   CHECK(d.hamiltonian.potential.is_number(0));
   CHECK(substitute(d.hamiltonian.kinetic, {{Variable::p_x, 3}, {Variable::p_y, 1}}).value() == 5);
-  CHECK(d.initial.sigma[Axis::p_x] == 0.5);
+  CHECK(std::get<Packet>(d.initial.at(0).state).sigma[Axis::p_x] == 0.5);
   CHECK(d.observables.every == 1);
   CHECK(d.output.directory == "results/run");
   CHECK(d.output.projection_interval == 0.01);
@@ -80,7 +80,7 @@ TEST_CASE("--set takes TOML, or else a bare string") {
   CHECK(d.grid[Axis::x].points == 96);
   CHECK(d.grid[Axis::x].max == 4);
   CHECK(d.compute.propagator == PropagatorKind::cpu);
-  CHECK(d.initial.center[Axis::p_y] == 2);
+  CHECK(std::get<Packet>(d.initial.at(0).state).center[Axis::p_y] == 2);
   CHECK(d.environment.diffusion.values == std::array{0.0, 0.0, 0.0, 0.5});
 }
 
@@ -197,13 +197,8 @@ TEST_CASE("a fault that an override causes is given with its key and a remedy") 
 }
 
 TEST_CASE("what does not work yet is refused, never ignored") {
-  const Overrides overrides{GENERATE(
-      "grid.p_x.conjugate_max=3", "hamiltonian.magnetic_field=1", "hamiltonian.charge=2",
-      "hamiltonian.boltzmann=2", "hamiltonian.dynamics=classical", "environment.friction=0.1",
-      "environment.temperature=1", "environment.absorption=x^2", "initial.type=thermal",
-      "initial.psi=x", "initial=[{ type = 'gaussian' }]", "time.order=4", "health.action=stop",
-      "output.checkpoint_minutes=1", "compute.precision=single", "sweep.mode=zip",
-      "grid={ x = { min = 0, max = 1, points = 8 }, p_x = { min = 0, max = 1, points = 8 } }")};
+  const Overrides overrides{GENERATE("health.action=stop", "output.checkpoint_minutes=1",
+                                     "compute.precision=single", "sweep.mode=zip")};
   check_contains(message_of<InputError>([&] { description_with(overrides); }), "not supported yet");
 }
 
