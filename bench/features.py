@@ -61,7 +61,9 @@ def main() -> None:
 
     print("\n| state | first run, s | next run, s |\n|---|---|---|")
     for name, settings in STATES.items():
-        first, then = (run(arguments.program, [*grid, *settings, "time.end=0.01"]) for _ in range(2))
+        first, then = (
+            run(arguments.program, [*grid, *settings, "time.end=0.01"]) for _ in range(2)
+        )
         print(f"| `{name}` | {first[1]:.2g} | {then[1]:.2g} |", flush=True)
 
 

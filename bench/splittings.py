@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Compare splittings by the work that they need for an error of 1e-6. Needs NumPy.
 
-The problem is that of configs/henon_heiles.toml, to t = 10. The error is the largest of those in the
-means and mean squares of the four coordinates at the end. A splitting moves W exactly as it moves
-the wavefunction, so this steps the wavefunction, which needs no GPU.
+The problem is that of configs/henon_heiles.toml, to t = 10. The error is the largest of those in
+the means and mean squares of the four coordinates at the end. A splitting moves W exactly as it
+moves the wavefunction, so this steps the wavefunction, which needs no GPU.
 
 With --program, it also runs both orders of wigner_sim with those steps. That needs a GPU and h5py.
 """
@@ -50,7 +50,13 @@ SPLITTINGS = {
     ),
     "Suzuki": from_second_order([FRACTAL, FRACTAL, 1 - 4 * FRACTAL, FRACTAL, FRACTAL]),
     FOURTH: symmetric(
-        [0.0792036964311957, 0.209515106613362, 0.353172906049774, -0.143851773179818, -0.0420650803577195]
+        [
+            0.0792036964311957,
+            0.209515106613362,
+            0.353172906049774,
+            -0.143851773179818,
+            -0.0420650803577195,
+        ]
     ),
 }
 

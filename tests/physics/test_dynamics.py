@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import xarray
 from numpy.testing import assert_allclose
-from program import box, center, hold, line, points, state
+from program import LINE_CONFIG, box, center, hold, line, points, state
 
 CLASSICAL = {"hamiltonian.dynamics": "classical"}
 
@@ -140,9 +140,17 @@ def test_one_freedom_is_half_of_two_that_do_not_meet(run, solve_line):
     assert set(one.series) == {name for name in two.series if not re.search("_y2?$|angular", name)}
     hold("W", one.final_state, two.frames["w_x_p_x"][-1], 1e-13)
     hold("the purity", one.series["purity"], two.frames["purity_x"], 1e-13)
-    for engine in ("h5netcdf", "netcdf4"):
-        with xarray.open_dataset(one.snapshots[0], engine=engine) as snapshot:
-            assert snapshot.W.dims == ("time", "x", "p_x")
+
+
+@pytest.mark.parametrize("engine", ["h5netcdf", "netcdf4"])
+def test_xarray_opens_the_files_of_one_freedom(run, engine):
+    result = run(config=LINE_CONFIG)
+    for path, name in [
+        (result.snapshots[0], "W"),
+        (result.directory / "projections.h5", "w_x_p_x"),
+    ]:
+        with xarray.open_dataset(path, engine=engine) as file:
+            assert file[name].dims == ("time", "x", "p_x")
 
 
 @pytest.mark.gpu

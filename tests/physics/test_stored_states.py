@@ -1,5 +1,6 @@
 """Starting from a snapshot."""
 
+import functools
 import re
 import shutil
 
@@ -7,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 import xarray
-from program import box, center, hold, line, points, state
+from program import LINE_CONFIG, box, center, hold, line, points, state
 
 STILL = {"hamiltonian.kinetic": 0, "time.end": 0.1}
 CAT = state("wavefunction", psi="exp(-(x - 2)^2/2) + i*exp(-(x + 1)^2/2 + i*x)")
@@ -50,17 +51,17 @@ def test_all_four_axes_are_interpolated(run, solve):
     hold("the interpolated W", moved.final_state, solve({**grid, **packet}).final_state, 1e-9)
 
 
-def test_a_file_that_a_notebook_wrote_is_read_unless_its_axes_are_swapped(
-    solve_line, cat, tmp_path
-):
+def test_a_file_that_a_notebook_wrote_is_read_unless_its_axes_are_swapped(run, tmp_path):
+    run_line = functools.partial(run, config=LINE_CONFIG)
+    cat = run_line({**line(9, 96, 9, 96), **STILL, "initial": CAT})
     with xarray.open_dataset(cat.snapshots[0]) as snapshot:
         w = 3 * snapshot.W.isel(time=0).drop_vars("time")
         w.to_netcdf(tmp_path / "scaled.h5", engine="h5netcdf")
         w.transpose().to_netcdf(tmp_path / "swapped.h5", engine="h5netcdf")
     settings = {**line(9, 96, 9, 96), **STILL}
-    result = solve_line({**settings, **stored(tmp_path / "scaled.h5")})
+    result = run_line({**settings, **stored(tmp_path / "scaled.h5")})
     hold("W", result.final_state, cat.final_state, 1e-14)
-    message = solve_line({**settings, **stored(tmp_path / "swapped.h5")}, status=2).stderr
+    message = run_line({**settings, **stored(tmp_path / "swapped.h5")}, status=2).stderr
     assert "in this order" in message
 
 
