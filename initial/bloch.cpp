@@ -35,11 +35,22 @@ constexpr double least_gap = 1e-3;
 /// A colder state than this, in the inverse of that unit, is within reach only as a ground state.
 constexpr double longest_cooling = 100 / least_gap;
 
+/// A shorter step raises the levels. If the lowest has risen by more than this over the beta of the
+/// descent, it may have passed another, which a pass that starts from it would never find.
+constexpr double safe_rise = 2;
+
 /// The energies are those above their minima.
 struct Reading {
   double kinetic = 0;
   double potential = 0;
   double purity = 0;
+  double decay_rate = 0;  ///< Of the norm. It ends as the lowest level that the steps have.
+};
+
+/// How cooling from W = 1 reached the ground state.
+struct Descent {
+  double beta;
+  double level;
 };
 
 class Cooler {
@@ -62,17 +73,27 @@ class Cooler {
   }
 
   Cooling cool_into(State& state) {
-    const double steps = std::ceil(2 * beta_ / quantum_beta_);
-    const double first_step = std::isfinite(steps) ? beta_ / steps : quantum_beta_ / 2;
-    Reading coarse = run_pass(first_step);
-    state.fill(0);
-    state.combine(0, *fine_, 1);
-    if (result_.is_degenerate) return result_;
+    // Long steps can bring two levels together by chance, but hardly at two lengths in a row.
+    for (bool was_degenerate = false;; was_degenerate = true) {
+      const Reading first = run_pass();
+      state.fill(0);
+      state.combine(0, *fine_, 1);
+      if (is_degenerate_ && was_degenerate) return {.error = 0, .is_degenerate = true};
+      if (is_degenerate_) continue;
+      if (const auto error = extrapolate(first, state))
+        return {.error = *error, .is_degenerate = false};
+    }
+  }
 
+ private:
+  /// Goes on from a pass whose W is in `state`, and returns the estimate of the error. Gives up if
+  /// a pass meets degenerate levels.
+  std::optional<double> extrapolate(Reading coarse, State& state) {
     std::optional<Reading> last_combined;
     double last_change = 0;
-    for (pass_ = 1;; ++pass_) {
-      const Reading fine = run_pass(std::ldexp(first_step, -pass_));
+    while (true) {
+      const Reading fine = run_pass();
+      if (is_degenerate_) return std::nullopt;
       state.combine(-1.0 / 3, *fine_, 4.0 / 3);
       const Reading combined{(4 * fine.kinetic - coarse.kinetic) / 3,
                              (4 * fine.potential - coarse.potential) / 3,
@@ -80,64 +101,72 @@ class Cooler {
       if (last_combined) {
         // The changes fall 16-fold in the end. Until they are seen to, less is assumed.
         const double change = distance(combined, *last_combined);
-        result_.error =
+        const double error =
             change == 0 ? 0 : change / (std::clamp(last_change / change, 2.0, 16.0) - 1);
+        if (error < step_error || passes_ >= most_passes) return error;
         last_change = change;
-        if (result_.error < step_error || pass_ + 1 == most_passes) return result_;
       }
       last_combined = combined;
       coarse = fine;
 
-      // A ground state is found sooner from W(h/2) as the two passes predict it.
+      // This leaves W(h) in `state`, and in `fine_` the W(h/2) that the two passes predict.
       fine_->combine(0.25, state, 0.75);
       state.combine(-3, *fine_, 4);
     }
   }
 
- private:
-  /// Cools `fine_` in steps of h, to beta or until it is the ground state, and normalises it.
-  Reading run_pass(double h) {
-    const auto steps =
-        static_cast<Step>(std::min(std::round(beta_ / h), static_cast<double>(most_steps)));
+  /// Halves h, and leaves W(h) in `fine_`, normalised.
+  Reading run_pass() {
+    const double steps = std::ceil(2 * beta_ / quantum_beta_);
+    const double h =
+        std::ldexp(std::isfinite(steps) ? beta_ / steps : quantum_beta_ / 2, -passes_++);
+    if (descent_) {
+      const Reading reading = cool(h);
+      if (!is_degenerate_ && (reading.decay_rate - descent_->level) * descent_->beta < safe_rise)
+        return reading;
+      descent_.reset();
+    }
+    const double volume = grid_.cell_volume() * static_cast<double>(grid_.cells());
+    fine_->fill(Expression::parameter("uniform", 1 / volume));
+    return cool(h);
+  }
+
+  /// Steps on from `fine_` as it is, by beta or until it is the ground state.
+  Reading cool(double h) {
+    const double wanted_steps = std::round(beta_ / h);
+    const Step steps = wanted_steps < most_steps ? static_cast<Step>(wanted_steps) : most_steps;
     const Timeline timeline{h * static_cast<double>(steps), steps};
-    if (!settling_beta_)
-      fine_->fill(Expression::parameter(
-          "uniform", 1 / (grid_.cell_volume() * static_cast<double>(grid_.cells()))));
     const auto propagator = backend_.make_propagator(
         {grid_, imaginary_time(kinetic_, potential_, grid_, context_.hamiltonian.hbar, timeline),
          FactoredProbes({1, kinetic_, potential_})},
         *fine_);
 
+    is_degenerate_ = false;
     std::vector<Reading> readings;  // One for each batch.
-    const double batch_beta = h * steps_in_a_batch;
-    double change = 1;
     while (propagator->step() < steps) {
-      readings.push_back(
-          run_batch(*propagator, std::min(steps, propagator->step() + steps_in_a_batch)));
+      const Reading now =
+          run_batch(*propagator, std::min(steps_in_a_batch, steps - propagator->step()), h);
+      readings.push_back(now);
       const double cooled = timeline.time(propagator->step());
-      const double window = settling_beta_.value_or(settling_share * cooled);
-      const auto batches_back = static_cast<Index>(std::ceil(window / batch_beta));
-      if (batches_back < std::ssize(readings))
-        change = distance(readings.back(), readings.rbegin()[batches_back]);
+      const double window = settling_share * (descent_ ? descent_->beta : cooled);
+      const auto batches_back = static_cast<Index>(std::ceil(window / (h * steps_in_a_batch)));
+      const double change =
+          batches_back < std::ssize(readings) ? distance(now, readings.rbegin()[batches_back]) : 1;
 
-      // Only the first pass decides whether beta is as good as infinite.
-      if (change < settled_change &&
-          (settling_beta_ || (pass_ == 0 && readings.back().purity > nearly_pure))) {
-        settling_beta_ = window;
+      if (change < settled_change && now.purity > nearly_pure) {
+        if (!descent_) descent_ = {cooled, now.decay_rate};
         break;
       }
-      if (beta_ > longest_cooling * quantum_beta_ && pass_ == 0 &&
-          is_degenerate(readings, cooled)) {
-        result_.is_degenerate = true;
-        break;
-      }
+      is_degenerate_ = beta_ > longest_cooling * quantum_beta_ && has_stalled(readings, cooled);
+      if (is_degenerate_) break;
       report(std::max(cooled / beta_, std::log(change) / std::log(settled_change)),
-             propagator->step(), readings.back());
+             propagator->step(), now);
     }
     return readings.back();
   }
 
-  Reading run_batch(Propagator& propagator, Step last) {
+  Reading run_batch(Propagator& propagator, Step count, double h) {
+    const Step last = propagator.step() + count;
     const Sums sums = propagator.advance(last, last, Landing::whole_step).back();
     const double norm = sums.integrals[0];
     if (!(norm > 0) || !std::isnormal(sums.square)) {
@@ -148,12 +177,13 @@ class Cooler {
     }
     fine_->scale(1 / norm);
     return {sums.integrals[1] / norm, sums.integrals[2] / norm,
-            planck_volume(grid_, context_.hamiltonian.hbar) * (sums.square / norm / norm)};
+            planck_volume(grid_, context_.hamiltonian.hbar) * (sums.square / norm / norm),
+            -std::log(norm) / (h * static_cast<double>(count))};
   }
 
   /// Two levels with the gap d have the purity 1/2 + (beta d)^2/8 at first, so three quarters of
   /// that rise comes in the second half of beta.
-  [[nodiscard]] bool is_degenerate(const std::vector<Reading>& readings, double cooled) const {
+  [[nodiscard]] bool has_stalled(const std::vector<Reading>& readings, double cooled) const {
     const double purity = readings.back().purity;
     const double rise = purity - readings[(readings.size() - 1) / 2].purity;
     return readings.size() > 1 && purity < nearly_pure &&
@@ -171,7 +201,7 @@ class Cooler {
   void report(double done, Step step, const Reading& reading) const {
     context_.listener.progress(
         std::clamp(done, 0.0, 1.0),
-        fmt::format("cooling, pass {}, step {}  energy {:.7g}", pass_ + 1, step,
+        fmt::format("cooling, pass {}, step {}  energy {:.7g}", passes_, step,
                     reading.kinetic + reading.potential + least_energy_));
   }
 
@@ -188,12 +218,11 @@ class Cooler {
   /// Where the classical partition function counts one state: 1/(hbar omega) for an oscillator.
   double quantum_beta_;
 
-  int pass_ = 0;
-  Cooling result_;
+  int passes_ = 0;
+  bool is_degenerate_ = false;  ///< Whether the latest pass stalled.
 
-  /// Set once the first pass has reached the ground state. A pass then starts from the one before,
-  /// and ends when it has not changed over this much beta.
-  std::optional<double> settling_beta_;
+  /// Once there is one, a pass starts from the one before, and not from W = 1.
+  std::optional<Descent> descent_;
 };
 
 }  // namespace

@@ -57,6 +57,13 @@ def test_a_ground_state(solve_line, potential, grid, energy):
     hold("the purity", result.series["purity"][0], 1, 1e-6)
 
 
+def test_the_ground_state_is_in_the_well_that_long_steps_disfavour(solve_line):
+    """Long steps miss much of the zero-point energy of the stiff well, which is 8."""
+    wells = "min((x + 4)^2/2 + 7.2, 128*(x - 4)^2)"
+    series = solve_line({**line(9, 384, 24, 192), "hamiltonian.potential": wells, **GROUND}).series
+    hold("the energy, relative", series["energy"][0] / 7.7, 1, 1e-6)
+
+
 @pytest.mark.parametrize("temperature", [0.05, 2])
 def test_a_thermal_double_well_needs_no_gap(solve_line, temperature):
     well = "0.04*x^4 - x^2"
