@@ -65,6 +65,7 @@ void run(const config::Config& config, const RunOptions& options) {
   check_initial_state(
       description,
       {.warning = [&](const std::string& text) { warnings.push_back(text); }, .progress = nullptr});
+  std::ranges::copy(check_classical_slopes(description), std::back_inserter(warnings));
   std::ranges::copy(check_steady_state(description), std::back_inserter(warnings));
 
   Console console(options.quiet);

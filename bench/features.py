@@ -2,6 +2,7 @@
 """Time each term and each initial state through `wigner_sim run`, on a GPU. Needs h5py."""
 
 import argparse
+import os
 import statistics
 import subprocess
 import tempfile
@@ -59,11 +60,12 @@ def main() -> None:
         closed = closed or step
         print(f"| {name} | {1e3 * step:.3g} | {step / closed:.2f} |", flush=True)
 
-    print("\n| state | first run, s | next run, s |\n|---|---|---|")
+    print("\n| state | empty kernel cache, s | warm cache, s |\n|---|---|---|")
     for name, settings in STATES.items():
-        first, then = (
-            run(arguments.program, [*grid, *settings, "time.end=0.01"]) for _ in range(2)
-        )
+        with tempfile.TemporaryDirectory() as cache:
+            os.environ["WIGNER_SIM_CACHE"] = cache
+            one_step = [*grid, *settings, "time.end=0.01"]
+            first, then = (run(arguments.program, one_step) for _ in range(2))
         print(f"| `{name}` | {first[1]:.2g} | {then[1]:.2g} |", flush=True)
 
 

@@ -15,9 +15,6 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
-
-Array = NDArray[np.float64]
 
 CONFIG = Path(__file__).resolve().parents[1] / "configs/henon_heiles.toml"
 END, COUPLING, TARGET = 10.0, 0.111803, 1e-6
@@ -61,7 +58,7 @@ SPLITTINGS = {
 }
 
 
-def moments(fractions: list[float], steps: int) -> Array:
+def moments(fractions: list[float], steps: int) -> list[float]:
     potential = (X**2 + Y**2) / 2 + COUPLING * (X**2 * Y - Y**3 / 3)
     energies = itertools.cycle([potential, (K_X**2 + K_Y**2) / 2])
     factors = [np.exp(-1j * f * END / steps * e) for f, e in zip(fractions, energies, strict=False)]
@@ -71,19 +68,23 @@ def moments(fractions: list[float], steps: int) -> Array:
             psi = np.fft.ifft2(factor * np.fft.fft2(psi)) if stage % 2 else factor * psi
     place, momentum = abs(psi) ** 2, abs(np.fft.fft2(psi)) ** 2
     weighted = [(X, place), (Y, place), (K_X, momentum), (K_Y, momentum)]
-    return np.array([(a**power * w).sum() / w.sum() for a, w in weighted for power in (1, 2)])
+    return [float((a**power * w).sum() / w.sum()) for a, w in weighted for power in (1, 2)]
 
 
-def steps_needed(fractions: list[float], order: int, exact: Array) -> int:
+def error_of(values: list[float], exact: list[float]) -> float:
+    return max(abs(a - b) for a, b in zip(values, exact, strict=True))
+
+
+def steps_needed(fractions: list[float], order: int, exact: list[float]) -> int:
     """Rescales the steps by the law of the error, until they just meet the target."""
     steps = 100
     for _ in range(3):
-        error = abs(moments(fractions, steps) - exact).max()
+        error = error_of(moments(fractions, steps), exact)
         steps = int(np.ceil(steps * (error / TARGET) ** (1 / order)))
     return steps
 
 
-def run(program: Path, order: int, steps: int, exact: Array) -> tuple[float, float]:
+def run(program: Path, order: int, steps: int, exact: list[float]) -> tuple[float, float]:
     """The seconds of stepping, and the error."""
     import h5py
 
@@ -96,8 +97,8 @@ def run(program: Path, order: int, steps: int, exact: Array) -> tuple[float, flo
         command = [str(program), "run", str(CONFIG), "--quiet", "--output", output]
         subprocess.run(command + [f"--set={setting}" for setting in settings], check=True)
         with h5py.File(Path(output) / "observables.h5") as file:
-            error = abs([file[name][-1] for name in NAMES] - exact).max()
-            return float(file.attrs["seconds_per_step"]) * steps, float(error)
+            error = error_of([file[name][-1] for name in NAMES], exact)
+            return float(file.attrs["seconds_per_step"]) * steps, error
 
 
 def main() -> None:

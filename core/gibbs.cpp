@@ -20,20 +20,29 @@ double GibbsDistribution::partition_function(double beta) const {
   return sum * grid_[axes_.first].spacing() * grid_[axes_.last].spacing();
 }
 
-double GibbsDistribution::variance(Axis axis, double beta) const {
+std::optional<GridIndex> GibbsDistribution::lowest_on_edge(Axis axis) const {
   const GridIndex extents = extents_of(variables_of(axes_), grid_);
-  double total = 0;
-  double first = 0;
-  double second = 0;
   for (Index cell = 0; cell < std::ssize(energies_); ++cell) {
-    const double weight = std::exp(-beta * (energies_[cell] - lowest_));
-    const auto j = static_cast<double>(unflatten(cell, extents)[axis]);
-    total += weight;
-    first += weight * j;
-    second += weight * j * j;
+    if (energies_[cell] > lowest_) continue;
+    const GridIndex index = unflatten(cell, extents);
+    if (index[axis] == 0 || index[axis] == extents[axis] - 1) return index;
   }
-  const double in_cells = std::max(0.0, second / total - std::pow(first / total, 2));
-  return in_cells * std::pow(grid_[axis].spacing(), 2);
+  return std::nullopt;
+}
+
+double GibbsDistribution::local_width(Axis axis, double beta) const {
+  // The information is 4 times the mean square slope of the square root of the distribution.
+  const Index stride = axis == axes_.last ? 1 : grid_[axes_.last].points;
+  const auto root = [&](Index cell) { return std::exp(-beta * (energies_[cell] - lowest_) / 2); };
+  double total = 0;
+  double squared_steps = 0;
+  for (Index cell = 0; cell < std::ssize(energies_); ++cell) {
+    const double here = root(cell);
+    total += here * here;
+    if (cell / stride % grid_[axis].points > 0)
+      squared_steps += std::pow(here - root(cell - stride), 2);
+  }
+  return grid_[axis].spacing() / 2 * std::sqrt(total / squared_steps);
 }
 
 double beta_where(const std::function<double(double beta)>& size, double target, double range) {

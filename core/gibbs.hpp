@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "core/expression/expression.hpp"
@@ -23,7 +24,12 @@ class GibbsDistribution {
   /// The integral of exp(-beta (E - lowest)).
   [[nodiscard]] double partition_function(double beta) const;
 
-  [[nodiscard]] double variance(Axis axis, double beta) const;
+  /// A point on either edge of this axis at which the energy is least, if there is one.
+  [[nodiscard]] std::optional<GridIndex> lowest_on_edge(Axis axis) const;
+
+  /// The width that an uncertainty relation limits: 1/sqrt(Fisher information). It is the standard
+  /// deviation of a Gaussian, and that of one well if there are several.
+  [[nodiscard]] double local_width(Axis axis, double beta) const;
 
  private:
   Grid grid_;

@@ -30,10 +30,10 @@ constexpr double nearly_pure = 0.99;
 constexpr double settling_share = 0.1;
 
 /// Levels count as degenerate below this gap, in units of the typical spacing of the lowest levels.
-constexpr double least_gap = 1e-3;
+constexpr double least_gap = 3e-3;
 
-/// A colder state than this, in the inverse of that unit, is within reach only as a ground state.
-constexpr double longest_cooling = 100 / least_gap;
+/// At this beta times the gap, the first excited level is long gone.
+constexpr double longest_descent = 30;
 
 /// A shorter step raises the levels. If the lowest has risen by more than this over the beta of the
 /// descent, it may have passed another, which a pass that starts from it would never find.
@@ -109,7 +109,8 @@ class Cooler {
       last_combined = combined;
       coarse = fine;
 
-      // This leaves W(h) in `state`, and in `fine_` the W(h/2) that the two passes predict.
+      // With R the combination, the next pass will end near P = (W(h) + 3 R)/4, so it starts from
+      // there. It is then combined with W(h), which is 4 P - 3 R.
       fine_->combine(0.25, state, 0.75);
       state.combine(-3, *fine_, 4);
     }
@@ -157,7 +158,8 @@ class Cooler {
         if (!descent_) descent_ = {cooled, now.decay_rate};
         break;
       }
-      is_degenerate_ = beta_ > longest_cooling * quantum_beta_ && has_stalled(readings, cooled);
+      is_degenerate_ =
+          least_gap * beta_ / quantum_beta_ > longest_descent && has_stalled(readings, cooled);
       if (is_degenerate_) break;
       report(std::max(cooled / beta_, std::log(change) / std::log(settled_change)),
              propagator->step(), now);
@@ -181,13 +183,15 @@ class Cooler {
             -std::log(norm) / (h * static_cast<double>(count))};
   }
 
-  /// Two levels with the gap d have the purity 1/2 + (beta d)^2/8 at first, so three quarters of
-  /// that rise comes in the second half of beta.
+  /// Whether the purity has risen less in the second half of beta than two levels with the least
+  /// gap would make it. For a gap d, 1 - purity falls as sech^2(beta d/2).
   [[nodiscard]] bool has_stalled(const std::vector<Reading>& readings, double cooled) const {
+    const double u = least_gap * cooled / quantum_beta_;
+    if (u > longest_descent) return true;
     const double purity = readings.back().purity;
-    const double rise = purity - readings[(readings.size() - 1) / 2].purity;
+    const double halfway = readings[(readings.size() - 1) / 2].purity;
     return readings.size() > 1 && purity < nearly_pure &&
-           std::abs(rise) < 0.75 * std::pow(least_gap * cooled / quantum_beta_, 2) / 8;
+           (1 - halfway) / (1 - purity) < std::pow(std::cosh(u / 2) / std::cosh(u / 4), 2);
   }
 
   /// An energy that happens to be near 0 is not held to a part in a million of itself.

@@ -15,7 +15,7 @@
 namespace wigner::initial {
 namespace {
 
-/// V or K, and the words for it.
+/// V or K as the state sees it, and what to say if it does not confine.
 struct Energy {
   Expression expression;
   AxisRange axes;
@@ -34,24 +34,55 @@ std::array<Energy, 2> energies_of(const Equilibrium& equilibrium, const Context&
 
 /// Returns the least value on the grid, which must not lie on its edge.
 double require_minimum_inside(const Energy& energy, const Grid& grid) {
-  const std::vector<double> values = tabulate(energy.expression, grid, energy.axes);
-  const GridIndex extents = extents_of(variables_of(energy.axes), grid);
-  const double lowest = std::ranges::min(values);
-  for (Index cell = 0; cell < std::ssize(values); ++cell) {
-    if (values[cell] > lowest) continue;
-    const GridIndex index = unflatten(cell, extents);
-    for (const Axis axis : grid.axes()) {
-      if (!energy.axes.contains(axis) || (index[axis] > 0 && index[axis] < extents[axis] - 1))
-        continue;
-      throw KeyError(
-          energy.key,
-          fmt::format("{} does not confine the state: it is lowest on the edge of the box "
-                      "in {}, with {:.4g} at {}. {}, or put the box round its well",
-                      energy.symbol, name_of(axis), lowest,
-                      describe_point(energy.expression, point_at(index, grid)), energy.remedy));
-    }
+  const GibbsDistribution gibbs(energy.expression, grid, energy.axes);
+  for (const Axis axis : grid.axes()) {
+    const auto index = energy.axes.contains(axis) ? gibbs.lowest_on_edge(axis) : std::nullopt;
+    if (!index) continue;
+    throw KeyError(
+        energy.key,
+        fmt::format("{} does not confine the state: it is lowest on the edge of the box "
+                    "in {}, with {:.4g} at {}. {}, or put the box round its well",
+                    energy.symbol, name_of(axis), gibbs.lowest(),
+                    describe_point(energy.expression, point_at(*index, grid)), energy.remedy));
   }
-  return lowest;
+  return gibbs.lowest();
+}
+
+/// Whether a point of the energy's axes lies outside the box, once that is widened by this factor.
+Expression outside_box(const Energy& energy, const Grid& grid, double factor = 1) {
+  Expression is_outside = 0;
+  for (const Axis axis : grid.axes()) {
+    if (!energy.axes.contains(axis)) continue;
+    const double margin = (factor - 1) * (grid[axis].max - grid[axis].min) / 2;
+    is_outside = is_outside +
+                 compose(Operation::less, {coordinate(axis), grid[axis].min - margin}) +
+                 compose(Operation::less, {grid[axis].max + margin, coordinate(axis)});
+  }
+  return is_outside;
+}
+
+/// If the energy is no higher far from the box than near it, no wider box would hold a thermal
+/// state.
+void require_rising(const Energy& energy, double thermal_energy, const Grid& grid) {
+  const auto lowest_beyond = [&](double factor) {
+    Grid region = grid;
+    for (const Axis axis : grid.axes()) {
+      const double margin = (factor - 0.5) * (grid[axis].max - grid[axis].min);
+      region[axis] = {grid[axis].min - margin, grid[axis].max + margin, 512};
+    }
+    const Expression counts =
+        outside_box(energy, grid, factor) * compose(Operation::is_finite, {energy.expression});
+    const double nothing = std::numeric_limits<double>::infinity();
+    return std::ranges::min(tabulate(
+        compose(Operation::choose, {counts, energy.expression, nothing}), region, energy.axes));
+  };
+  const double near = lowest_beyond(2);
+  if (std::isinf(near) || lowest_beyond(8) > near + thermal_energy / 10) return;
+  throw KeyError(
+      energy.key,
+      fmt::format("{} does not confine the thermal state: it does not rise beyond the box, "
+                  "so the state would reach the edge of any. {}, or lower the temperature",
+                  energy.symbol, energy.remedy));
 }
 
 /// Cooling weighs each mode by the mean of the energy at its two shifted points. A mode for which
@@ -59,12 +90,7 @@ double require_minimum_inside(const Energy& energy, const Grid& grid) {
 void require_no_escape(const Energy& energy, double lowest, const Context& context) {
   const Grid& grid = context.grid;
   const double hbar = context.hamiltonian.hbar;
-  Expression is_outside = 0;
-  for (const Axis axis : grid.axes()) {
-    if (!energy.axes.contains(axis)) continue;
-    is_outside = is_outside + compose(Operation::less, {coordinate(axis), grid[axis].min}) +
-                 compose(Operation::less, {grid[axis].max, coordinate(axis)});
-  }
+  const Expression is_outside = outside_box(energy, grid);
 
   // This search is over the positions alone, and mostly spares the one over all modes.
   const Grid region = sampled_region(grid, hbar, energy.axes);
@@ -76,8 +102,7 @@ void require_no_escape(const Energy& energy, double lowest, const Context& conte
   const Expression mean = shifted_mean(energy.expression, grid, hbar, energy.axes);
   const Expression escapes = substitute(is_outside, shift(grid, hbar, energy.axes, +1)) *
                              compose(Operation::less, {mean, lowest});
-  const double marker = std::numeric_limits<double>::quiet_NaN();
-  if (!find_non_finite(compose(Operation::choose, {escapes, marker, 0}), grid, 0)) return;
+  if (!holds_anywhere(escapes, grid)) return;
 
   const GridIndex index =
       unflatten(deepest - outside.begin(), extents_of(variables_of(energy.axes), region));
@@ -131,6 +156,9 @@ void build(const Equilibrium& equilibrium, const Context& context, State& state,
 
   const Misfit gross = find_misfit(sums, grid);
   if (gross.lacks_box()) {
+    if (!is_ground && (gross.lacks_box(Axis::x) || gross.lacks_box(Axis::y))) {
+      require_rising(potential, equilibrium.thermal_energy, grid);
+    }
     context.refuse(fmt::format("the {} state outgrows the box", is_ground ? "ground" : "thermal"),
                    gross.messages());
   }

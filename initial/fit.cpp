@@ -13,50 +13,84 @@
 namespace wigner::initial {
 namespace {
 
-/// The largest sizes over all lines along an axis, as fractions of their peaks.
+/// The lines of a projection along one of its two axes, and their spectra.
+class Lines {
+ public:
+  Lines(const CellSums& sums, const std::array<Axis, 2>& axes, Axis along, const Grid& grid)
+      : plane_(sums.planes[projection_of(axes[0], axes[1])]),
+        length_(grid[along].points),
+        count_(std::ssize(plane_) / length_),
+        is_contiguous_(along == axes[1]),
+        spectra_(count_ * modes()) {
+    const cpu::FftwTransform transform({&length_, 1}, 1);
+    auto workspaces = for_each_thread([&] { return cpu::SheetBuffers(length_, modes()); });
+    parallel_for(count_, workspaces, [&](Index line, cpu::SheetBuffers& work) {
+      for (Index j = 0; j < length_; ++j) work.values.data()[j] = value(line, j);
+      transform.forward(work.values.data(), work.spectrum.data());
+      std::copy_n(work.spectrum.data(), modes(), &spectra_[line * modes()]);
+    });
+  }
+
+  [[nodiscard]] Index modes() const { return length_ / 2 + 1; }
+  [[nodiscard]] cpu::Complex mode(Index line, Index k) const {
+    return spectra_[line * modes() + k];
+  }
+
+  /// The largest size of of_line(line) over all lines.
+  template <class Function>
+  [[nodiscard]] double largest(Function of_line) const {
+    double most = 0;
+    for (Index line = 0; line < count_; ++line) most = std::max(most, std::abs(of_line(line)));
+    return most;
+  }
+
+  /// As a fraction of the peak.
+  [[nodiscard]] double height_at_point(Index j) const {
+    const auto [least, most] = std::ranges::minmax(plane_);
+    return largest([&](Index line) { return value(line, j); }) / std::max(-least, most);
+  }
+
+  [[nodiscard]] double size_of_mode(Index k) const {
+    return largest([&](Index line) { return mode(line, k); });
+  }
+
+ private:
+  [[nodiscard]] double value(Index line, Index j) const {
+    return plane_[is_contiguous_ ? line * length_ + j : j * count_ + line];
+  }
+
+  const std::vector<double>& plane_;
+  Index length_;
+  Index count_;
+  bool is_contiguous_;
+  std::vector<cpu::Complex> spectra_;
+};
+
+std::vector<std::array<Axis, 2>> projections_with(Axis axis, const Grid& grid) {
+  std::vector<std::array<Axis, 2>> projections = projections_on(grid);
+  std::erase_if(projections, [&](const auto& axes) { return axes[0] != axis && axes[1] != axis; });
+  return projections;
+}
+
+/// The greatest heights in any projection, as fractions of their peaks.
 struct Outline {
   double first_point = 0;
   double last_point = 0;
   double last_mode = 0;  ///< The highest in the Fourier window. A state may lack the Nyquist mode.
 };
 
-Outline outline_of(const std::vector<double>& plane, const AxisGrid& axis, bool is_contiguous) {
-  const Index n = axis.points;
-  const Index lines = std::ssize(plane) / n;
-  const double lowest_wave = 2 * std::numbers::pi / (axis.max - axis.min);
-  const Index last_mode =
-      std::min((n - 1) / 2, static_cast<Index>(axis.highest_wave() / lowest_wave));
-
-  struct Peaks {
-    double value = 0;
-    double mode = 0;
-    Outline edges;
-  };
-  std::vector<Peaks> peaks(lines);
-  const cpu::FftwTransform transform({&n, 1}, 1);
-  auto workspaces = for_each_thread([&] { return cpu::SheetBuffers(n, n / 2 + 1); });
-  parallel_for(lines, workspaces, [&](Index line, cpu::SheetBuffers& work) {
-    Real* const values = work.values.data();
-    Peaks& own = peaks[line];
-    for (Index j = 0; j < n; ++j) {
-      values[j] = plane[is_contiguous ? line * n + j : j * lines + line];
-      own.value = std::max(own.value, std::abs(values[j]));
-    }
-    own.edges = {std::abs(values[0]), std::abs(values[n - 1]), 0};
-    transform.forward(values, work.spectrum.data());
-    own.mode = std::abs(work.spectrum.data()[0]);
-    for (Index k = last_mode; k <= (axis.conjugate_max ? last_mode : n / 2); ++k) {
-      own.edges.last_mode = std::max(own.edges.last_mode, std::abs(work.spectrum.data()[k]));
-    }
-  });
-
-  const double highest_value = std::ranges::max(peaks, {}, &Peaks::value).value;
-  const double highest_mode = std::ranges::max(peaks, {}, &Peaks::mode).mode;
+Outline outline_along(Axis axis, const CellSums& sums, const Grid& grid) {
+  const auto& [min, max, n, window] = grid[axis];
+  const double modes_in_window = grid[axis].highest_wave() * (max - min) / (2 * std::numbers::pi);
+  const Index last_mode = std::min((n - 1) / 2, static_cast<Index>(modes_in_window));
   Outline outline;
-  for (const Peaks& line : peaks) {
-    outline.first_point = std::max(outline.first_point, line.edges.first_point / highest_value);
-    outline.last_point = std::max(outline.last_point, line.edges.last_point / highest_value);
-    outline.last_mode = std::max(outline.last_mode, line.edges.last_mode / highest_mode);
+  for (const auto& axes : projections_with(axis, grid)) {
+    const Lines lines(sums, axes, axis, grid);
+    const double tail =
+        std::max(lines.size_of_mode(last_mode), window ? 0 : lines.size_of_mode(n / 2));
+    outline = {std::max(outline.first_point, lines.height_at_point(0)),
+               std::max(outline.last_point, lines.height_at_point(n - 1)),
+               std::max(outline.last_mode, tail / lines.size_of_mode(0))};
   }
   return outline;
 }
@@ -164,15 +198,7 @@ Marginal marginal_of(Axis axis, const CellSums& sums, const Grid& grid) {
 Misfit find_misfit(const CellSums& sums, const Grid& grid, double height) {
   Misfit misfit(grid);
   for (const Axis axis : grid.axes()) {
-    Outline worst;
-    for (const auto& [first, second] : projections_on(grid)) {
-      if (axis != first && axis != second) continue;
-      const Outline outline =
-          outline_of(sums.planes[projection_of(first, second)], grid[axis], axis == second);
-      worst = {std::max(worst.first_point, outline.first_point),
-               std::max(worst.last_point, outline.last_point),
-               std::max(worst.last_mode, outline.last_mode)};
-    }
+    const Outline worst = outline_along(axis, sums, grid);
 
     // A cut in the box rings in the spectrum, and one in the spectrum rings in the box. The larger
     // of the two is the cause.
@@ -192,6 +218,26 @@ Misfit find_misfit(const CellSums& sums, const Grid& grid, double height) {
                      grid[axis].max + further(grid[axis].max - center, worst.last_point));
   }
   return misfit;
+}
+
+void check_aliasing(Axis axis, const CellSums& sums, const CellSums& moved, double cells_moved,
+                    const Grid& grid, Misfit& misfit) {
+  const double turn_per_mode =
+      2 * std::numbers::pi * cells_moved / static_cast<double>(grid[axis].points);
+  for (const auto& axes : projections_with(axis, grid)) {
+    const Lines here(sums, axes, axis, grid);
+    const Lines there(moved, axes, axis, grid);
+    const double peak = here.size_of_mode(0);
+    for (Index k = 0; 2 * k < grid[axis].points; ++k) {
+      const cpu::Complex turn = std::polar(1.0, turn_per_mode * static_cast<double>(k));
+      const double alias =
+          here.largest([&](Index line) { return there.mode(line, k) - turn * here.mode(line, k); });
+      if (alias <= noticeable_height * peak) continue;
+      // What shows as mode k lies at least at the mode n - k, and its tail beyond.
+      misfit.needs_wave(axis, 3 * grid[axis].highest_wave());
+      return;
+    }
+  }
 }
 
 void check_coherence(Axis axis, const Marginal& marginal, const Grid& grid, double hbar,

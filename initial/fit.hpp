@@ -53,6 +53,12 @@ Marginal marginal_of(Axis axis, const CellSums& sums, const Grid& grid);
 /// Looks at the edges of the projections, and of their spectra, for more than this height.
 Misfit find_misfit(const CellSums& sums, const Grid& grid, double height = noticeable_height);
 
+/// Structure that is too fine for an axis folds back to a low wave number, where no edge shows it.
+/// `moved` is of the same function, sampled a fraction of a cell further along the axis. That turns
+/// a true mode by a known angle, and a folded one by another.
+void check_aliasing(Axis axis, const CellSums& sums, const CellSums& moved, double cells_moved,
+                    const Grid& grid, Misfit& misfit);
+
 /// A pure state is coherent over every distance d between two draws from a marginal. That makes
 /// fringes with the wave number d/hbar along the partner axis, and the grid must hold them. Their
 /// absence shows at no edge.

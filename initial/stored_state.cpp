@@ -174,6 +174,11 @@ void check(const StoredState& stored, const Context& context) {
 void build(const StoredState& stored, const Context& context, State& state) {
   const SnapshotReader reader(stored.path, context.key("path"));
   const Content content = transfer(reader, state);
+  if (!std::isfinite(content.norm)) {
+    throw KeyError(
+        context.key("path"),
+        "the stored W holds values that are not finite; replace them, as xarray's fillna(0) does");
+  }
   if (!std::isnormal(content.square) || content.norm <= 0) {
     throw KeyError(context.key("path"), fmt::format("the stored W has the integral {:.3g}, so it "
                                                     "cannot be normalised; name another snapshot",

@@ -88,11 +88,12 @@ void check_positions(const ComplexExpression& psi, const Context& context, Misfi
     const std::vector<double> points = region[q].coordinates();
     const double peak = std::ranges::max(marginal.weights);
     const auto span_above = [&](double height) {
-      const auto is_above = [&](double weight) { return weight >= height * peak; };
-      const auto& weights = marginal.weights;
-      return std::pair{
-          points[std::ranges::find_if(weights, is_above) - weights.begin()],
-          points[weights.rend() - std::find_if(weights.rbegin(), weights.rend(), is_above) - 1]};
+      std::pair span{points.back(), points.front()};
+      for (std::size_t j = 0; j < points.size(); ++j) {
+        if (marginal.weights[j] < height * peak) continue;
+        span = {std::min(span.first, points[j]), points[j]};
+      }
+      return span;
     };
     if (const auto [low, high] = span_above(noticeable_height);
         low < grid[q].min || high > grid[q].max) {

@@ -1,6 +1,7 @@
 // The type "wigner".
 
 #include <cmath>
+#include <numbers>
 
 #include "core/points.hpp"
 #include "initial/fit.hpp"
@@ -27,10 +28,20 @@ void build(const WignerFunction& function, const Context& context, State& state)
                                "check its sign, and that the grid holds and resolves it",
                                integral));
   }
-  normalise(state, unscaled.total);
 
+  Misfit misfit = find_misfit(unscaled, grid);
+  for (const Axis axis : grid.axes()) {
+    if (misfit.fails(axis)) continue;
+    constexpr double cells_moved = 2 - std::numbers::phi;  // No multiple of it is nearly whole.
+    const Expression offset = Expression::parameter("offset", cells_moved * grid[axis].spacing());
+    state.fill(substitute(function.w, {{coordinate(axis), coordinate(axis) + offset}}));
+    check_aliasing(axis, unscaled, state.project(), cells_moved, grid, misfit);
+  }
+  context.warn(misfit.messages());
+
+  state.fill(function.w);
+  normalise(state, unscaled.total);
   const CellSums sums = state.project();
-  context.warn(find_misfit(sums, grid).messages());
   const double purity = purity_of(sums, grid, context.hamiltonian.hbar);
   if (context.hamiltonian.dynamics == Dynamics::quantum && purity > 1 + 1e-3) {
     context.warn(

@@ -7,6 +7,7 @@
 #include "core/errors.hpp"
 #include "core/expression/evaluator.hpp"
 #include "core/expression/slope.hpp"
+#include "core/gibbs.hpp"
 #include "core/points.hpp"
 #include "core/shifts.hpp"
 
@@ -50,7 +51,9 @@ void require_finite(const Energy& energy, const Description& description, double
 }
 
 void require_no_jump(const Energy& energy, const Description& description) {
-  const int last = energy.expression.variables().contains(Variable::time) ? 8 : 0;
+  constexpr int sampled_intervals_of_time = 8;
+  const int last =
+      energy.expression.variables().contains(Variable::time) ? sampled_intervals_of_time : 0;
   for (int sample = 0; sample <= last; ++sample) {
     const double time = last == 0 ? 0 : description.timeline.end * sample / last;
     const auto point = find_jump(energy.expression, description.grid, energy.axes, time);
@@ -63,7 +66,8 @@ void require_no_jump(const Energy& energy, const Description& description) {
     throw KeyError(
         energy.key,
         fmt::format("{} jumps at {}, and a jump has no {} that classical dynamics could "
-                    "follow; smooth it, as (1 + tanh(x/a))/2 does heaviside(x)",
+                    "follow; smooth it, as (1 + tanh(x/a))/2 does heaviside(x), with a of two "
+                    "spacings or more",
                     energy.symbol, describe_point(energy.expression, rounded, time), energy.slope));
   }
 }
@@ -93,7 +97,50 @@ void require_valid_absorption(const Description& description) {
                        "; " + describe_reach(grid, hbar, position_axes));
 }
 
+/// A point after which the energy changes within one cell by far more than its slopes on the grid
+/// account for, and than it does two cells away. Neither a smooth function nor a kink does that.
+std::optional<GridIndex> find_unresolved_rise(const Energy& energy, Axis axis, const Grid& grid,
+                                              double negligible) {
+  const std::vector<double> values = tabulate(energy.expression, grid, energy.axes);
+  const std::vector<double> slopes =
+      tabulate(slope_on_grid(energy.expression, axis, grid), grid, energy.axes);
+  const GridIndex extents = extents_of(variables_of(energy.axes), grid);
+  const Index stride = axis == energy.axes.last ? 1 : extents[energy.axes.last];
+  const auto rise = [&](Index cell) { return values[cell + stride] - values[cell]; };
+  for (Index cell = 0; cell < std::ssize(values); ++cell) {
+    const GridIndex index = unflatten(cell, extents);
+    if (index[axis] < 2 || index[axis] + 3 >= extents[axis]) continue;
+    const double felt = grid[axis].spacing() * (slopes[cell] + slopes[cell + stride]) / 2;
+    const double nearby =
+        std::max(std::abs(rise(cell - 2 * stride)), std::abs(rise(cell + 2 * stride)));
+    if (std::abs(rise(cell) - felt) > 2 * nearby + negligible) return index;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::vector<std::string> check_classical_slopes(const Description& description) {
+  const Hamiltonian& h = description.hamiltonian;
+  const Grid& grid = description.grid;
+  if (h.dynamics != Dynamics::classical) return {};
+  const std::array energies{potential_of(h), kinetic_of(h)};
+  std::vector<std::string> warnings;
+  for (const Axis axis : grid.axes()) {
+    const bool is_position = position_axes.contains(axis);
+    const Energy& energy = energies[is_position ? 0 : 1];
+    const Energy& other = energies[is_position ? 1 : 0];
+    const double negligible = 1e-4 * GibbsDistribution(other.expression, grid, other.axes).range();
+    const auto index = find_unresolved_rise(energy, axis, grid, negligible);
+    if (!index) continue;
+    warnings.push_back(fmt::format(
+        "{0} changes within one cell at {1}, so classical dynamics misses its {2}; spread that "
+        "change over a few spacings, or raise grid.{3}.points",
+        energy.symbol, describe_point(energy.expression, point_at(*index, grid)), energy.slope,
+        name_of(axis)));
+  }
+  return warnings;
+}
 
 void require_finite_hamiltonian(const Description& description, Step step) {
   const Hamiltonian& h = description.hamiltonian;

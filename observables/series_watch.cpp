@@ -17,6 +17,17 @@ constexpr double lowest_norm = 1e-8;
 }  // namespace
 
 SeriesWatch::SeriesWatch(const Description& description, const Series& series) {
+  const Environment& bath = description.environment;
+  if (!bath.absorption.vanishes()) {
+    rules_.push_back({series.position_of("norm"), [](double norm) { return norm < lowest_norm; },
+                      [](double time) {
+                        return fmt::format(
+                            "absorption has left a norm below {} at t = {:.6g}, so "
+                            "from here on the averages may be mostly error; end sooner",
+                            lowest_norm, time);
+                      },
+                      true});
+  }
   for (const Quantity& quantity : series.quantities()) {
     rules_.push_back({series.position_of(quantity.name),
                       [](double value) { return !std::isfinite(value); },
@@ -27,7 +38,6 @@ SeriesWatch::SeriesWatch(const Description& description, const Series& series) {
                             name, time);
                       }});
   }
-  const Environment& bath = description.environment;
   if (bath.friction != Pair{} && description.hamiltonian.dynamics == Dynamics::quantum) {
     rules_.push_back({series.position_of("purity"),
                       [](double purity) { return purity > highest_purity; },
@@ -39,26 +49,20 @@ SeriesWatch::SeriesWatch(const Description& description, const Series& series) {
                             time);
                       }});
   }
-  if (!bath.absorption.vanishes()) {
-    rules_.push_back({series.position_of("norm"), [](double norm) { return norm < lowest_norm; },
-                      [](double time) {
-                        return fmt::format(
-                            "absorption has left a norm below {} at t = {:.6g}, so "
-                            "from here on the averages may be mostly error; end sooner",
-                            lowest_norm, time);
-                      }});
-  }
 }
 
 std::vector<std::string> SeriesWatch::inspect(const Records& records) {
   std::vector<std::string> warnings;
-  std::erase_if(rules_, [&](const Rule& rule) {
-    const std::vector<double>& values = records.values[rule.quantity];
-    const auto found = std::ranges::find_if(values, rule.is_broken);
-    if (found == values.end()) return false;
-    warnings.push_back(rule.warning(records.times[found - values.begin()]));
-    return true;
-  });
+  for (auto rule = rules_.begin(); rule != rules_.end();) {
+    const std::vector<double>& values = records.values[rule->quantity];
+    const auto found = std::ranges::find_if(values, rule->is_broken);
+    if (found == values.end()) {
+      ++rule;
+      continue;
+    }
+    warnings.push_back(rule->warning(records.times[found - values.begin()]));
+    rule = rules_.erase(rule, rule->explains_the_rest ? rules_.end() : std::next(rule));
+  }
   return warnings;
 }
 

@@ -20,6 +20,7 @@ class SeriesWatch {
     std::size_t quantity;
     std::function<bool(double value)> is_broken;
     std::function<std::string(double time)> warning;
+    bool explains_the_rest = false;  ///< Once it is broken, the rules after it say nothing new.
   };
 
   std::vector<Rule> rules_;  ///< Those that have held so far.

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "core/gibbs.hpp"
@@ -10,33 +12,48 @@
 namespace wigner {
 namespace {
 
-/// The spectrum exp(-(sigma k)^2/2) of a Gaussian falls to 1e-4 at this sigma k.
-constexpr double resolved_widths = 4.3;
+// A Gaussian falls to 1e-4 at the first of these many standard deviations, and to 1e-8 at the
+// second. So does its spectrum, in units of their inverse.
+constexpr double needed_widths = 4.3;
+constexpr double ample_widths = 6.1;
 
-/// Friction narrows the momentum to the width sqrt(Dp/gamma). On a grid that cannot resolve that,
-/// the rescaling has modes that grow.
-void check_resolution(const Description& description, const Freedom& freedom,
-                      std::vector<std::string>& warnings) {
+/// Lets through a bath at the very limit, which the grid gives to a percent.
+constexpr double uncertainty_margin = 0.99;
+
+/// Friction leads the momentum to the width sqrt(Dp/gamma), about 0. The box must hold that, and on
+/// a grid that cannot resolve it the rescaling has modes that grow.
+void check_momentum_axis(const Description& description, const Freedom& freedom,
+                         std::vector<std::string>& warnings) {
   const Axis p = freedom.momentum;
   const AxisGrid& grid = description.grid[p];
-  const Environment& bath = description.environment;
-  const double width = std::sqrt(bath.diffusion[p] / bath.friction[freedom.index]);
+  const double gamma = description.environment.friction[freedom.index];
+  const double width = std::sqrt(description.environment.diffusion[p] / gamma);
+
   const double resolved = width * std::numbers::pi / grid.spacing();
-  if (resolved >= resolved_widths) return;
-  const std::string more_points =
-      width == 0
-          ? ""
-          : fmt::format(
-                ", or grid.{}.points to about {:.5g}", name_of(p),
-                std::ceil(static_cast<double>(grid.points) * 1.4 * resolved_widths / resolved));
-  warnings.push_back(fmt::format(
-      "friction narrows {} towards a width of {:.3g}, which the spacing {:.3g} cannot resolve, so "
-      "a long run goes wrong; raise environment.temperature{}",
-      name_of(p), width, grid.spacing(), more_points));
+  if (resolved < needed_widths) {
+    const double points = std::ceil(static_cast<double>(grid.points) * ample_widths / resolved);
+    warnings.push_back(fmt::format(
+        "friction narrows {} towards a width of {:.3g}, which the spacing {:.3g} cannot resolve, "
+        "so a long run goes wrong; raise environment.temperature{}",
+        name_of(p), width, grid.spacing(),
+        width == 0 ? "" : fmt::format(", or grid.{}.points to about {:.5g}", name_of(p), points)));
+  }
+
+  // In a trap half of the heat goes into V, so the variance nears its end at the rate gamma.
+  const double decay = std::exp(-gamma * description.timeline.end);
+  const double reached = width * std::sqrt(1 - decay);
+  const double room = decay < 0.5 ? std::min(-grid.min, grid.max) : (grid.max - grid.min) / 2;
+  if (needed_widths * reached > room) {
+    warnings.push_back(fmt::format(
+        "the bath leads {0} to a width of {1:.3g} or more, which the box cannot hold; widen "
+        "grid.{0} to at least min = {2:.3g}, max = {3:.3g}",
+        name_of(p), reached, std::min(grid.min, -ample_widths * reached),
+        std::max(grid.max, ample_widths * reached)));
+  }
 }
 
-/// A Gibbs state with the variances sq and sp is heated at the relative rate Dx/sq + Dp/sp, and
-/// cooled at the rate gamma. If cooling still wins where sq sp = hbar^2/4, it ends below that.
+/// A Gibbs state with the widths sq and sp is heated at the relative rate Dx/sq^2 + Dp/sp^2, and
+/// cooled at the rate gamma. If cooling still wins where sq sp = hbar/2, it ends below that.
 void check_uncertainty(const Description& description, const Freedom& freedom,
                        std::vector<std::string>& warnings) {
   const Axis q = freedom.position;
@@ -45,26 +62,25 @@ void check_uncertainty(const Description& description, const Freedom& freedom,
   const Environment& bath = description.environment;
   const GibbsDistribution positions(h.potential, description.grid, position_axes);
   const GibbsDistribution momenta(h.kinetic, description.grid, momentum_axes);
-  const double range = positions.range() + momenta.range();
-  if (range == 0) return;
+  const bool is_confined = !positions.lowest_on_edge(q);
+  if (momenta.lowest_on_edge(p) || (!is_confined && h.field == 0)) return;
 
+  const auto width_of_q = [&](double beta) {
+    return is_confined ? positions.local_width(q, beta) : std::numeric_limits<double>::infinity();
+  };
   // In a field, [p_x, p_y] = i hbar B sets a least width for the momenta too.
   const auto tightest_area = [&](double beta) {
-    const double area = std::sqrt(positions.variance(q, beta) * momenta.variance(p, beta));
+    const double area = width_of_q(beta) * momenta.local_width(p, beta);
     if (h.field == 0) return area;
-    return std::min(
-        area, std::sqrt(momenta.variance(Axis::p_x, beta) * momenta.variance(Axis::p_y, beta)) /
-                  std::abs(h.field));
+    return std::min(area, momenta.local_width(Axis::p_x, beta) *
+                              momenta.local_width(Axis::p_y, beta) / std::abs(h.field));
   };
-  const double beta = beta_where(tightest_area, h.hbar / 2, range);
-  const auto heating_of = [&](Axis axis, double variance) {
-    return bath.diffusion[axis] == 0 ? 0 : bath.diffusion[axis] / variance;
-  };
-  const double momentum_variance = momenta.variance(p, beta);
+  const double beta = beta_where(tightest_area, h.hbar / 2, positions.range() + momenta.range());
+  const double momentum_variance = std::pow(momenta.local_width(p, beta), 2);
   const double heating =
-      heating_of(q, positions.variance(q, beta)) + heating_of(p, momentum_variance);
+      bath.diffusion[q] / std::pow(width_of_q(beta), 2) + bath.diffusion[p] / momentum_variance;
   const double gamma = bath.friction[freedom.index];
-  if (heating >= 0.99 * gamma) return;
+  if (heating >= uncertainty_margin * gamma) return;
   warnings.push_back(fmt::format(
       "friction on {} has too little diffusion: its steady state breaks the uncertainty relation, "
       "and is no quantum state; raise environment.temperature until Dp is at least {:.3g}, from "
@@ -78,7 +94,7 @@ std::vector<std::string> check_steady_state(const Description& description) {
   std::vector<std::string> warnings;
   for (const Freedom& freedom : description.grid.freedoms()) {
     if (description.environment.friction[freedom.index] == 0) continue;
-    check_resolution(description, freedom, warnings);
+    check_momentum_axis(description, freedom, warnings);
     if (description.hamiltonian.dynamics == Dynamics::quantum) {
       check_uncertainty(description, freedom, warnings);
     }

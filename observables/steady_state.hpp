@@ -7,8 +7,8 @@
 
 namespace wigner {
 
-/// Warnings about the state that friction leads to: that the grid cannot resolve it, or that it
-/// breaks the uncertainty relation.
+/// Warnings about the state that friction leads to: that the grid cannot hold or resolve it, or
+/// that it breaks the uncertainty relation.
 std::vector<std::string> check_steady_state(const Description& description);
 
 }  // namespace wigner

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <hdf5_hl.h>
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <vector>
 
 #include "core/errors.hpp"
@@ -131,9 +133,12 @@ class SnapshotReader::File {
 
     const double min = coordinates.front();
     const double spacing = (coordinates.back() - min) / static_cast<double>(points - 1);
+    // They may have been stored in single precision.
+    const double rounding =
+        2 * std::numeric_limits<float>::epsilon() * std::max(-min, coordinates.back());
     for (Index j = 0; j < points; ++j) {
       const double offset = coordinates[j] - (min + static_cast<double>(j) * spacing);
-      if (std::abs(offset) < 1e-6 * spacing) continue;
+      if (spacing > 0 && std::abs(offset) < std::min(rounding, spacing / 100)) continue;
       refuse(fmt::format("its points of {} do not rise in equal steps", name_of(axis)));
     }
     return {min, coordinates.back() + spacing, points};

@@ -18,8 +18,10 @@ Value usual_kinetic(const Grid& grid) {
 /// The default may also stand written out, as it does in a resolved config.
 void require_usual_kinetic(Document& document, const Grid& grid, std::string_view reason) {
   if (to_text(document.take("hamiltonian.kinetic")) == to_text(usual_kinetic(grid))) return;
-  throw KeyError("hamiltonian.kinetic",
-                 fmt::format("{}; leave this key out, and set hamiltonian.mass", reason));
+  throw KeyError(
+      "hamiltonian.kinetic",
+      fmt::format("{}; leave this key out, even if it has that form, and set hamiltonian.mass",
+                  reason));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <limits>
 
 #include "core/expression/functions.hpp"
 #include "core/parallel.hpp"
@@ -144,6 +145,11 @@ std::optional<GridIndex> find_non_finite(const Expression& expression, const Gri
   });
   if (first == count) return std::nullopt;
   return unflatten(first, extents);
+}
+
+bool holds_anywhere(const Expression& condition, const Grid& grid) {
+  const double marker = std::numeric_limits<double>::infinity();
+  return find_non_finite(compose(Operation::choose, {condition, marker, 0}), grid, 0).has_value();
 }
 
 }  // namespace wigner

@@ -57,4 +57,7 @@ std::vector<double> tabulate(const Expression& expression, const Grid& grid, Axi
 std::optional<GridIndex> find_non_finite(const Expression& expression, const Grid& grid,
                                          double time);
 
+/// Whether a condition is true at any index of the grid, at t = 0.
+bool holds_anywhere(const Expression& condition, const Grid& grid);
+
 }  // namespace wigner

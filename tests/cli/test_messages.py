@@ -217,15 +217,28 @@ def test_the_summary_and_quiet(run):
     assert (quiet.stdout, quiet.stderr) == ("", "")
 
 
-def test_a_terminal_gets_a_bar(tmp_path):
+@pytest.mark.parametrize(
+    ("settings", "last_word", "status"),
+    [
+        ({}, "left", r"step \d+/10000000 .* steps/s .* left"),
+        (
+            {"initial": "{ type = 'ground', potential = 'x^2 + y^2' }"},
+            "energy",
+            r"cooling, pass 1, step \d+ +energy",
+        ),
+    ],
+)
+def test_a_terminal_gets_a_bar(tmp_path, settings, last_word, status):
     screen, terminal = pty.openpty()
-    with endless_run(tmp_path, SMALL, stderr=terminal, env={**os.environ, "TERM": "xterm"}):
+    with endless_run(
+        tmp_path, {**SMALL, **settings}, stderr=terminal, env={**os.environ, "TERM": "xterm"}
+    ):
         os.close(terminal)
         shown = ""
-        while shown.count("left") < 2:
+        while shown.count(last_word) < 2:
             shown += os.read(screen, 1000).decode()
     os.close(screen)
-    assert re.search(r"\r\[\.+\] +0% +step \d+/10000000 .* steps/s .* left", shown)
+    assert re.search(rf"\r\[\.+\] +0% +{status}", shown)
 
 
 def test_a_log_gets_plain_lines(tmp_path):

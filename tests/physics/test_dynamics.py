@@ -58,8 +58,25 @@ def test_a_classical_jump_is_refused(solve_line, potential):
 
 @pytest.mark.parametrize("ramp", ["max(x, 0)", "x*heaviside(x)", "x > 0 ? x : 0"])
 def test_a_classical_kink_has_its_force(solve_line, ramp):
-    series = solve_line({**CLASSICAL, "hamiltonian.potential": ramp}).series
-    assert series["force_x"][0] == pytest.approx(-0.5)
+    result = solve_line({**CLASSICAL, "hamiltonian.potential": ramp})
+    assert not result.warnings
+    assert result.series["force_x"][0] == pytest.approx(-0.5)
+
+
+@pytest.mark.parametrize(
+    ("potential", "is_missed"),
+    [
+        ("tanh((x - 0.1)/0.01)", True),
+        ("tanh(x/0.01)", True),
+        ("tanh((x - 0.1)/0.5)", False),
+        ("abs(x - 0.01)", False),
+        ("x^12", False),
+        ("cos(3*x)", False),
+    ],
+)
+def test_a_classical_wall_between_the_points_gives_a_warning(solve_line, potential, is_missed):
+    result = solve_line({**CLASSICAL, "hamiltonian.potential": potential})
+    assert ("misses its force" in result.stderr) == is_missed
 
 
 @pytest.mark.parametrize("order", [2, 4])

@@ -98,9 +98,28 @@ def test_friction_with_too_little_diffusion_warns_before_and_when_it_shows(solve
         }
     )
     before, during = result.warnings
-    assert re.search("steady state breaks the uncertainty relation.* at least 0.25,", before)
+    assert re.search("steady state breaks the uncertainty relation.* at least 0.25", before)
     time = float(re.search(r"purity has passed 1 at t = ([\d.]+)", during)[1])
     assert time == result.series["time"][result.series["purity"] > 1.001][0] > 0
+
+
+def test_the_uncertainty_of_the_steady_state_is_that_of_one_well(solve_line):
+    def warns(potential, temperature):
+        bath = f"{{ friction = 0.5, temperature = {temperature} }}"
+        settings = {**line(9, 96, 8, 96), "hamiltonian.potential": potential, "environment": bath}
+        return "steady state breaks" in solve_line(settings).stderr
+
+    assert warns("x^4/8 - x^2", 0.3)
+    assert not warns("x^4/8 - x^2", 1)
+    assert not warns("x^2/2 - x^3/15", 1)
+    assert not warns("x^2/2", 0.5)
+
+
+def test_a_bath_too_hot_for_the_box_warns_if_the_run_is_long_enough(solve_line):
+    hot = {**OSCILLATOR, "environment": "{ friction = 0.05, temperature = 20 }"}
+    assert not solve_line(hot).warnings
+    (warning,) = solve_line({**hot, "time.end": 20}).warnings
+    assert "widen grid.p_x" in warning
 
 
 def test_friction_that_the_grid_cannot_resolve_warns(solve_line):
@@ -140,7 +159,7 @@ def test_friction_with_absorption(solve, propagator):
 
 
 def test_a_norm_that_is_all_but_gone_warns(solve_line):
-    result = solve_line({"environment.absorption": 20, "time.end": 1.5})
+    result = solve_line({"environment.absorption": 20, "time.end": 50})
     (warning,) = result.warnings
     assert "norm below 1e-08 at t = 1," in warning
     assert "the rest is absorbed" in result.stdout

@@ -117,6 +117,10 @@ def test_a_potential_that_falls_away_beyond_the_box_is_refused(run, initial):
         (thermal(20, potential="x^2/2"), "thermal state outgrows the box\n.*widen grid.x"),
         ({"hamiltonian.dynamics": "classical", **thermal(20, potential="x^2")}, "widen grid.p_x"),
         ({"hamiltonian.potential": "-0.1*exp(-x^2)", **GROUND}, "ground state outgrows the box"),
+        (
+            thermal(1, potential="min(8*(1 - exp(-x/2))^2, 99)"),
+            "V does not confine the thermal state",
+        ),
         (thermal(1, potential="-log(81 - x^2)"), "initial.potential: V is not finite"),
     ],
 )

@@ -100,6 +100,8 @@ def test_momentum_outside_the_box_is_refused(solve_line):
         (state("wavefunction", psi="exp(-x^2/2) + exp(-(x - 13)^2/2)"), "widen grid.x"),
         (state("wigner", w="exp(-x^2/20 - p_x^2)"), "widen grid.x"),
         (state("wigner", w="exp(-x^2/3 - 20*p_x^2)"), "raise grid.p_x.points"),
+        (state("wigner", w="exp(-x^2 - p_x^2)*(1 + cos(24*p_x)/9)"), "raise grid.p_x.points"),
+        (state("wigner", w="exp(-x^2 - p_x^2)*(1 + cos(47*x)/9)"), "raise grid.x.points"),
         (state("wigner", w="exp(-2*x^2 - p_x^2)"), "purity 1.414, so it is no quantum state"),
         (
             f"[{state('oscillator', omega=1)}, {state('oscillator', omega=0.1)}]",

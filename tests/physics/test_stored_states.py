@@ -57,10 +57,15 @@ def test_a_file_that_a_notebook_wrote_is_read_unless_its_axes_are_swapped(run, t
     with xarray.open_dataset(cat.snapshots[0]) as snapshot:
         w = 3 * snapshot.W.isel(time=0).drop_vars("time")
         w.to_netcdf(tmp_path / "scaled.h5", engine="h5netcdf")
+        w.assign_coords(x=(w.x * (1 + 1e-7)).astype("f4")).to_netcdf(
+            tmp_path / "single.h5", engine="h5netcdf"
+        )
         w.transpose().to_netcdf(tmp_path / "swapped.h5", engine="h5netcdf")
     settings = {**line(9, 96, 9, 96), **STILL}
     result = run_line({**settings, **stored(tmp_path / "scaled.h5")})
     hold("W", result.final_state, cat.final_state, 1e-14)
+    result = run_line({**settings, **stored(tmp_path / "single.h5")})
+    hold("W from rounded coordinates", result.final_state, cat.final_state, 1e-6)
     message = run_line({**settings, **stored(tmp_path / "swapped.h5")}, status=2).stderr
     assert "in this order" in message
 
@@ -99,7 +104,7 @@ def test_what_cannot_be_read_is_refused(run, solve_line, cat, tmp_path):
         cat.directory / "projections.h5": "no variable W",
         tmp_path / "cut.h5": "truncated",
         spoiled("new.h5", lambda file: file.attrs.modify("format_version", 9)): "format 9",
-        spoiled("nan.h5", lambda file: file["W"].__setitem__((0, 3, 3), np.nan)): "integral -?nan",
+        spoiled("nan.h5", lambda file: file["W"].__setitem__((0, 3, 3), np.nan)): "not finite",
         spoiled("bent.h5", lambda file: file["x"].__setitem__(5, 0)): "equal steps",
     }
     for path, cause in faults.items():
