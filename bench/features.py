@@ -63,7 +63,8 @@ def main() -> None:
     print("\n| state | empty kernel cache, s | warm cache, s |\n|---|---|---|")
     for name, settings in STATES.items():
         with tempfile.TemporaryDirectory() as cache:
-            os.environ["WIGNER_SIM_CACHE"] = cache
+            # The second is the cache that NVRTC keeps by itself.
+            os.environ.update(WIGNER_SIM_CACHE=cache, CUDA_CACHE_PATH=f"{cache}/cuda")
             one_step = [*grid, *settings, "time.end=0.01"]
             first, then = (run(arguments.program, one_step) for _ in range(2))
         print(f"| `{name}` | {first[1]:.2g} | {then[1]:.2g} |", flush=True)

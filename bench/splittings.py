@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Compare splittings by the work that they need for an error of 1e-6. Needs NumPy.
 
-The problem is that of configs/henon_heiles.toml, to t = 10. The error is the largest of those in
-the means and mean squares of the four coordinates at the end. A splitting moves W exactly as it
-moves the wavefunction, so this steps the wavefunction, which needs no GPU.
+The packet is that of configs/henon_heiles.toml, but in a trap from which no weight escapes to the
+edges. The error is the largest of those in the means and mean squares of the four coordinates at
+t = 10. A splitting moves W exactly as it moves the wavefunction, so this steps the wavefunction,
+which needs no GPU.
 
 With --program, it also runs both orders of wigner_sim with those steps. That needs a GPU and h5py.
 """
@@ -17,10 +18,10 @@ from pathlib import Path
 import numpy as np
 
 CONFIG = Path(__file__).resolve().parents[1] / "configs/henon_heiles.toml"
-END, COUPLING, TARGET = 10.0, 0.111803, 1e-6
+END, TARGET = 10.0, 1e-6
 NAMES = [f"mean_{axis}{power}" for axis in ("x", "y", "p_x", "p_y") for power in ("", "2")]
 
-LINE = np.linspace(-8, 8, 64, endpoint=False)
+LINE = np.linspace(-10, 10, 80, endpoint=False)
 X, Y = np.ix_(LINE, LINE)
 K_X, K_Y = np.ix_(*2 * [2 * np.pi * np.fft.fftfreq(LINE.size, LINE[1] - LINE[0])])
 
@@ -59,7 +60,7 @@ SPLITTINGS = {
 
 
 def moments(fractions: list[float], steps: int) -> list[float]:
-    potential = (X**2 + Y**2) / 2 + COUPLING * (X**2 * Y - Y**3 / 3)
+    potential = (X**2 + Y**2) / 2 + X**2 * Y**2 / 20
     energies = itertools.cycle([potential, (K_X**2 + K_Y**2) / 2])
     factors = [np.exp(-1j * f * END / steps * e) for f, e in zip(fractions, energies, strict=False)]
     psi = np.exp(-((X - 1) ** 2 + (Y - 0.5) ** 2) / 2 + 0.6j * Y)
@@ -84,21 +85,25 @@ def steps_needed(fractions: list[float], order: int, exact: list[float]) -> int:
     return steps
 
 
-def run(program: Path, order: int, steps: int, exact: list[float]) -> tuple[float, float]:
-    """The seconds of stepping, and the error."""
+def run(program: Path, order: int, steps: int) -> tuple[float, list[float]]:
+    """The seconds of stepping, and the moments."""
     import h5py
 
     settings = [
+        *(
+            f"grid.{axis}={{ min = -9, max = 9, points = 128 }}"
+            for axis in ("x", "y", "p_x", "p_y")
+        ),
         f"time={{ end = {END}, step = {END / steps}, order = {order} }}",
+        "hamiltonian.potential=(x^2 + y^2)/2 + x^2*y^2/20",
         "output={ projection_interval = 1e9, snapshots = false }",
-        *(f"grid.{axis}.points=64" for axis in ("x", "y", "p_x", "p_y")),
     ]
     with tempfile.TemporaryDirectory() as output:
         command = [str(program), "run", str(CONFIG), "--quiet", "--output", output]
         subprocess.run(command + [f"--set={setting}" for setting in settings], check=True)
         with h5py.File(Path(output) / "observables.h5") as file:
-            error = error_of([file[name][-1] for name in NAMES], exact)
-            return float(file.attrs["seconds_per_step"]) * steps, error
+            seconds = float(file.attrs["seconds_per_step"]) * steps
+            return seconds, [float(file[name][-1]) for name in NAMES]
 
 
 def main() -> None:
@@ -114,7 +119,8 @@ def main() -> None:
         steps, drifts = steps_needed(fractions, order, exact), len(fractions) // 2
         measured = " | "
         if program and name in (SECOND, FOURTH):
-            measured = "{:.3g} | {:.1e}".format(*run(program, order, steps, exact))
+            seconds, found = run(program, order, steps)
+            measured = f"{seconds:.3g} | {error_of(found, exact):.1e}"
         print(f"| {name} | {drifts} | {steps} | {drifts * steps} | {measured} |", flush=True)
 
 

@@ -54,22 +54,19 @@ FusedPlan required_plan(const Problem& problem, const gpu::DeviceInfo& device) {
 
 class FusedPropagator final : public GpuPropagator {
  public:
-  FusedPropagator(const Problem& given, GpuState& state)
-      : FusedPropagator(given, state, required_plan(given, state.device().info())) {}
-
- private:
-  FusedPropagator(Problem given, GpuState& state, const FusedPlan& plan)
+  FusedPropagator(Problem given, GpuState& state)
       : GpuPropagator(std::move(given), state),
-        kick_(plan.kick, state.device()),
-        records_in_kick_(plan.records_in_kick) {
-    for (const std::vector<FusedPass>& passes : plan.inner) {
+        plan_(required_plan(problem(), state.device().info())),
+        kick_(plan_.kick, state.device()) {
+    for (const std::vector<FusedPass>& passes : plan_.inner) {
       std::vector<LoadedPass>& loaded = inner_.emplace_back();
       for (const FusedPass& pass : passes) loaded.emplace_back(pass, state.device());
     }
   }
 
+ private:
   void kick(double time, Kick parts) override {
-    if (parts.record && !records_in_kick_) {
+    if (parts.record && !plan_.records_in_kick) {
       kick_around_record(time, parts);
       return;
     }
@@ -96,8 +93,8 @@ class FusedPropagator final : public GpuPropagator {
     }
   }
 
+  FusedPlan plan_;
   LoadedPass kick_;
-  bool records_in_kick_;
   std::vector<std::vector<LoadedPass>> inner_;
 };
 
