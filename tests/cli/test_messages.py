@@ -98,7 +98,7 @@ def test_an_output_that_is_no_directory(run, tmp_path):
     ("key", "expression", "place"),
     [
         ("hamiltonian.potential", "1/sqrt(x^2+y^2)", "x = 0, y = 0;"),
-        ("hamiltonian.potential", "sqrt(x+9)", r"x = -10\.9452; .* beyond the box, by up to 2\.95"),
+        ("hamiltonian.potential", "sqrt(x+9)", r"x = -10\.9452; .* beyond the box, by up to 3\.14"),
         ("hamiltonian.potential", "x/t", "x = -8, t = 0;"),
         ("hamiltonian.kinetic", "sqrt(81 - p_y^2)", r"p_y = .* beyond the box"),
         ("observables.custom.inverse", "1/(x - p_y - 1)", "x = -7, p_y = -8;"),
