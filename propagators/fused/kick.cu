@@ -87,7 +87,7 @@ __forceinline__ double multiply_packed_row(Shared& shared, const KickArguments& 
   constexpr int rounds = (columns + threads - 1) / threads;
   const auto slot = shared.plane.slots_of_row(0);
   Complex* const spectrum = shared.marginals + half_rows;
-  Complex whole_step[rounds];
+  Complex whole_step[rounds]{};
 #pragma unroll
   for (int round = 0; round < rounds; ++round) {
     const int mode = thread_index() + round * threads;
@@ -95,7 +95,6 @@ __forceinline__ double multiply_packed_row(Shared& shared, const KickArguments& 
     at.place(given.state.grid, axis_p_y, mode);
     const Complex mirrored = conjugate(spectrum[(columns - mode) % columns]);
     Complex after{0, 0};
-    whole_step[round] = {0, 0};
 #pragma unroll 1
     for (int k = 0; k <= half_rows; k += half_rows) {
       at.place(given.state.grid, axis_p_x, k);
