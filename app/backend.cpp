@@ -23,12 +23,11 @@ struct Obstacle {
   bool is_memory = false;
 };
 
-std::optional<Obstacle> lack_of_memory(PropagatorKind kind, const Problem& problem,
+/// `for_states` goes into the memory that holds the state.
+std::optional<Obstacle> lack_of_memory(PropagatorKind kind, double for_states,
                                        const SpareMemory& spare, const Resources& resources) {
   const bool on_cpu = kind == PropagatorKind::cpu;
-  const auto estimate = std::array{fused_bytes, cufft_bytes, cpu_bytes}[static_cast<int>(kind)];
-  const double spare_states = spare.states + (on_cpu ? spare.cpu_tables : 0);
-  const double for_states = estimate(problem) + spare_states * problem.grid.bytes(sizeof(Real));
+  for_states += spare.state_bytes;
   const auto lack = [&](double bytes, double available,
                         std::string_view place) -> std::optional<Obstacle> {
     if (bytes + margin_bytes <= available) return std::nullopt;
@@ -43,15 +42,18 @@ std::optional<Obstacle> lack_of_memory(PropagatorKind kind, const Problem& probl
 
 std::optional<Obstacle> obstacle_to(PropagatorKind kind, const Problem& problem,
                                     const SpareMemory& spare, const Resources& resources) {
-  if (const auto* const none = std::get_if<Refusal>(&resources.gpu);
-      none != nullptr && kind != PropagatorKind::cpu) {
-    return Obstacle{none->reason};
+  if (kind == PropagatorKind::cpu) {
+    return lack_of_memory(kind, cpu_bytes(problem) + spare.cpu_table_bytes, spare, resources);
   }
-  if (kind == PropagatorKind::fused) {
-    const auto plan = plan_fused(problem, std::get<gpu::DeviceInfo>(resources.gpu));
-    if (const auto* const refusal = std::get_if<Refusal>(&plan)) return Obstacle{refusal->reason};
-  }
-  return lack_of_memory(kind, problem, spare, resources);
+  if (const auto* const none = std::get_if<Refusal>(&resources.gpu)) return Obstacle{none->reason};
+  if (kind == PropagatorKind::cufft)
+    return lack_of_memory(kind, cufft_bytes(problem), spare, resources);
+
+  const auto plan = plan_fused(problem, std::get<gpu::DeviceInfo>(resources.gpu));
+  if (const auto* const refusal = std::get_if<Refusal>(&plan)) return Obstacle{refusal->reason};
+  return lack_of_memory(kind,
+                        fused_bytes(problem, std::get<FusedPlan>(plan)) + spare.fused_table_bytes,
+                        spare, resources);
 }
 
 std::variant<GpuPointer, Refusal> open_gpu(const Compute& compute) {

@@ -25,12 +25,12 @@ void info_command() {
   line("CUDA", survey.toolkit);
   if (survey.devices.empty()) line("GPU", "none: " + survey.why_none);
   for (std::size_t index = 0; index < survey.devices.size(); ++index) {
-    const auto& [name, architecture, total_bytes, shared_bytes] = survey.devices[index];
+    const gpu::DeviceInfo& card = survey.devices[index];
     line(fmt::format("GPU {}", index),
-         fmt::format("{}, compute capability {}.{}, {}, {} of shared memory a block", name,
-                     architecture / 10, architecture % 10,
-                     format_bytes(static_cast<double>(total_bytes)),
-                     format_bytes(static_cast<double>(shared_bytes))));
+         fmt::format("{}, compute capability {}.{}, {}, {} of shared memory a block", card.name,
+                     card.architecture / 10, card.architecture % 10,
+                     format_bytes(static_cast<double>(card.total_bytes)),
+                     format_bytes(static_cast<double>(card.shared_bytes_per_block))));
   }
   line("propagators", survey.devices.empty() ? "cpu" : "fused, cufft, cpu");
   const std::filesystem::path cache = gpu::KernelCache::default_directory();

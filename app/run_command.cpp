@@ -7,6 +7,7 @@
 #include "app/commands.hpp"
 #include "app/config/config.hpp"
 #include "app/config/text_file.hpp"
+#include "app/host.hpp"
 #include "app/time_loop.hpp"
 #include "core/equation.hpp"
 #include "initial/initial_state.hpp"
@@ -55,7 +56,8 @@ void run(const config::Config& config, const RunOptions& options) {
   const Series series(description);
   const RunDirectory directory(description.output.directory, options.overwrite);
   require_sources_kept(description, directory);
-  Problem problem{grid, real_time(description), FactoredProbes(series.probes())};
+  Problem problem{grid, real_time(description), FactoredProbes(series.probes()),
+                  description.compute.precision};
   const Hardware hardware(description.compute);
   const Choice choice =
       choose_propagator(problem, description.compute.propagator, hardware.resources(),
@@ -89,9 +91,10 @@ void run(const config::Config& config, const RunOptions& options) {
                               .config = config.document.resolved_text(),
                               .hbar = description.hamiltonian.hbar,
                               .propagator = std::string(name_of(choice.kind)),
-                              .precision = "double",
+                              .precision = std::string(name_of(description.compute.precision)),
                               .device = hardware.name_for(choice.kind)};
-  RunOutput output(directory, provenance, grid, series.quantities(), frame_quantities(grid));
+  RunOutput output(directory, provenance, grid, series.quantities(), frame_quantities(grid),
+                   available_memory() / 2);
   TimeLoop loop(description, series, *propagator, output, console);
   run_and_publish(loop, output, console);
 

@@ -118,10 +118,9 @@ void TimeLoop::take_frame() {
 }
 
 void TimeLoop::take_snapshot() {
-  output_.add_snapshot(description_.timeline.time(propagator_.step()),
-                       [&](Index first_cell, std::span<double> values) {
-                         propagator_.state().read(first_cell, values);
-                       });
+  const Timeline& timeline = description_.timeline;
+  output_.add_snapshot(timeline.time(propagator_.step()), propagator_.state(),
+                       propagator_.step() == timeline.steps);
   ++statistics_.snapshots;
 }
 

@@ -11,6 +11,7 @@
 
 #include "core/expression/complex.hpp"
 #include "core/grid.hpp"
+#include "core/precision.hpp"
 #include "core/timeline.hpp"
 
 namespace wigner {
@@ -111,6 +112,7 @@ constexpr std::string_view name_of(PropagatorKind kind) {
 
 struct Compute {
   std::optional<PropagatorKind> propagator;  ///< Empty for "auto".
+  Precision precision = Precision::float64;
   int device = 0;
   int threads = 0;  ///< 0 for all the cores this process may use.
 };

@@ -11,6 +11,9 @@ namespace wigner {
 
 using Index = std::int64_t;
 
+/// How many parts of this size it takes to cover `count`.
+constexpr Index parts_of(Index count, Index part) { return (count + part - 1) / part; }
+
 /// On one axis. Cells within a plane are counted in 32 bits.
 inline constexpr Index most_points = 32768;
 

@@ -61,7 +61,7 @@ class Cooler {
         context_(context),
         grid_(context.grid),
         backend_(backend),
-        fine_(backend.make_state(grid_)) {
+        fine_(backend.make_state(grid_, Precision::float64)) {
     const GibbsDistribution momenta(kinetic, grid_, momentum_axes);
     const GibbsDistribution positions(potential, grid_, position_axes);
     kinetic_ = kinetic - Expression::parameter("least K", momenta.lowest());
@@ -233,7 +233,22 @@ class Cooler {
 
 Cooling cool(const Expression& kinetic, const Expression& potential, double beta,
              const Context& context, State& state, const Backend& backend) {
-  return Cooler(kinetic, potential, beta, context, backend).cool_into(state);
+  const auto cool_into = [&](State& precise) {
+    return Cooler(kinetic, potential, beta, context, backend).cool_into(precise);
+  };
+  if (state.precision() == Precision::float64) return cool_into(state);
+
+  // Single precision cannot tell when the passes have settled, so it only takes the result.
+  const Grid& grid = context.grid;
+  const auto precise = backend.make_state(grid, Precision::float64);
+  const Cooling cooling = cool_into(*precise);
+  state.expect_size(precise->project().total / static_cast<double>(grid.cells()));
+  std::vector<double> slab(grid.cells() / grid[Axis::x].points);
+  for (Index first = 0; first < grid.cells(); first += std::ssize(slab)) {
+    precise->read(first, slab);
+    state.write(first, slab);
+  }
+  return cooling;
 }
 
 }  // namespace wigner::initial

@@ -15,7 +15,8 @@ struct Cooling {
 };
 
 /// Leaves W of exp(-beta (K + V)) in the state, up to a factor. An infinite beta gives the ground
-/// state. Takes a second state from the back end meanwhile.
+/// state. Meanwhile it takes a state of double precision from the back end, or two if this one is
+/// single.
 Cooling cool(const Expression& kinetic, const Expression& potential, double beta,
              const Context& context, State& state, const Backend& backend);
 

@@ -22,9 +22,9 @@ class Lines {
         count_(std::ssize(plane_) / length_),
         is_contiguous_(along == axes[1]),
         spectra_(count_ * modes()) {
-    const cpu::FftwTransform transform({&length_, 1}, 1);
-    auto workspaces = for_each_thread([&] { return cpu::SheetBuffers(length_, modes()); });
-    parallel_for(count_, workspaces, [&](Index line, cpu::SheetBuffers& work) {
+    const cpu::FftwTransform<double> transform({&length_, 1}, 1);
+    auto workspaces = for_each_thread([&] { return cpu::SheetBuffers<double>(length_, modes()); });
+    parallel_for(count_, workspaces, [&](Index line, cpu::SheetBuffers<double>& work) {
       for (Index j = 0; j < length_; ++j) work.values.data()[j] = value(line, j);
       transform.forward(work.values.data(), work.spectrum.data());
       std::copy_n(work.spectrum.data(), modes(), &spectra_[line * modes()]);
@@ -32,7 +32,7 @@ class Lines {
   }
 
   [[nodiscard]] Index modes() const { return length_ / 2 + 1; }
-  [[nodiscard]] cpu::Complex mode(Index line, Index k) const {
+  [[nodiscard]] std::complex<double> mode(Index line, Index k) const {
     return spectra_[line * modes() + k];
   }
 
@@ -63,7 +63,7 @@ class Lines {
   Index length_;
   Index count_;
   bool is_contiguous_;
-  std::vector<cpu::Complex> spectra_;
+  std::vector<std::complex<double>> spectra_;
 };
 
 std::vector<std::array<Axis, 2>> projections_with(Axis axis, const Grid& grid) {
@@ -229,7 +229,7 @@ void check_aliasing(Axis axis, const CellSums& sums, const CellSums& moved, doub
     const Lines there(moved, axes, axis, grid);
     const double peak = here.size_of_mode(0);
     for (Index k = 0; 2 * k < grid[axis].points; ++k) {
-      const cpu::Complex turn = std::polar(1.0, turn_per_mode * static_cast<double>(k));
+      const std::complex<double> turn = std::polar(1.0, turn_per_mode * static_cast<double>(k));
       const double alias =
           here.largest([&](Index line) { return there.mode(line, k) - turn * here.mode(line, k); });
       if (alias <= noticeable_height * peak) continue;

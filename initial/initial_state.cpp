@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/expression/separation.hpp"
 #include "initial/kinds.hpp"
 
 namespace wigner {
@@ -29,13 +30,25 @@ void build_component(const Component& component, const initial::Context& context
 
 SpareMemory spare_memory_for_initial_state(const Description& description) {
   const Listener nobody;
+  const Precision precision = description.compute.precision;
+  const double precise_state = description.grid.bytes(sizeof(double));
+  const auto couples = [](const Expression& energy, AxisRange axes) {
+    return split_sum(energy, variables_of(axes.first), variables_of(axes.last)) ? 0 : 1;
+  };
   SpareMemory spare;
   for (const Component& component : description.initial) {
-    const int for_mixing = &component == &description.initial.front() ? 0 : 1;
+    const bool is_first = &component == &description.initial.front();
+    double bytes = is_first ? 0 : description.grid.bytes(real_bytes(precision));
     const auto* const equilibrium = std::get_if<Equilibrium>(&component.state);
-    const int for_cooling = equilibrium != nullptr && equilibrium->is_quantum ? 1 : 0;
-    spare.states = std::max(spare.states, for_mixing + for_cooling);
-    spare.cpu_tables = std::max(spare.cpu_tables, for_cooling);
+    if (equilibrium != nullptr && equilibrium->is_quantum) {
+      bytes += precise_state * (precision == Precision::float64 ? 1 : 2);
+      const int of_kinetic = couples(description.hamiltonian.kinetic, momentum_axes);
+      const int of_potential = couples(equilibrium->potential, position_axes);
+      spare.cpu_table_bytes = precise_state * (1 + of_kinetic);
+      spare.fused_table_bytes =
+          std::max(spare.fused_table_bytes, precise_state * (of_kinetic + of_potential) / 2);
+    }
+    spare.state_bytes = std::max(spare.state_bytes, bytes);
     if (const auto* const stored = std::get_if<StoredState>(&component.state)) {
       spare.host_bytes =
           std::max(spare.host_bytes,
@@ -57,7 +70,7 @@ std::unique_ptr<State> build_initial_state(const Description& description, const
   std::unique_ptr<State> mixture;
   std::unique_ptr<State> part;
   for (const Component& component : description.initial) {
-    if (!part) part = backend.make_state(description.grid);
+    if (!part) part = backend.make_state(description.grid, description.compute.precision);
     build_component(component, context_of(component, description, listener), *part, backend);
     if (mixture) {
       mixture->combine(1, *part, component.weight);

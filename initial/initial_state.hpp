@@ -17,8 +17,9 @@ struct Listener {
 
 /// What building a state takes for a while, beyond the memory of the run.
 struct SpareMemory {
-  int states = 0;      ///< In the memory that holds the state.
-  int cpu_tables = 0;  ///< Each as large as a state, and only on `cpu`.
+  double state_bytes = 0;  ///< In the memory that holds the state.
+  double cpu_table_bytes = 0;
+  double fused_table_bytes = 0;
   double host_bytes = 0;
 };
 

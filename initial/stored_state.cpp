@@ -59,6 +59,17 @@ struct Content {
   double square = 0;
 };
 
+double mean_size(const SnapshotReader& reader) {
+  const Grid& grid = reader.grid();
+  std::vector<double> slab(grid.cells() / grid[Axis::x].points);
+  double size = 0;
+  for (Index x = 0; x < grid[Axis::x].points; ++x) {
+    reader.read_slab(x, slab);
+    for (const double w : slab) size += std::abs(w);
+  }
+  return size / static_cast<double>(grid.cells());
+}
+
 Content transfer(const SnapshotReader& reader, State& state) {
   const Grid& source = reader.grid();
   const Grid& target = state.grid();
@@ -70,12 +81,12 @@ Content transfer(const SnapshotReader& reader, State& state) {
 
   const Index slab_size = target.cells() / target[Axis::x].points;
   const std::vector<double>& along_x = matrices[Axis::x];
-  std::vector<Real> slabs(along_x.empty() ? 0 : source[Axis::x].points * slab_size);
+  std::vector<double> slabs(along_x.empty() ? 0 : source[Axis::x].points * slab_size);
   Content content;
   for (Index x = 0; x < source[Axis::x].points; ++x) {
     GridIndex extents = source.extents();
     extents[Axis::x] = 1;
-    std::vector<Real> slab(volume(extents));
+    std::vector<double> slab(volume(extents));
     reader.read_slab(x, slab);
     content.norm += std::accumulate(slab.begin(), slab.end(), 0.0) * source.cell_volume();
     content.square +=
@@ -83,7 +94,7 @@ Content transfer(const SnapshotReader& reader, State& state) {
 
     for (const Axis axis : {Axis::p_y, Axis::p_x, Axis::y}) {
       if (matrices[axis].empty()) continue;
-      std::vector<Real> result(volume(extents) / extents[axis] * target[axis].points);
+      std::vector<double> result(volume(extents) / extents[axis] * target[axis].points);
       cpu::multiply_lines(matrices[axis], axis, extents, slab.data(), result.data());
       extents[axis] = target[axis].points;
       slab = std::move(result);
@@ -100,7 +111,7 @@ Content transfer(const SnapshotReader& reader, State& state) {
   extents[Axis::x] = source[Axis::x].points;
   for (Index x = 0; x < target[Axis::x].points; x += slabs_in_a_batch) {
     const Index count = std::min(slabs_in_a_batch, target[Axis::x].points - x);
-    std::vector<Real> batch(count * slab_size);
+    std::vector<double> batch(count * slab_size);
     cpu::multiply_lines(std::span(along_x).subspan(x * extents[Axis::x], count * extents[Axis::x]),
                         Axis::x, extents, slabs.data(), batch.data());
     state.write(x * slab_size, batch);
@@ -147,7 +158,7 @@ double host_bytes(const StoredState& stored, const Context& context) {
                                ? 0
                                : source[Axis::x].points + slabs_in_a_batch;
   return (2 * largest_slab + matrices) * sizeof(double) +
-         static_cast<double>(held_slabs) * target.bytes(sizeof(Real)) /
+         static_cast<double>(held_slabs) * target.bytes(sizeof(double)) /
              static_cast<double>(target[Axis::x].points);
 }
 
@@ -173,6 +184,7 @@ void check(const StoredState& stored, const Context& context) {
 
 void build(const StoredState& stored, const Context& context, State& state) {
   const SnapshotReader reader(stored.path, context.key("path"));
+  if (state.precision() == Precision::float32) state.expect_size(mean_size(reader));
   const Content content = transfer(reader, state);
   if (!std::isfinite(content.norm)) {
     throw KeyError(

@@ -20,7 +20,7 @@ void build(const WignerFunction& function, const Context& context, State& state)
   if (!std::isfinite(unscaled.total))
     require_finite_on_grid(function.w, context.key("w"), "W", grid);
 
-  constexpr double rounding = 1e-9;
+  const double rounding = state.precision() == Precision::float64 ? 1e-9 : 1e-4;
   const double integral = unscaled.total * grid.cell_volume();
   if (!std::isnormal(integral) || unscaled.total <= rounding * unscaled.negative) {
     throw KeyError(context.key("w"),

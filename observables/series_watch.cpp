@@ -12,19 +12,20 @@ namespace {
 constexpr double highest_purity = 1 + 1e-3;
 
 /// Errors that were invisible beside a norm of 1 can outweigh what is left at this one.
-constexpr double lowest_norm = 1e-8;
+double lowest_norm(Precision precision) { return precision == Precision::float64 ? 1e-8 : 1e-4; }
 
 }  // namespace
 
 SeriesWatch::SeriesWatch(const Description& description, const Series& series) {
   const Environment& bath = description.environment;
   if (!bath.absorption.vanishes()) {
-    rules_.push_back({series.position_of("norm"), [](double norm) { return norm < lowest_norm; },
-                      [](double time) {
+    const double lowest = lowest_norm(description.compute.precision);
+    rules_.push_back({series.position_of("norm"), [=](double norm) { return norm < lowest; },
+                      [=](double time) {
                         return fmt::format(
                             "absorption has left a norm below {} at t = {:.6g}, so "
                             "from here on the averages may be mostly error; end sooner",
-                            lowest_norm, time);
+                            lowest, time);
                       },
                       true});
   }

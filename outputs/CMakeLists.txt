@@ -2,6 +2,7 @@ add_library(wigner_outputs STATIC
   background_writer.cpp
   hdf5_file.cpp
   hdf5_library.cpp
+  piece_pool.cpp
   result_file.cpp
   run_directory.cpp
   run_output.cpp

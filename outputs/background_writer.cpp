@@ -3,11 +3,6 @@
 #include <utility>
 
 namespace wigner {
-namespace {
-
-constexpr std::size_t most_queued_jobs = 8;
-
-}  // namespace
 
 BackgroundWriter::BackgroundWriter() : thread_([this] { work(); }) {}
 
@@ -20,10 +15,13 @@ BackgroundWriter::~BackgroundWriter() {
   thread_.join();
 }
 
-void BackgroundWriter::submit(std::function<void()> job) {
+void BackgroundWriter::submit(std::function<void()> job, std::size_t bytes) {
+  constexpr std::size_t bytes_of_any_job = 1024;
+  bytes += bytes_of_any_job;
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return jobs_.size() < most_queued_jobs; });
-  jobs_.push_back(std::move(job));
+  changed_.wait(lock, [&] { return jobs_.empty() || queued_bytes_ + bytes <= most_queued_bytes; });
+  jobs_.push_back({std::move(job), bytes});
+  queued_bytes_ += bytes;
   changed_.notify_all();
 }
 
@@ -47,16 +45,17 @@ void BackgroundWriter::work() {
   while (true) {
     changed_.wait(lock, [&] { return closing_ || !jobs_.empty(); });
     if (jobs_.empty()) return;
-    const std::function<void()>& job = jobs_.front();
+    const Job& job = jobs_.front();
     lock.unlock();
     std::exception_ptr error;
     try {
-      job();
+      job.run();
     } catch (...) {
       error = std::current_exception();
     }
     lock.lock();
     if (!error_) error_ = error;
+    queued_bytes_ -= job.bytes;
     jobs_.pop_front();
     changed_.notify_all();
   }

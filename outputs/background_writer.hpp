@@ -18,8 +18,11 @@ class BackgroundWriter {
   BackgroundWriter& operator=(const BackgroundWriter&) = delete;
   ~BackgroundWriter();  ///< Finishes the jobs that are queued.
 
-  /// Waits while the queue is full, which bounds the memory that jobs hold.
-  void submit(std::function<void()> job);
+  /// What the queued jobs may hold between them, unless one alone holds more.
+  static constexpr std::size_t most_queued_bytes = std::size_t{128} << 20U;
+
+  /// `bytes` is the memory that the job holds. Waits while the queue has no room for it.
+  void submit(std::function<void()> job, std::size_t bytes = 0);
 
   void wait_until_idle();
 
@@ -29,11 +32,17 @@ class BackgroundWriter {
   void rethrow_error();
 
  private:
+  struct Job {
+    std::function<void()> run;
+    std::size_t bytes;
+  };
+
   void work();
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<std::function<void()>> jobs_;  ///< The front one stays while it runs.
+  std::deque<Job> jobs_;  ///< The front one stays while it runs.
+  std::size_t queued_bytes_ = 0;
   std::exception_ptr error_;
   bool closing_ = false;
   std::thread thread_;

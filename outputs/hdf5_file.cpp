@@ -112,7 +112,7 @@ void Hdf5File::set_text(const char* name, const std::string& utf8) {
 }
 
 Hdf5File::Dataset Hdf5File::add_array(const std::string& name, const std::string& long_name,
-                                      std::vector<Index> shape) {
+                                      std::vector<Index> shape, Precision precision) {
   const int rank = static_cast<int>(shape.size());
   std::vector<hsize_t> current(shape.begin(), shape.end());
   std::vector<hsize_t> largest = current;
@@ -125,9 +125,10 @@ Hdf5File::Dataset Hdf5File::add_array(const std::string& name, const std::string
     check(H5Pset_chunk(creation, rank, chunk_shape(shape).data()));
   }
   const Handle space(check(H5Screate_simple(rank, current.data(), largest.data())), H5Sclose);
-  Handle handle(check(H5Dcreate2(*file_, name.c_str(), H5T_IEEE_F64LE, space, H5P_DEFAULT, creation,
-                                 H5P_DEFAULT)),
-                H5Dclose);
+  const hid_t type = precision == Precision::float64 ? H5T_IEEE_F64LE : H5T_IEEE_F32LE;
+  Handle handle(
+      check(H5Dcreate2(*file_, name.c_str(), type, space, H5P_DEFAULT, creation, H5P_DEFAULT)),
+      H5Dclose);
 
   // The long name of a custom observable quotes its expression, which can be anything.
   constexpr std::size_t longest_label = 200;
@@ -143,16 +144,16 @@ Hdf5File::Dataset Hdf5File::add_array(const std::string& name, const std::string
 
 Hdf5File::Dataset Hdf5File::add_dimension(const std::string& name, const std::string& long_name,
                                           Index length) {
-  const Dataset dimension = add_array(name, long_name, {length});
+  const Dataset dimension = add_array(name, long_name, {length}, Precision::float64);
   check(H5DSset_scale(array(dimension).handle, name.c_str()));
   return dimension;
 }
 
 Hdf5File::Dataset Hdf5File::add_variable(const std::string& name, const std::string& long_name,
-                                         std::span<const Dataset> dimensions) {
+                                         std::span<const Dataset> dimensions, Precision precision) {
   std::vector<Index> shape;
   for (const Dataset dimension : dimensions) shape.push_back(array(dimension).shape.front());
-  const Dataset variable = add_array(name, long_name, shape);
+  const Dataset variable = add_array(name, long_name, shape, precision);
   for (unsigned i = 0; i < dimensions.size(); ++i) {
     check(H5DSattach_scale(array(variable).handle, array(dimensions[i]).handle, i));
   }

@@ -11,6 +11,7 @@
 
 #include "core/atomic_file.hpp"
 #include "core/grid.hpp"
+#include "core/precision.hpp"
 
 namespace wigner {
 
@@ -23,7 +24,7 @@ class Handle;
 /// appears under its name only when published. Every failure is a RunError that names it.
 class Hdf5File {
  public:
-  /// An array of doubles in this file.
+  /// An array of reals in this file.
   enum class Dataset : std::size_t {};
 
   /// For the length of a dimension that grows as rows are written.
@@ -45,7 +46,7 @@ class Hdf5File {
 
   /// Only the first of its dimensions may be unlimited.
   Dataset add_variable(const std::string& name, const std::string& long_name,
-                       std::span<const Dataset> dimensions);
+                       std::span<const Dataset> dimensions, Precision precision);
 
   /// Writes a block that starts at `start` and spans the whole of any further dimensions. Its
   /// length along the last index of `start` follows from the number of values.
@@ -59,8 +60,8 @@ class Hdf5File {
   template <class Status>
   Status check(Status status) const;
 
-  Dataset add_array(const std::string& name, const std::string& long_name,
-                    std::vector<Index> shape);
+  Dataset add_array(const std::string& name, const std::string& long_name, std::vector<Index> shape,
+                    Precision precision);
   void set_attribute(std::int64_t owner, const char* name, std::int64_t type, const void* value);
   void set_label_of(std::int64_t owner, const char* name, std::string_view ascii);
   void set_text_of(std::int64_t owner, const char* name, const std::string& utf8);

@@ -7,7 +7,7 @@
 namespace wigner {
 
 ResultFile::ResultFile(std::filesystem::path path, const Provenance& provenance, const Grid& grid,
-                       const std::vector<Quantity>& quantities, Index times)
+                       const std::vector<Quantity>& quantities, Index times, Precision precision)
     : file_(std::move(path)), time_(file_.add_dimension("time", "time", times)) {
   file_.set_integer("format_version", format_version);
   file_.set_label("program_version", provenance.program_version);
@@ -31,7 +31,8 @@ ResultFile::ResultFile(std::filesystem::path path, const Provenance& provenance,
   for (const Quantity& quantity : quantities) {
     std::vector dimensions{time_};
     for (const Axis axis : quantity.axes) dimensions.push_back(dimension_of[axis]);
-    variables_.push_back(file_.add_variable(quantity.name, quantity.long_name, dimensions));
+    variables_.push_back(
+        file_.add_variable(quantity.name, quantity.long_name, dimensions, precision));
   }
 }
 

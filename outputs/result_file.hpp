@@ -24,9 +24,11 @@ struct Provenance {
 /// A file of quantities over time and some axes of the grid.
 class ResultFile {
  public:
-  /// `times` is the length of the time dimension, or Hdf5File::unlimited.
+  /// `times` is the length of the time dimension, or Hdf5File::unlimited. The quantities are stored
+  /// in this precision.
   ResultFile(std::filesystem::path path, const Provenance& provenance, const Grid& grid,
-             const std::vector<Quantity>& quantities, Index times);
+             const std::vector<Quantity>& quantities, Index times,
+             Precision precision = Precision::float64);
 
   [[nodiscard]] Hdf5File& hdf5() { return file_; }
 

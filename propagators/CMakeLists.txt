@@ -1,14 +1,17 @@
 # What NVRTC may include, by its path in the source tree.
 set(device_files
   core/expression/functions.hpp
-  propagators/real.hpp
   propagators/cufft/arguments.hpp
   propagators/cufft/stage.cu
   propagators/fused/arguments.hpp
-  propagators/fused/kick.cu
+  propagators/fused/factors.cuh
   propagators/fused/line.cuh
   propagators/fused/lines.cu
-  propagators/fused/plane.cuh
+  propagators/fused/planes.cu
+  propagators/fused/row.cuh
+  propagators/fused/rows.cu
+  propagators/fused/sums.cuh
+  propagators/fused/transform.cuh
   propagators/gpu/arguments.hpp
   propagators/gpu/common.cuh
   propagators/gpu/fill.cu
@@ -42,7 +45,9 @@ add_library(wigner_propagators STATIC
   cpu/probe_sums.cpp
   cufft/cufft_propagator.cpp
   fused/fused_propagator.cpp
+  fused/passes.cpp
   fused/plan.cpp
+  fused/shapes.cpp
   gpu/batched_transform.cpp
   gpu/gpu_propagator.cpp
   gpu/gpu_rescaler.cpp

@@ -35,13 +35,15 @@ std::vector<Expression> FactoredProbes::weights() const {
   return result;
 }
 
-Sums FactoredProbes::assemble(Step step, std::span<const double> term_sums,
-                              double cell_volume) const {
+Sums FactoredProbes::assemble(Step step, std::span<const double> term_sums, double cell_volume,
+                              double unit) const {
   Sums sums{.step = step, .integrals = std::vector<double>(probe_count), .square = 0};
   for (std::size_t term = 0; term < terms.size(); ++term) {
     const std::size_t probe = terms[term].probe;
-    (probe < probe_count ? sums.integrals[probe] : sums.square) += term_sums[term] * cell_volume;
+    (probe < probe_count ? sums.integrals[probe] : sums.square) +=
+        term_sums[term] * (unit * cell_volume);
   }
+  sums.square *= unit;
   return sums;
 }
 

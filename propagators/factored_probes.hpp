@@ -22,9 +22,9 @@ struct FactoredProbes {
   [[nodiscard]] std::size_t columns() const { return integrands.size() + 1; }
   [[nodiscard]] std::vector<Expression> weights() const;
 
-  /// From the sum of each term over the cells.
-  [[nodiscard]] Sums assemble(Step step, std::span<const double> term_sums,
-                              double cell_volume) const;
+  /// From the sum of each term over the cells, which hold W in this unit.
+  [[nodiscard]] Sums assemble(Step step, std::span<const double> term_sums, double cell_volume,
+                              double unit) const;
 
   std::size_t probe_count;
 

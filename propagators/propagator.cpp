@@ -4,6 +4,12 @@
 
 namespace wigner {
 
+Propagator::Propagator(Problem problem, State& state)
+    : problem_(std::move(problem)), state_(state) {
+  if (state.precision() != problem_.precision)
+    throw std::logic_error("a state of another precision");
+}
+
 std::vector<Sums> Propagator::advance(Step last, Step every, Landing landing) {
   const Scheme& scheme = problem_.scheme;
   const Timeline& timeline = scheme.timeline;
@@ -39,7 +45,8 @@ std::vector<Sums> Propagator::collect(std::span<const Step> steps) {
   sums.reserve(steps.size());
   for (const Step step : steps) {
     const auto record = std::span(records).subspan(sums.size() * terms, terms);
-    sums.push_back(problem_.probes.assemble(step, record, problem_.grid.cell_volume()));
+    sums.push_back(
+        problem_.probes.assemble(step, record, problem_.grid.cell_volume(), state_.unit()));
   }
   return sums;
 }

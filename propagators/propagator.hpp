@@ -18,6 +18,9 @@ struct Problem {
   Grid grid;
   Scheme scheme;
   FactoredProbes probes;
+  Precision precision = Precision::float64;
+
+  [[nodiscard]] double state_bytes() const { return grid.bytes(real_bytes(precision)); }
 };
 
 /// Where `advance` leaves the state.
@@ -29,7 +32,7 @@ enum class Landing : std::uint8_t {
 /// Steps a state, which must outlive it. This class orders the stages; a back end carries them out.
 class Propagator {
  public:
-  Propagator(Problem problem, State& state) : problem_(std::move(problem)), state_(state) {}
+  Propagator(Problem problem, State& state);
   Propagator(const Propagator&) = delete;
   Propagator& operator=(const Propagator&) = delete;
   virtual ~Propagator() = default;
@@ -78,7 +81,7 @@ class Propagator {
 
 /// One of the three ways of stepping, on its hardware. Its propagators take only its own states.
 struct Backend {
-  std::function<std::unique_ptr<State>(const Grid&)> make_state;
+  std::function<std::unique_ptr<State>(const Grid&, Precision)> make_state;
   std::function<std::unique_ptr<Propagator>(Problem, State&)> make_propagator;
 };
 

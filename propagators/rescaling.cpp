@@ -13,17 +13,17 @@ std::vector<double> rescaling_matrix(const Rescale& stage, const AxisGrid& axis)
   const Index n = axis.points;
   const auto points = static_cast<double>(n);
   const std::vector<double> coordinates = axis.coordinates();
-  const cpu::FftwTransform transform({&n, 1}, 1);
-  auto workspaces = for_each_thread([&] { return cpu::SheetBuffers(n, n / 2 + 1); });
+  const cpu::FftwTransform<double> transform({&n, 1}, 1);
+  auto workspaces = for_each_thread([&] { return cpu::SheetBuffers<double>(n, n / 2 + 1); });
 
   std::vector<double> matrix(n * n);
-  parallel_for(n, workspaces, [&](Index source, cpu::SheetBuffers& work) {
+  parallel_for(n, workspaces, [&](Index source, cpu::SheetBuffers<double>& work) {
     const double cells_moved = (stage.factor - 1) * coordinates[source] / axis.spacing();
     for (Index k = 0; k <= n / 2; ++k) {
       const auto mode = static_cast<double>(k);
       const double wave = turn * mode / (axis.max - axis.min);
       const double turns = (static_cast<double>(k * source % n) + mode * cells_moved) / points;
-      const cpu::Complex value =
+      const std::complex<double> value =
           std::polar(std::exp(-stage.variance * wave * wave / 2) / points, -turn * turns);
       // The Nyquist mode gets the mean over its two signs.
       work.spectrum.data()[k] = 2 * k == n ? value.real() : value;

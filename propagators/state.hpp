@@ -1,11 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <vector>
 
 #include "core/expression/complex.hpp"
 #include "core/measurements.hpp"
-#include "propagators/real.hpp"
+#include "core/stored_cells.hpp"
 
 namespace wigner {
 
@@ -19,51 +20,73 @@ struct AxisSum {
 /// The size of the largest marginal that `project` forms.
 Index marginal_cells(const Grid& grid);
 
+/// The number of sums that `project` gathers.
+Index projection_sums(const Grid& grid);
+
 /// W on a grid, in the memory of the host or of a GPU. Cells are numbered in the order of memory.
-class State {
+///
+/// W is `unit` times what a cell holds. In double precision the unit is 1. In single it is a power
+/// of two that keeps the cells near 1, since W in SI units is far beyond the range of a float.
+class State : public StoredCells {
  public:
-  explicit State(const Grid& grid) : grid_(grid) {}
-  State(const State&) = delete;
-  State& operator=(const State&) = delete;
-  virtual ~State() = default;
+  State(const Grid& grid, Precision precision) : grid_(grid), precision_(precision) {}
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
+  [[nodiscard]] Precision precision() const final { return precision_; }
+  [[nodiscard]] double unit() const final { return unit_; }
 
   /// An address in the memory that holds it.
-  [[nodiscard]] virtual Real* cells() const = 0;
+  [[nodiscard]] virtual void* cells() const = 0;
 
-  virtual void fill(const Expression& w) = 0;
+  void fill(const Expression& w);
 
-  /// W = the sum over the modes theta of modes(q, theta) exp(i theta (p - p_min)).
-  /// For W to be real, the value at -theta must be the conjugate of that at theta.
-  virtual void fill_from_modes(const ComplexExpression& modes) = 0;
+  /// W = the sum over the modes theta of modes(q, theta) exp(i theta (p - p_min)). The largest
+  /// must be near 1. For W to be real, the value at -theta must be the conjugate of that at theta.
+  void fill_from_modes(const ComplexExpression& modes);
 
-  /// W = weight W + other_weight other, for a state in the same memory and on the same grid.
-  virtual void combine(double weight, const State& other, double other_weight) = 0;
+  /// W = weight W + other_weight other, for a state of the same memory, grid and precision.
+  void combine(double weight, const State& other, double other_weight);
   void scale(double factor) { combine(factor, *this, 0); }
 
-  void write(Index first_cell, std::span<const Real> values);
-  void read(Index first_cell, std::span<Real> values);
+  /// Gives up W, and makes ready for `write` to bring values whose mean size is about this.
+  void expect_size(double size);
+
+  void write(Index first_cell, std::span<const double> values);
+  void read(Index first_cell, std::span<double> values);
+  void copy_out(Index first_cell, Index count, void* destination) final;
   CellSums project();
 
  protected:
   /// `sum_planes` gives the sums of W, of max(-W, 0) and of W^2.
   static constexpr Index sums_of_a_plane = 3;
+  friend Index projection_sums(const Grid& grid);
 
  private:
-  virtual void write_cells(Index first_cell, std::span<const Real> values) = 0;
-  virtual void read_cells(Index first_cell, std::span<Real> values) = 0;
+  // These know nothing of the unit.
 
-  /// Sums over each momentum plane, as (kind of sum, plane).
-  virtual std::vector<double> sum_planes() = 0;
+  /// Sets the cells to factor w, and returns the sum of |w|.
+  virtual double fill_cells(const Expression& w, double factor) = 0;
+  virtual void fill_cells_from_modes(const ComplexExpression& modes) = 0;
+  virtual void combine_cells(double weight, const State& other, double other_weight) = 0;
+  virtual void write_bytes(std::size_t first, std::size_t count, const void* source) = 0;
+  virtual void read_bytes(std::size_t first, std::size_t count, void* destination) = 0;
 
-  /// Sums the state over one axis and keeps the result, for `sum_marginal` to sum over another.
+  /// Starts the gathered sums with those over each momentum plane, as (kind of sum, plane).
+  virtual void sum_planes() = 0;
+
+  /// Sums the state over one axis and keeps the result. `sum_marginal` sums that over another,
+  /// into the gathered sums from `first` on.
   virtual void form_marginal(const AxisSum& shape) = 0;
-  virtual std::vector<double> sum_marginal(const AxisSum& shape) = 0;
+  virtual void sum_marginal(const AxisSum& shape, Index first) = 0;
 
-  void require_cells(Index first_cell, std::size_t count) const;
+  /// Waits for the `projection_sums` values.
+  virtual const double* gathered_sums() = 0;
+
+  void require_cells(Index first_cell, Index count) const;
 
   Grid grid_;
+  Precision precision_;
+  double unit_ = 1;
 };
 
 }  // namespace wigner

@@ -20,6 +20,7 @@ add_executable(wigner_tests
   propagators/gpu_test.cpp
   propagators/harness.cpp
   propagators/kernel_source_test.cpp
+  support/cards.cpp
   support/fixtures.cpp
   support/main.cpp)
 target_link_libraries(wigner_tests PRIVATE wigner_app Catch2::Catch2 ${CMAKE_DL_LIBS})

@@ -97,9 +97,10 @@ class Reader {
   }
 
   Compute compute() {
-    document_.take("compute.precision");
+    const bool is_single = document_.take_one<std::string>("compute.precision") == "single";
     Compute compute{
         .propagator = std::nullopt,
+        .precision = is_single ? Precision::float32 : Precision::float64,
         .device = static_cast<int>(document_.take_one<std::int64_t>("compute.device")),
         .threads = static_cast<int>(document_.take_one<std::int64_t>("compute.threads"))};
     for (const PropagatorKind kind : all_propagator_kinds) {

@@ -78,20 +78,15 @@ std::vector<Key> make_keys() {
   add({"output.snapshot_interval", real, "the time between snapshots", {}, positive});
   add({"output.snapshots", boolean, "whether to store the full state", Value(true)});
   add(one_of("compute.propagator", "the propagator", text("auto"), {"auto", "fused", "cufft", "cpu"}));
-  add(one_of("compute.precision", "the precision of the state", text("double"), {"double"}));
+  add(one_of("compute.precision", "the precision of the state", text("double"), {"double", "single"}));
   add(whole("compute.device", "the number of the GPU", number(0), 0, 1023));
   add(whole("compute.threads", "the number of CPU threads", number(0), 0, 1024));
   // clang-format on
   return keys;
 }
 
-/// A key or table, and the value meant, as TOML; or no value, for any.
-constexpr auto planned = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"output.checkpoint_minutes", ""},
-    {"compute.precision", "\"single\""},
-    {"health", ""},
-    {"sweep", ""},
-});
+/// Keys and tables that are refused for now.
+constexpr std::array planned{"output.checkpoint_minutes", "health", "sweep"};
 
 }  // namespace
 
@@ -147,12 +142,8 @@ std::string expectation(const Key& key) {
 }
 
 std::optional<std::string> refusal_as_planned(const Setting& setting) {
-  for (const auto& [key, value] : planned) {
-    if (!lies_within(setting.key, key)) continue;
-    if (value.empty()) return "this is not supported yet; remove it";
-    if (value == to_text(setting.value)) {
-      return fmt::format("{} is not supported yet; write {}", value, expectation(*find_key(key)));
-    }
+  for (const char* const key : planned) {
+    if (lies_within(setting.key, key)) return "this is not supported yet; remove it";
   }
   return std::nullopt;
 }

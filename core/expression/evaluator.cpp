@@ -105,22 +105,17 @@ GridIndex extents_of(VariableSet variables, const Grid& grid) {
   return extents;
 }
 
-void tabulate(const Expression& expression, const Grid& grid, const GridIndex& extents,
-              double* values) {
+std::vector<double> tabulate(const Expression& expression, const Grid& grid, AxisRange axes) {
+  const GridIndex extents = extents_of(variables_of(axes), grid);
+  std::vector<double> values(volume(extents));
   const Axis along = last_varying(extents);
   const Index length = extents[along];
   auto evaluators =
       for_each_thread([&] { return LineEvaluator({&expression, 1}, grid, along, length); });
   parallel_for(volume(extents) / length, evaluators, [&](Index line, LineEvaluator& evaluator) {
     evaluator.evaluate(unflatten(line * length, extents), 0);
-    std::ranges::copy(evaluator[0], values + line * length);
+    std::ranges::copy(evaluator[0], values.begin() + line * length);
   });
-}
-
-std::vector<double> tabulate(const Expression& expression, const Grid& grid, AxisRange axes) {
-  const GridIndex extents = extents_of(variables_of(axes), grid);
-  std::vector<double> values(volume(extents));
-  tabulate(expression, grid, extents, values.data());
   return values;
 }
 

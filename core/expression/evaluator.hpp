@@ -46,10 +46,6 @@ std::vector<double> evaluate_at(const Tape& tape, const PerAxis<double>& point, 
 /// The extent of the grid on the axes that these variables belong to, and 1 on the others.
 GridIndex extents_of(VariableSet variables, const Grid& grid);
 
-/// Fills an array with these extents with the values at t = 0.
-void tabulate(const Expression& expression, const Grid& grid, const GridIndex& extents,
-              double* values);
-
 /// The values at t = 0 of a function of the positions alone, or of the momenta alone.
 std::vector<double> tabulate(const Expression& expression, const Grid& grid, AxisRange axes);
 

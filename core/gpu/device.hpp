@@ -22,6 +22,9 @@ struct DeviceInfo {
   int architecture = 0;  ///< 90 for compute capability 9.0.
   std::size_t total_bytes = 0;
   std::size_t shared_bytes_per_block = 0;
+  std::size_t shared_bytes_per_multiprocessor = 0;
+  int registers_per_multiprocessor = 0;
+  int threads_per_multiprocessor = 0;
 };
 
 struct Launch {
@@ -52,8 +55,8 @@ class RealTransform {
   virtual ~RealTransform() = default;
 
   [[nodiscard]] virtual std::size_t work_bytes() const = 0;
-  virtual void forward(double* values, void* spectrum, void* work) = 0;
-  virtual void backward(void* spectrum, double* values, void* work) = 0;
+  virtual void forward(void* values, void* spectrum, void* work) = 0;
+  virtual void backward(void* spectrum, void* values, void* work) = 0;
 };
 
 using Memory = std::unique_ptr<void, std::function<void(void*)>>;
@@ -68,13 +71,18 @@ class Device {
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
 
   virtual Memory allocate(std::size_t bytes) = 0;
+
+  /// Pinned main memory, with which copies run at the full speed of the bus.
+  virtual Memory allocate_on_host(std::size_t bytes) = 0;
+
   virtual void upload(void* destination, const void* source, std::size_t bytes) = 0;
   virtual void download(void* destination, const void* source, std::size_t bytes) = 0;
   virtual void synchronize() = 0;
 
   virtual std::unique_ptr<Module> load(const KernelSource& source) = 0;
   virtual std::unique_ptr<RealTransform> plan_transform(std::span<const std::int64_t> shape,
-                                                        std::int64_t batch) = 0;
+                                                        std::int64_t batch,
+                                                        Precision precision) = 0;
 };
 
 /// An array in device memory.

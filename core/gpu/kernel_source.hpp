@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/precision.hpp"
+
 namespace wigner::gpu {
 
 /// A file of device code, embedded in the program under its path in the source tree.
@@ -21,6 +23,12 @@ struct KernelSource {
   std::span<const SourceFile> files;  ///< All that it may include.
   std::string generated;
   std::vector<double> constants;  ///< For the device array of that name. They are not compiled.
+  Precision precision = Precision::float64;
+
+  /// The compiler's option that gives device code its type `Real`.
+  [[nodiscard]] const char* real_option() const {
+    return precision == Precision::float64 ? "-DWIGNER_REAL=double" : "-DWIGNER_REAL=float";
+  }
 };
 
 }  // namespace wigner::gpu

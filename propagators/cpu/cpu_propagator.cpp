@@ -18,13 +18,14 @@ std::vector<Multiply> parts_of(const Multiply& stage) {
   return {stage};
 }
 
+template <class Real>
 class CpuPropagator final : public Propagator {
  public:
   CpuPropagator(Problem given, State& state)
       : Propagator(std::move(given), state),
         grid_(problem().grid),
-        cells_(state.cells()),
-        half_kick_(problem().scheme.half_kick, grid_),
+        cells_(static_cast<Real*>(state.cells())),
+        half_kick_(Multiplier::make(problem().scheme.half_kick, grid_)),
         probe_sums_(problem().probes, grid_) {
     for (const Stage& stage : problem().scheme.inner) {
       Inner& inner = inner_.emplace_back();
@@ -33,24 +34,34 @@ class CpuPropagator final : public Propagator {
         continue;
       }
       for (const Multiply& part : parts_of(std::get<Multiply>(stage))) {
-        inner.parts.emplace_back(part, grid_);
+        inner.parts.push_back(Multiplier::make(part, grid_));
       }
     }
   }
 
  private:
+  using Multiplier = cpu::Multiplier<Real>;
+
   struct Inner {
-    std::vector<cpu::Multiplier> parts;  ///< Of a Multiply.
-    std::vector<double> matrix;          ///< Of a Rescale.
+    std::vector<std::unique_ptr<Multiplier>> parts;  ///< Of a Multiply.
+    std::vector<double> matrix;                      ///< Of a Rescale.
   };
 
   void kick(double time, Kick parts) override {
-    cpu::Multiplier::Pass pass{.before = parts.close ? 1 : 0, .after = parts.open ? 1 : 0};
+    typename Multiplier::Pass pass{.before = parts.close ? 1 : 0, .after = parts.open ? 1 : 0};
     if (parts.record) {
       probe_sums_.begin(time);
-      pass.inspect = [&](Index plane, const Real* values) { probe_sums_.add_plane(plane, values); };
+      if (probe_sums_.takes_spectra()) {
+        pass.see_spectrum = [&](Index plane, const auto* spectrum) {
+          probe_sums_.add_spectrum(plane, spectrum);
+        };
+      } else {
+        pass.see_values = [&](Index plane, const Real* values) {
+          probe_sums_.add_plane(plane, values);
+        };
+      }
     }
-    half_kick_.apply(cells_, time, pass);
+    half_kick_->apply(cells_, time, pass);
     if (parts.record) probe_sums_.finish(records_);
   }
 
@@ -58,7 +69,7 @@ class CpuPropagator final : public Propagator {
     if (const auto* const rescale = std::get_if<Rescale>(&problem().scheme.inner[stage])) {
       cpu::multiply_lines(inner_[stage].matrix, rescale->along, grid_.extents(), cells_, cells_);
     }
-    for (cpu::Multiplier& part : inner_[stage].parts) part.apply(cells_, time, {});
+    for (const auto& part : inner_[stage].parts) part->apply(cells_, time, {});
   }
 
   void record_sums(double time) override {
@@ -73,7 +84,7 @@ class CpuPropagator final : public Propagator {
 
   const Grid& grid_;
   Real* cells_;
-  cpu::Multiplier half_kick_;
+  std::unique_ptr<Multiplier> half_kick_;
   std::vector<Inner> inner_;
   cpu::ProbeSums probe_sums_;
   std::vector<double> records_;
@@ -83,24 +94,27 @@ class CpuPropagator final : public Propagator {
 
 Backend cpu_backend() {
   return {make_cpu_state, [](Problem problem, State& state) {
-            return std::make_unique<CpuPropagator>(std::move(problem), state);
+            return with_real_type(
+                problem.precision, [&]<class Real>(Real) -> std::unique_ptr<Propagator> {
+                  return std::make_unique<CpuPropagator<Real>>(std::move(problem), state);
+                });
           }};
 }
 
 double cpu_bytes(const Problem& problem) {
   const Grid& grid = problem.grid;
   const std::size_t sums =
-      problem.probes.columns() * (grid.cells(position_axes) + grid.cells(momentum_axes)) +
+      problem.probes.columns() * (grid.cells(position_axes) + 3 * grid.cells(momentum_axes)) +
       2 * marginal_cells(grid);
-  double bytes = grid.bytes(sizeof(Real)) + static_cast<double>(sums) * sizeof(double) +
-                 cpu::Multiplier::bytes(problem.scheme.half_kick, grid);
+  double bytes = problem.state_bytes() + static_cast<double>(sums) * sizeof(double) +
+                 cpu::multiplier_bytes(problem.scheme.half_kick, grid, problem.precision);
   for (const Stage& stage : problem.scheme.inner) {
     if (const auto* const rescale = std::get_if<Rescale>(&stage)) {
       bytes += rescaling_matrix_bytes(*rescale, grid);
       continue;
     }
     for (const Multiply& part : parts_of(std::get<Multiply>(stage))) {
-      bytes += cpu::Multiplier::bytes(part, grid);
+      bytes += cpu::multiplier_bytes(part, grid, problem.precision);
     }
   }
   return bytes;

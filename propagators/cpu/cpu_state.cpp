@@ -1,6 +1,8 @@
 #include "propagators/cpu/cpu_state.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <numeric>
 
 #include "core/expression/evaluator.hpp"
 #include "core/parallel.hpp"
@@ -27,89 +29,122 @@ std::vector<double> sum_axis(const Value* values, const AxisSum& shape) {
   return sums;
 }
 
+template <class Real>
 class CpuState final : public State {
  public:
-  explicit CpuState(const Grid& grid)
-      : State(grid),
+  CpuState(const Grid& grid, Precision precision)
+      : State(grid, precision),
         planes_(grid.cells(position_axes)),
         plane_size_(grid.cells(momentum_axes)),
-        cells_(grid.cells()) {}
+        cells_(grid.cells()),
+        sums_(projection_sums(grid)) {}
 
-  [[nodiscard]] Real* cells() const override { return cells_.data(); }
+  [[nodiscard]] void* cells() const override { return cells_.data(); }
 
-  void fill(const Expression& w) override { tabulate(w, grid(), grid().extents(), cells()); }
+  HostMemory allocate_on_host(std::size_t bytes) override {
+    return {cpu::allocate_aligned(bytes), cpu::FftwDeleter{}};
+  }
 
-  void fill_from_modes(const ComplexExpression& modes) override {
+ private:
+  [[nodiscard]] Real* cells_of(Index plane) const { return cells_.data() + plane * plane_size_; }
+
+  double fill_cells(const Expression& w, double factor) override {
+    const Index length = grid()[grid().last_axis()].points;
+    auto evaluators =
+        for_each_thread([&] { return LineEvaluator({&w, 1}, grid(), grid().last_axis(), length); });
+    std::vector<double> sizes(planes_);
+    parallel_for(planes_, evaluators, [&](Index plane, LineEvaluator& evaluator) {
+      Real* cell = cells_of(plane);
+      double size = 0;
+      GridIndex index = unflatten(plane * plane_size_, grid().extents());
+      for (; index[Axis::p_x] < plane_size_ / length; ++index[Axis::p_x]) {
+        evaluator.evaluate(index, 0);
+        for (const double value : evaluator[0]) {
+          *cell++ = static_cast<Real>(factor * value);
+          size += std::abs(value);
+        }
+      }
+      sizes[plane] = size;
+    });
+    return std::accumulate(sizes.begin(), sizes.end(), 0.0);
+  }
+
+  void fill_cells_from_modes(const ComplexExpression& modes) override {
     const Sheets sheets(grid(), grid().momenta());
     const Index length = sheets.mode_extents[grid().last_axis()];
-    const cpu::FftwTransform transform(sheets.shape, 1);
+    const cpu::FftwTransform<double> transform(sheets.shape, 1);
     auto workspaces = for_each_thread([&] {
       return std::pair{
           LineEvaluator(std::array{modes.re, modes.im}, grid(), grid().last_axis(), length),
-          cpu::SheetBuffers(sheets.size, sheets.modes)};
+          cpu::SheetBuffers<double>(sheets.size, sheets.modes)};
     });
     parallel_for(planes_, workspaces, [&](Index plane, auto& workspace) {
       auto& [evaluator, buffers] = workspace;
-      cpu::Complex* mode = buffers.spectrum.data();
+      std::complex<double>* mode = buffers.spectrum.data();
       GridIndex index = unflatten(plane, sheets.extents);
       for (; index[Axis::p_x] < sheets.modes / length; ++index[Axis::p_x]) {
         evaluator.evaluate(index, 0);
         for (Index j = 0; j < length; ++j) *mode++ = {evaluator[0][j], evaluator[1][j]};
       }
       transform.backward(buffers.spectrum.data(), buffers.values.data());
-      std::copy_n(buffers.values.data(), plane_size_, cells() + plane * plane_size_);
+      std::copy_n(buffers.values.data(), plane_size_, cells_of(plane));
     });
   }
 
-  void combine(double weight, const State& other, double other_weight) override {
+  void combine_cells(double weight, const State& other, double other_weight) override {
     parallel_for(planes_, [&](Index plane) {
-      Real* const own = cells() + plane * plane_size_;
-      const Real* const others = other.cells() + plane * plane_size_;
-      for (Index i = 0; i < plane_size_; ++i) own[i] = weight * own[i] + other_weight * others[i];
+      Real* const own = cells_of(plane);
+      const Real* const others = static_cast<const Real*>(other.cells()) + plane * plane_size_;
+      for (Index i = 0; i < plane_size_; ++i)
+        own[i] = static_cast<Real>(weight * own[i] + other_weight * others[i]);
     });
   }
 
- private:
-  void write_cells(Index first_cell, std::span<const Real> values) override {
-    std::ranges::copy(values, cells() + first_cell);
+  void write_bytes(std::size_t first, std::size_t count, const void* source) override {
+    std::memcpy(static_cast<std::byte*>(cells()) + first, source, count);
   }
 
-  void read_cells(Index first_cell, std::span<Real> values) override {
-    std::copy_n(cells() + first_cell, values.size(), values.begin());
+  void read_bytes(std::size_t first, std::size_t count, void* destination) override {
+    std::memcpy(destination, static_cast<std::byte*>(cells()) + first, count);
   }
 
-  std::vector<double> sum_planes() override {
-    std::vector<double> sums(sums_of_a_plane * planes_);
+  void sum_planes() override {
     parallel_for(planes_, [&](Index plane) {
       double total = 0;
       double negative = 0;
       double square = 0;
-      for (const double w : std::span(cells() + plane * plane_size_, plane_size_)) {
+      for (const double w : std::span(cells_of(plane), plane_size_)) {
         total += w;
         negative += std::abs(w) - w;
         square += w * w;
       }
-      sums[plane] = total;
-      sums[planes_ + plane] = negative / 2;
-      sums[2 * planes_ + plane] = square;
+      sums_[plane] = total;
+      sums_[planes_ + plane] = negative / 2;
+      sums_[2 * planes_ + plane] = square;
     });
-    return sums;
   }
 
-  void form_marginal(const AxisSum& shape) override { marginal_ = sum_axis(cells(), shape); }
+  void form_marginal(const AxisSum& shape) override { marginal_ = sum_axis(cells_.data(), shape); }
 
-  std::vector<double> sum_marginal(const AxisSum& shape) override {
-    return sum_axis(marginal_.data(), shape);
+  void sum_marginal(const AxisSum& shape, Index first) override {
+    std::ranges::copy(sum_axis(marginal_.data(), shape), sums_.begin() + first);
   }
+
+  const double* gathered_sums() override { return sums_.data(); }
 
   Index planes_;
   Index plane_size_;
   cpu::AlignedArray<Real> cells_;
   std::vector<double> marginal_;
+  std::vector<double> sums_;
 };
 
 }  // namespace
 
-std::unique_ptr<State> make_cpu_state(const Grid& grid) { return std::make_unique<CpuState>(grid); }
+std::unique_ptr<State> make_cpu_state(const Grid& grid, Precision precision) {
+  return with_real_type(precision, [&]<class Real>(Real) -> std::unique_ptr<State> {
+    return std::make_unique<CpuState<Real>>(grid, precision);
+  });
+}
 
 }  // namespace wigner

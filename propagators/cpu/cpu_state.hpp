@@ -7,6 +7,6 @@
 namespace wigner {
 
 /// A state in main memory.
-std::unique_ptr<State> make_cpu_state(const Grid& grid);
+std::unique_ptr<State> make_cpu_state(const Grid& grid, Precision precision);
 
 }  // namespace wigner

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "core/parallel.hpp"
+#include "propagators/sheets.hpp"
 
 namespace wigner::cpu {
-namespace {
 
 GridIndex distinct_sheets(const Multiply& stage, const Grid& grid) {
   GridIndex extents = extents_of(stage.variables(), grid);
@@ -13,51 +13,52 @@ GridIndex distinct_sheets(const Multiply& stage, const Grid& grid) {
   return extents;
 }
 
-}  // namespace
-
-FactorTable::FactorTable(const Multiply& stage, const Grid& grid)
-    : sheets_(grid, stage.spectral),
-      spectral_(stage.spectral),
+template <class Real>
+FactorTable<Real>::FactorTable(const Multiply& stage, const Grid& grid, const GridIndex& modes)
+    : spectral_(stage.spectral),
+      modes_(volume(modes)),
+      line_length_(modes[spectral_.last]),
       depends_on_time_(stage.variables().contains(Variable::time)),
       extents_(distinct_sheets(stage, grid)),
       evaluators_(for_each_thread([&] {
         return LineEvaluator(std::array{stage.phase, stage.damping}, grid, spectral_.last,
-                             sheets_.mode_extents[spectral_.last]);
+                             line_length_);
       })),
-      factors_(volume(extents_) * sheets_.modes) {}
-
-double FactorTable::bytes(const Multiply& stage, const Grid& grid) {
-  const Index count = volume(distinct_sheets(stage, grid)) * Sheets(grid, stage.spectral).modes;
-  return static_cast<double>(count) * sizeof(Complex);
+      factors_(volume(extents_) * modes_) {
+  const Sheets sheets(grid, spectral_);
+  distinct_of_sheet_.resize(sheets.count);
+  parallel_for(sheets.count, [&](Index sheet) {
+    const GridIndex index = unflatten(sheet, sheets.extents);
+    Index distinct = 0;
+    for (const Axis axis : all_axes) {
+      if (extents_[axis] > 1) distinct = distinct * extents_[axis] + index[axis];
+    }
+    distinct_of_sheet_[sheet] = static_cast<std::uint32_t>(distinct);
+  });
 }
 
-void FactorTable::update(double time) {
+template <class Real>
+void FactorTable<Real>::update(double time) {
   if (time_ && (!depends_on_time_ || *time_ == time)) return;
   time_ = time;
-  const Index length = sheets_.mode_extents[spectral_.last];
   parallel_for(volume(extents_), evaluators_, [&](Index sheet, LineEvaluator& evaluator) {
     GridIndex index = unflatten(sheet, extents_);
-    Complex* factor = factors_.data() + sheet * sheets_.modes;
-    for (Index line = 0; line < sheets_.modes / length; ++line) {
+    Complex* factor = factors_.data() + sheet * modes_;
+    for (Index line = 0; line < modes_ / line_length_; ++line) {
       index[spectral_.first] = line;
       evaluator.evaluate(index, time);
       const std::span<const double> phase = evaluator[0];
       const std::span<const double> damping = evaluator[1];
-      for (Index mode = 0; mode < length; ++mode) {
+      for (Index mode = 0; mode < line_length_; ++mode) {
         const double size = damping[mode] == 0 ? 1 : std::exp(-damping[mode]);
-        *factor++ = Complex(size * std::cos(phase[mode]), size * std::sin(phase[mode]));
+        *factor++ =
+            Complex(std::complex(size * std::cos(phase[mode]), size * std::sin(phase[mode])));
       }
     }
   });
 }
 
-const Complex* FactorTable::of_sheet(Index sheet) const {
-  const GridIndex index = unflatten(sheet, sheets_.extents);
-  Index distinct = 0;
-  for (const Axis axis : all_axes) {
-    if (extents_[axis] > 1) distinct = distinct * extents_[axis] + index[axis];
-  }
-  return factors_.data() + distinct * sheets_.modes;
-}
+template class FactorTable<double>;
+template class FactorTable<float>;
 
 }  // namespace wigner::cpu

@@ -6,29 +6,38 @@
 #include "core/expression/evaluator.hpp"
 #include "core/scheme.hpp"
 #include "propagators/cpu/fftw_transform.hpp"
-#include "propagators/sheets.hpp"
 
 namespace wigner::cpu {
 
-/// The factors exp(i phase - damping) of a stage. Sheets share theirs along any axis that the
-/// stage does not depend on, so a drift's table is tiny, and a kick's as large as the state.
+/// The number of a stage's sheets along each axis that have factors of their own. Sheets share
+/// theirs along any axis that the stage does not depend on, so a drift's table is tiny, and a
+/// kick's as large as the state.
+GridIndex distinct_sheets(const Multiply& stage, const Grid& grid);
+
+/// The factors exp(i phase - damping) of a stage.
+template <class Real>
 class FactorTable {
  public:
-  FactorTable(const Multiply& stage, const Grid& grid);
+  using Complex = std::complex<Real>;
 
-  static double bytes(const Multiply& stage, const Grid& grid);
+  /// `modes` has the extents of a sheet's spectrum.
+  FactorTable(const Multiply& stage, const Grid& grid, const GridIndex& modes);
 
   /// Works the table out, unless it already holds for this time.
   void update(double time);
 
   /// One factor for each mode of this sheet.
-  [[nodiscard]] const Complex* of_sheet(Index sheet) const;
+  [[nodiscard]] const Complex* of_sheet(Index sheet) const {
+    return factors_.data() + distinct_of_sheet_[sheet] * modes_;
+  }
 
  private:
-  Sheets sheets_;
   AxisRange spectral_;
+  Index modes_;
+  Index line_length_;
   bool depends_on_time_;
   GridIndex extents_;  ///< Of the distinct sheets.
+  std::vector<std::uint32_t> distinct_of_sheet_;
   std::vector<LineEvaluator> evaluators_;
   AlignedArray<Complex> factors_;
   std::optional<double> time_;

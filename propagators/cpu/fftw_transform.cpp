@@ -12,12 +12,28 @@
 namespace wigner::cpu {
 namespace {
 
-fftw_complex* as_fftw(Complex* values) { return reinterpret_cast<fftw_complex*>(values); }
+fftw_complex* as_fftw(std::complex<double>* values) {
+  return reinterpret_cast<fftw_complex*>(values);
+}
+fftwf_complex* as_fftw(std::complex<float>* values) {
+  return reinterpret_cast<fftwf_complex*>(values);
+}
+
+/// Of FFTW's two names for a function, the one for this type.
+template <class Real>
+constexpr auto either(auto of_double, auto of_float) {
+  if constexpr (std::is_same_v<Real, double>) {
+    return of_double;
+  } else {
+    return of_float;
+  }
+}
 
 }  // namespace
 
 void FftwDeleter::operator()(void* memory) const { fftw_free(memory); }
 void FftwDeleter::operator()(fftw_plan_s* plan) const { fftw_destroy_plan(plan); }
+void FftwDeleter::operator()(fftwf_plan_s* plan) const { fftwf_destroy_plan(plan); }
 
 void* allocate_aligned(std::size_t bytes) {
   void* const memory = fftw_malloc(bytes);
@@ -25,31 +41,60 @@ void* allocate_aligned(std::size_t bytes) {
   return memory;
 }
 
-FftwTransform::FftwTransform(std::span<const Index> shape, Index batch) {
+template <class Value>
+FftwTransform<Value>::FftwTransform(std::span<const Index> shape, Index batch) {
+  constexpr bool is_real = std::is_same_v<Value, Real>;
   const std::vector<int> lengths(shape.begin(), shape.end());
-  const int rank = static_cast<int>(lengths.size());
-  const int count = static_cast<int>(batch);
   const int size = std::accumulate(lengths.begin(), lengths.end(), 1, std::multiplies());
-  const int modes = size / lengths.back() * (lengths.back() / 2 + 1);
-  const AlignedArray<Real> values(batch * size);
-  const AlignedArray<Complex> spectrum(batch * modes);
+  const int modes = is_real ? size / lengths.back() * (lengths.back() / 2 + 1) : size;
+  const SheetBuffers<Value> buffers(batch * size, batch * modes);
+  Value* const values = buffers.values.data();
+  auto* const spectrum = as_fftw(buffers.spectrum.data());
 
-  // A plan that is chosen by timing could round differently from one run to the next.
-  constexpr unsigned flags = FFTW_ESTIMATE | FFTW_DESTROY_INPUT;
-  forward_.reset(fftw_plan_many_dft_r2c(rank, lengths.data(), count, values.data(), nullptr, 1,
-                                        size, as_fftw(spectrum.data()), nullptr, 1, modes, flags));
-  backward_.reset(fftw_plan_many_dft_c2r(rank, lengths.data(), count, as_fftw(spectrum.data()),
-                                         nullptr, 1, modes, values.data(), nullptr, 1, size,
-                                         flags));
+  const auto plan = [&](auto make, auto* from, int from_size, auto* to, int to_size, auto... sign) {
+    // A plan that is chosen by timing could round differently from one run to the next.
+    return make(static_cast<int>(lengths.size()), lengths.data(), static_cast<int>(batch), from,
+                nullptr, 1, from_size, to, nullptr, 1, to_size, sign...,
+                FFTW_ESTIMATE | FFTW_DESTROY_INPUT);
+  };
+  if constexpr (is_real) {
+    forward_.reset(plan(either<Real>(fftw_plan_many_dft_r2c, fftwf_plan_many_dft_r2c), values, size,
+                        spectrum, modes));
+    backward_.reset(plan(either<Real>(fftw_plan_many_dft_c2r, fftwf_plan_many_dft_c2r), spectrum,
+                         modes, values, size));
+  } else {
+    constexpr auto make = either<Real>(fftw_plan_many_dft, fftwf_plan_many_dft);
+    forward_.reset(plan(make, as_fftw(values), size, spectrum, modes, FFTW_FORWARD));
+    backward_.reset(plan(make, spectrum, modes, as_fftw(values), size, FFTW_BACKWARD));
+  }
   if (!forward_ || !backward_) throw RunError("FFTW found no plan for this grid");
 }
 
-void FftwTransform::forward(Real* values, Complex* spectrum) const {
-  fftw_execute_dft_r2c(forward_.get(), values, as_fftw(spectrum));
+template <class Value>
+void FftwTransform<Value>::forward(Value* values, Complex* spectrum) const {
+  if constexpr (std::is_same_v<Value, Real>) {
+    either<Real>(fftw_execute_dft_r2c, fftwf_execute_dft_r2c)(forward_.get(), values,
+                                                              as_fftw(spectrum));
+  } else {
+    either<Real>(fftw_execute_dft, fftwf_execute_dft)(forward_.get(), as_fftw(values),
+                                                      as_fftw(spectrum));
+  }
 }
 
-void FftwTransform::backward(Complex* spectrum, Real* values) const {
-  fftw_execute_dft_c2r(backward_.get(), as_fftw(spectrum), values);
+template <class Value>
+void FftwTransform<Value>::backward(Complex* spectrum, Value* values) const {
+  if constexpr (std::is_same_v<Value, Real>) {
+    either<Real>(fftw_execute_dft_c2r, fftwf_execute_dft_c2r)(backward_.get(), as_fftw(spectrum),
+                                                              values);
+  } else {
+    either<Real>(fftw_execute_dft, fftwf_execute_dft)(backward_.get(), as_fftw(spectrum),
+                                                      as_fftw(values));
+  }
 }
+
+template class FftwTransform<double>;
+template class FftwTransform<float>;
+template class FftwTransform<std::complex<double>>;
+template class FftwTransform<std::complex<float>>;
 
 }  // namespace wigner::cpu

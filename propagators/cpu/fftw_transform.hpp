@@ -5,17 +5,16 @@
 #include <span>
 
 #include "core/grid.hpp"
-#include "propagators/real.hpp"
 
 struct fftw_plan_s;
+struct fftwf_plan_s;
 
 namespace wigner::cpu {
-
-using Complex = std::complex<Real>;
 
 struct FftwDeleter {
   void operator()(void* memory) const;
   void operator()(fftw_plan_s* plan) const;
+  void operator()(fftwf_plan_s* plan) const;
 };
 
 void* allocate_aligned(std::size_t bytes);
@@ -32,26 +31,38 @@ class AlignedArray {
   std::unique_ptr<void, FftwDeleter> memory_;
 };
 
+/// The type of the parts of a value.
+template <class Value>
+using RealOf = decltype(std::real(Value{}));
+
 /// Room for both sides of a transform.
+template <class Value>
 struct SheetBuffers {
   SheetBuffers(Index cells, Index modes) : values(cells), spectrum(modes) {}
 
-  AlignedArray<Real> values;
-  AlignedArray<Complex> spectrum;
+  AlignedArray<Value> values;
+  AlignedArray<std::complex<RealOf<Value>>> spectrum;
 };
 
-/// Unnormalised transforms of a batch of contiguous real arrays, between the starts of two
-/// AlignedArrays. Both directions may overwrite their input. Threads can share one.
+/// Unnormalised transforms of a batch of contiguous arrays, between the starts of two
+/// AlignedArrays. Of real values, the spectrum keeps n/2 + 1 modes of the last dimension. Both
+/// directions may overwrite their input. Threads can share one.
+template <class Value>
 class FftwTransform {
  public:
+  using Real = RealOf<Value>;
+  using Complex = std::complex<Real>;
+
   FftwTransform(std::span<const Index> shape, Index batch);
 
-  void forward(Real* values, Complex* spectrum) const;
-  void backward(Complex* spectrum, Real* values) const;
+  void forward(Value* values, Complex* spectrum) const;
+  void backward(Complex* spectrum, Value* values) const;
 
  private:
-  std::unique_ptr<fftw_plan_s, FftwDeleter> forward_;
-  std::unique_ptr<fftw_plan_s, FftwDeleter> backward_;
+  using Plan = std::conditional_t<std::is_same_v<Real, double>, fftw_plan_s, fftwf_plan_s>;
+
+  std::unique_ptr<Plan, FftwDeleter> forward_;
+  std::unique_ptr<Plan, FftwDeleter> backward_;
 };
 
 }  // namespace wigner::cpu

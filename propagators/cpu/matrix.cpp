@@ -25,6 +25,7 @@ Strip weighted_sum(const double* weights, const std::vector<Strip>& strips) {
 
 }  // namespace
 
+template <class Real>
 void multiply_lines(std::span<const double> matrix, Axis along, const GridIndex& extents,
                     const Real* source, Real* result) {
   const Index length = extents[along];
@@ -49,9 +50,13 @@ void multiply_lines(std::span<const double> matrix, Axis along, const GridIndex&
     }
     for (Index point = 0; point < result_length; ++point) {
       const Strip sums = weighted_sum(&matrix[point * length], tile);
-      for (Index i = 0; i < width; ++i) results[i][point * stride] = sums[i];
+      for (Index i = 0; i < width; ++i) results[i][point * stride] = static_cast<Real>(sums[i]);
     }
   });
 }
+
+template void multiply_lines(std::span<const double>, Axis, const GridIndex&, const double*,
+                             double*);
+template void multiply_lines(std::span<const double>, Axis, const GridIndex&, const float*, float*);
 
 }  // namespace wigner::cpu

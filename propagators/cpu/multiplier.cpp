@@ -3,110 +3,181 @@
 #include <algorithm>
 
 #include "core/parallel.hpp"
+#include "propagators/cpu/factor_table.hpp"
+#include "propagators/sheets.hpp"
 
 namespace wigner::cpu {
 namespace {
 
-/// Strided sheets are gathered at least a cache line at a time, and lines in tiles of 16 KiB.
-Index tile_width(const Sheets& sheets) {
-  constexpr Index cells_in_a_cache_line = 8;
-  constexpr Index cells_in_a_tile = 2048;
-  const Index lines = std::max<Index>(1, cells_in_a_tile / sheets.size / cells_in_a_cache_line);
-  return std::min(sheets.inner, lines * cells_in_a_cache_line);
-}
+/// How the sheets of a stage are cut into tiles.
+///
+/// A stage maps real sheets to real sheets. So where the second half of the sheets has the factors
+/// of the first, two ride as the parts of one complex sheet, which FFTW transforms much faster.
+struct Tiling : Sheets {
+  Tiling(const Multiply& stage, const Grid& grid) : Sheets(grid, stage.spectral) {
+    const Axis slowest = stage.spectral.first == Axis::x ? Axis::y : Axis::x;
+    is_paired = stage.spectral.first == stage.spectral.last && grid.has(Axis::y) &&
+                grid[slowest].points % 2 == 0 && distinct_sheets(stage, grid)[slowest] == 1;
+    outer = count / inner;
+    run = inner;
+    if (is_paired) {
+      (outer > 1 ? outer : run) /= 2;
+      to_partner = run < inner ? run : outer * size * inner;
+      mode_extents[stage.spectral.last] = modes = size;
+    }
+    // Strided sheets are gathered at least a cache line at a time, and lines in tiles of 16 KiB.
+    constexpr Index cells_in_a_cache_line = 8;
+    constexpr Index cells_in_a_tile = 2048;
+    width = std::min(run, std::max<Index>(1, cells_in_a_tile / size / cells_in_a_cache_line) *
+                              cells_in_a_cache_line);
+  }
+
+  bool is_paired;
+  Index outer;
+  Index run;  ///< The neighbouring sheets, or pairs, at one value of the outer index.
+  Index to_partner = 0;
+  Index width;
+};
+
+/// `Value` is complex if the sheets are paired.
+template <class Value, class Real = RealOf<Value>>
+class TileMultiplier final : public Multiplier<Real> {
+ public:
+  using Complex = std::complex<Real>;
+  using Pass = typename Multiplier<Real>::Pass;
+
+  TileMultiplier(const Multiply& stage, const Grid& grid)
+      : tiling_(stage, grid),
+        factors_(stage, grid, tiling_.mode_extents),
+        transform_(tiling_.shape, tiling_.width),
+        workspaces_(for_each_thread([&] {
+          return Workspace{{tiling_.width * tiling_.size, tiling_.width * tiling_.modes},
+                           AlignedArray<Complex>(tiling_.modes)};
+        })) {}
+
+  void apply(Real* state, double time, const Pass& pass) override {
+    factors_.update(time);
+    const Index tiles_across = parts_of(tiling_.run, tiling_.width);
+    parallel_for(tiling_.outer * tiles_across, workspaces_, [&](Index item, Workspace& work) {
+      const Index outer = item / tiles_across;
+      const Index offset = item % tiles_across * tiling_.width;
+      const Tile tile{.first_sheet = outer * tiling_.inner + offset,
+                      .width = std::min(tiling_.width, tiling_.run - offset),
+                      .cells = state + outer * tiling_.size * tiling_.inner + offset};
+      Value* const values = work.values.data();
+      Complex* const spectrum = work.spectrum.data();
+
+      gather(tile, values);
+      transform_.forward(values, spectrum);
+      multiply(tile, spectrum, pass.before);
+      if constexpr (!is_paired) show(tile.first_sheet, work, pass);
+      multiply(tile, spectrum, pass.after);
+      transform_.backward(spectrum, values);
+      scatter(values, tile);
+    });
+  }
+
+ private:
+  static constexpr bool is_paired = !std::is_same_v<Value, Real>;
+
+  struct Workspace : SheetBuffers<Value> {
+    AlignedArray<Complex> spectrum_copy;
+  };
+
+  /// `width` neighbouring sheets, the first of which starts at `cells`.
+  struct Tile {
+    Index first_sheet;
+    Index width;
+    Real* cells;
+  };
+
+  /// A sheet over all momenta is contiguous, and so a tile by itself.
+  void show(Index sheet, Workspace& work, const Pass& pass) const {
+    if (pass.see_spectrum) pass.see_spectrum(sheet, work.spectrum.data());
+    if (!pass.see_values) return;
+    std::copy_n(work.spectrum.data(), tiling_.modes, work.spectrum_copy.data());
+    transform_.backward(work.spectrum_copy.data(), work.values.data());
+    pass.see_values(sheet, work.values.data());
+  }
+
+  /// Calls visit(cell, its value in the buffer) over the tile, in the order of the state's memory.
+  void for_each_cell(const Tile& tile, Value* values, auto visit) const {
+    const Index size = tiling_.size;
+    if (tiling_.inner == 1) {
+      for (Index point = 0; point < size; ++point) visit(tile.cells + point, values[point]);
+      return;
+    }
+    for (Index point = 0; point < size; ++point) {
+      Real* const cells = tile.cells + point * tiling_.inner;
+      for (Index sheet = 0; sheet < tile.width; ++sheet)
+        visit(cells + sheet, values[sheet * size + point]);
+    }
+  }
+
+  /// Also divides by the size of a sheet, which the transforms there and back multiply by. That is
+  /// done in double, as a rounded reciprocal would change the norm alike at every step.
+  void gather(const Tile& tile, Value* values) const {
+    const double scale = 1 / static_cast<double>(tiling_.size);
+    for_each_cell(
+        tile, values, [scale, to_partner = tiling_.to_partner](const Real* cell, Value& value) {
+          if constexpr (is_paired) {
+            value = {static_cast<Real>(*cell * scale), static_cast<Real>(cell[to_partner] * scale)};
+          } else {
+            value = static_cast<Real>(*cell * scale);
+          }
+        });
+    std::fill(values + tile.width * tiling_.size, values + tiling_.width * tiling_.size, Value{});
+  }
+
+  void scatter(Value* values, const Tile& tile) const {
+    for_each_cell(tile, values, [to_partner = tiling_.to_partner](Real* cell, Value value) {
+      *cell = std::real(value);
+      if constexpr (is_paired) cell[to_partner] = value.imag();
+    });
+  }
+
+  void multiply(const Tile& tile, Complex* spectrum, int times) const {
+    const Index count = tiling_.modes;
+    for (Index sheet = 0; times > 0 && sheet < tile.width; ++sheet) {
+      const Complex* const factors = factors_.of_sheet(tile.first_sheet + sheet);
+      Complex* const modes = spectrum + sheet * count;
+      for (int repeat = 0; repeat < times; ++repeat) {
+        for (Index mode = 0; mode < count; ++mode) {
+          // Written out, as the operator's care for infinities keeps the loop from vectorising.
+          const Complex a = modes[mode];
+          const Complex b = factors[mode];
+          modes[mode] = {a.real() * b.real() - a.imag() * b.imag(),
+                         a.real() * b.imag() + a.imag() * b.real()};
+        }
+      }
+    }
+  }
+
+  Tiling tiling_;
+  FactorTable<Real> factors_;
+  FftwTransform<Value> transform_;
+  std::vector<Workspace> workspaces_;
+};
 
 }  // namespace
 
-Multiplier::Multiplier(const Multiply& stage, const Grid& grid)
-    : sheets_(grid, stage.spectral),
-      tile_width_(tile_width(sheets_)),
-      factors_(stage, grid),
-      transform_(sheets_.shape, tile_width_),
-      workspaces_(for_each_thread([&] {
-        return Workspace{.values = AlignedArray<Real>(tile_width_ * sheets_.size),
-                         .spectrum = AlignedArray<Complex>(tile_width_ * sheets_.modes),
-                         .spectrum_copy = AlignedArray<Complex>(tile_width_ * sheets_.modes)};
-      })) {}
-
-double Multiplier::bytes(const Multiply& stage, const Grid& grid) {
-  const Sheets sheets(grid, stage.spectral);
-  const std::size_t workspace =
-      tile_width(sheets) * (sheets.size * sizeof(Real) + 2 * sheets.modes * sizeof(Complex));
-  return FactorTable::bytes(stage, grid) + static_cast<double>(workspace) * omp_get_max_threads();
+template <class Real>
+std::unique_ptr<Multiplier<Real>> Multiplier<Real>::make(const Multiply& stage, const Grid& grid) {
+  if (Tiling(stage, grid).is_paired)
+    return std::make_unique<TileMultiplier<std::complex<Real>>>(stage, grid);
+  return std::make_unique<TileMultiplier<Real>>(stage, grid);
 }
 
-void Multiplier::apply(Real* state, double time, const Pass& pass) {
-  factors_.update(time);
-  const Index inner = sheets_.inner;
-  const Index tiles_across = (inner + tile_width_ - 1) / tile_width_;
-  parallel_for(sheets_.count / inner * tiles_across, workspaces_, [&](Index item, Workspace& work) {
-    const Index outer = item / tiles_across;
-    const Index offset = item % tiles_across * tile_width_;
-    const Tile tile{.first_sheet = outer * inner + offset,
-                    .width = std::min(tile_width_, inner - offset),
-                    .cells = state + outer * sheets_.size * inner + offset};
-    Real* const values = work.values.data();
-    Complex* const spectrum = work.spectrum.data();
+template class Multiplier<double>;
+template class Multiplier<float>;
 
-    gather(tile, values);
-    transform_.forward(values, spectrum);
-    multiply(tile, spectrum, pass.before);
-    if (pass.inspect) {
-      std::copy_n(spectrum, tile_width_ * sheets_.modes, work.spectrum_copy.data());
-      transform_.backward(work.spectrum_copy.data(), values);
-      for (Index sheet = 0; sheet < tile.width; ++sheet) {
-        pass.inspect(tile.first_sheet + sheet, values + sheet * sheets_.size);
-      }
-    }
-    multiply(tile, spectrum, pass.after);
-    transform_.backward(spectrum, values);
-    scatter(values, tile);
-  });
-}
-
-/// Also divides by the size of a sheet, which the transforms there and back multiply by.
-void Multiplier::gather(const Tile& tile, Real* values) const {
-  const Index size = sheets_.size;
-  const Real scale = 1 / static_cast<Real>(size);
-  if (sheets_.inner == 1) {
-    std::transform(tile.cells, tile.cells + size, values, [=](Real w) { return w * scale; });
-    return;
-  }
-  for (Index point = 0; point < size; ++point) {
-    const Real* const cells = tile.cells + point * sheets_.inner;
-    for (Index sheet = 0; sheet < tile.width; ++sheet) {
-      values[sheet * size + point] = cells[sheet] * scale;
-    }
-  }
-  std::fill(values + tile.width * size, values + tile_width_ * size, 0);
-}
-
-void Multiplier::scatter(const Real* values, const Tile& tile) const {
-  const Index size = sheets_.size;
-  if (sheets_.inner == 1) {
-    std::copy_n(values, size, tile.cells);
-    return;
-  }
-  for (Index point = 0; point < size; ++point) {
-    Real* const cells = tile.cells + point * sheets_.inner;
-    for (Index sheet = 0; sheet < tile.width; ++sheet) cells[sheet] = values[sheet * size + point];
-  }
-}
-
-void Multiplier::multiply(const Tile& tile, Complex* spectrum, int times) const {
-  for (Index sheet = 0; times > 0 && sheet < tile.width; ++sheet) {
-    const Complex* const factors = factors_.of_sheet(tile.first_sheet + sheet);
-    Complex* const modes = spectrum + sheet * sheets_.modes;
-    for (int repeat = 0; repeat < times; ++repeat) {
-      for (Index mode = 0; mode < sheets_.modes; ++mode) {
-        // Written out, as the operator's care for infinities keeps the loop from vectorising.
-        const Complex a = modes[mode];
-        const Complex b = factors[mode];
-        modes[mode] = {a.real() * b.real() - a.imag() * b.imag(),
-                       a.real() * b.imag() + a.imag() * b.real()};
-      }
-    }
-  }
+double multiplier_bytes(const Multiply& stage, const Grid& grid, Precision precision) {
+  const Tiling tiling(stage, grid);
+  const Index factors = volume(distinct_sheets(stage, grid)) * tiling.modes;
+  const Index workspace = (2 * tiling.width + 1) * tiling.modes;
+  return static_cast<double>(factors + workspace * omp_get_max_threads()) *
+             static_cast<double>(complex_bytes(precision)) +
+         static_cast<double>(tiling.count) * sizeof(std::uint32_t);
 }
 
 }  // namespace wigner::cpu

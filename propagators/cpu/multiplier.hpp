@@ -1,55 +1,36 @@
 #pragma once
 
+#include <complex>
 #include <functional>
-#include <vector>
+#include <memory>
 
-#include "propagators/cpu/factor_table.hpp"
+#include "core/grid.hpp"
+#include "core/precision.hpp"
+#include "core/scheme.hpp"
 
 namespace wigner::cpu {
 
 /// Carries out a Multiply on a few neighbouring sheets at a time, while they are in the cache.
+template <class Real>
 class Multiplier {
  public:
-  using Inspect = std::function<void(Index sheet, const Real* values)>;
-
-  /// Multiply `before` times, show each sheet to `inspect` if it is set, and multiply `after`
-  /// times.
+  /// Multiply `before` times, show each sheet to those of the two functions that are set, and
+  /// multiply `after` times. The spectrum is divided by the size of the sheet. Only a stage over
+  /// all momenta can be looked at.
   struct Pass {
     int before = 1;
-    Inspect inspect = nullptr;
+    std::function<void(Index sheet, const std::complex<Real>* spectrum)> see_spectrum = nullptr;
+    std::function<void(Index sheet, const Real* values)> see_values = nullptr;
     int after = 0;
   };
 
-  Multiplier(const Multiply& stage, const Grid& grid);
+  static std::unique_ptr<Multiplier> make(const Multiply& stage, const Grid& grid);
 
-  /// The memory for its table and its workspaces.
-  static double bytes(const Multiply& stage, const Grid& grid);
-
-  void apply(Real* state, double time, const Pass& pass);
-
- private:
-  struct Workspace {
-    AlignedArray<Real> values;
-    AlignedArray<Complex> spectrum;
-    AlignedArray<Complex> spectrum_copy;
-  };
-
-  /// `width` neighbouring sheets, the first of which starts at `cells`.
-  struct Tile {
-    Index first_sheet;
-    Index width;
-    Real* cells;
-  };
-
-  void gather(const Tile& tile, Real* values) const;
-  void scatter(const Real* values, const Tile& tile) const;
-  void multiply(const Tile& tile, Complex* spectrum, int times) const;
-
-  Sheets sheets_;
-  Index tile_width_;
-  FactorTable factors_;
-  FftwTransform transform_;
-  std::vector<Workspace> workspaces_;
+  virtual ~Multiplier() = default;
+  virtual void apply(Real* state, double time, const Pass& pass) = 0;
 };
+
+/// The memory for a multiplier's tables and its workspaces.
+double multiplier_bytes(const Multiply& stage, const Grid& grid, Precision precision);
 
 }  // namespace wigner::cpu

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/expression/separation.hpp"
 #include "core/parallel.hpp"
 
 namespace wigner::cpu {
@@ -48,58 +49,112 @@ LineEvaluator evaluator_of(const std::vector<std::size_t>& columns, const Factor
 ProbeSums::ProbeSums(const FactoredProbes& probes, const Grid& grid)
     : probes_(probes),
       grid_(grid),
+      planes_(grid.cells(position_axes)),
+      plane_size_(grid.cells(momentum_axes)),
+      sheets_(grid, grid.momenta()),
       tabulated_columns_(columns_where(probes, false)),
       evaluated_columns_(columns_where(probes, true)),
       tabulator_(evaluator_of(tabulated_columns_, probes, grid)),
-      tables_(tabulated_columns_.size() * grid.cells(momentum_axes)),
+      tables_(tabulated_columns_.size() * plane_size_),
+      transform_(sheets_.shape, 1),
       evaluators_(for_each_thread([&] { return evaluator_of(evaluated_columns_, probes, grid); })),
       weights_(probes.weights(), grid, grid.positions().last, grid[grid.positions().last].points),
-      plane_sums_(probes.columns() * grid.cells(position_axes)) {}
+      plane_sums_(probes.columns() * planes_) {
+  for (const std::size_t column : tabulated_columns_) {
+    const Expression& g = probes.integrands[column];
+    spectra_.push_back(
+        {split_sum(g, variables_of(Axis::p_x), variables_of(Axis::p_y)).has_value(), {}});
+    tables_depend_on_time_ = tables_depend_on_time_ || g.variables().contains(Variable::time);
+  }
+  tabulate();
+}
 
 void ProbeSums::begin(double time) {
   time_ = time;
-  const Index size = grid_.cells(momentum_axes);
+  if (tables_depend_on_time_) tabulate();
+}
+
+void ProbeSums::tabulate() {
   const Index length = grid_[grid_.last_axis()].points;
-  for (GridIndex index; index[Axis::p_x] < size / length; ++index[Axis::p_x]) {
-    tabulator_.evaluate(index, time);
+  for (GridIndex index; index[Axis::p_x] < plane_size_ / length; ++index[Axis::p_x]) {
+    tabulator_.evaluate(index, time_);
     const Index row = index[Axis::p_x] * length;
     for (std::size_t table = 0; table < tabulated_columns_.size(); ++table) {
-      std::ranges::copy(tabulator_[table], &tables_[table * size + row]);
+      std::ranges::copy(tabulator_[table], &tables_[table * plane_size_ + row]);
+    }
+  }
+  const SheetBuffers<double> work(plane_size_, sheets_.modes);
+  for (std::size_t table = 0; table < spectra_.size(); ++table) {
+    std::copy_n(&tables_[table * plane_size_], plane_size_, work.values.data());
+    transform_.forward(work.values.data(), work.spectrum.data());
+    auto& modes = spectra_[table].modes;
+    modes.assign(work.spectrum.data(), work.spectrum.data() + sheets_.modes);
+    for (Index mode = 0; mode < sheets_.modes; ++mode) {
+      if (2 * (mode % (length / 2 + 1)) % length != 0) modes[mode] *= 2;
     }
   }
 }
 
-void ProbeSums::add_plane(Index plane, const Real* values) {
-  const Index size = grid_.cells(momentum_axes);
-  const auto sum_of = [&](std::size_t column) -> double& {
-    return plane_sums_[column * grid_.cells(position_axes) + plane];
+template <class Real>
+void ProbeSums::add_spectrum(Index plane, const std::complex<Real>* spectrum) {
+  const Index length = grid_[grid_.last_axis()].points;
+  const Index row_modes = length / 2 + 1;
+  const auto product = [](const auto* a, const auto* b, Index count) {
+    return dot(reinterpret_cast<const RealOf<std::decay_t<decltype(*a)>>*>(a),
+               reinterpret_cast<const Real*>(b), 2 * count);
   };
-  sum_of(probes_.integrands.size()) = dot(values, values, size);
+
+  // All modes of a row stand for their mirror images too, but the first and a Nyquist mode.
+  double square = 2 * product(spectrum, spectrum, sheets_.modes);
+  for (Index row = 0; row < sheets_.modes; row += row_modes) {
+    square -= std::norm(std::complex<double>(spectrum[row]));
+    if (length % 2 == 0) square -= std::norm(std::complex<double>(spectrum[row + length / 2]));
+  }
+  sum_of(probes_.integrands.size(), plane) = square * static_cast<double>(plane_size_);
+
+  for (std::size_t table = 0; table < spectra_.size(); ++table) {
+    const auto& [is_marginal, modes] = spectra_[table];
+    double sum = product(modes.data(), spectrum, is_marginal ? row_modes : sheets_.modes);
+    for (Index row = row_modes; is_marginal && row < sheets_.modes; row += row_modes) {
+      sum += modes[row].real() * spectrum[row].real() + modes[row].imag() * spectrum[row].imag();
+    }
+    sum_of(tabulated_columns_[table], plane) = sum;
+  }
+}
+
+template <class Real>
+void ProbeSums::add_plane(Index plane, const Real* values) {
+  sum_of(probes_.integrands.size(), plane) = dot(values, values, plane_size_);
   for (std::size_t table = 0; table < tabulated_columns_.size(); ++table) {
-    sum_of(tabulated_columns_[table]) = dot(&tables_[table * size], values, size);
+    sum_of(tabulated_columns_[table], plane) =
+        dot(&tables_[table * plane_size_], values, plane_size_);
   }
   if (evaluated_columns_.empty()) return;
 
-  for (const std::size_t column : evaluated_columns_) sum_of(column) = 0;
+  for (const std::size_t column : evaluated_columns_) sum_of(column, plane) = 0;
   LineEvaluator& evaluator = evaluators_[omp_get_thread_num()];
   const Index length = grid_[grid_.last_axis()].points;
   GridIndex index{{plane / grid_[Axis::y].points, plane % grid_[Axis::y].points, 0, 0}};
-  for (; index[Axis::p_x] < size / length; ++index[Axis::p_x], values += length) {
+  for (; index[Axis::p_x] < plane_size_ / length; ++index[Axis::p_x], values += length) {
     evaluator.evaluate(index, time_);
     for (std::size_t i = 0; i < evaluated_columns_.size(); ++i) {
-      sum_of(evaluated_columns_[i]) += dot(evaluator[i].data(), values, length);
+      sum_of(evaluated_columns_[i], plane) += dot(evaluator[i].data(), values, length);
     }
   }
 }
 
+template void ProbeSums::add_spectrum(Index, const std::complex<double>*);
+template void ProbeSums::add_spectrum(Index, const std::complex<float>*);
+template void ProbeSums::add_plane(Index, const double*);
+template void ProbeSums::add_plane(Index, const float*);
+
 void ProbeSums::finish(std::vector<double>& records) {
   std::vector<double> sums(probes_.terms.size());
-  const Index planes = grid_.cells(position_axes);
   const Index length = grid_[grid_.positions().last].points;
-  for (GridIndex index; index[Axis::x] < planes / length; ++index[Axis::x]) {
+  for (GridIndex index; index[Axis::x] < planes_ / length; ++index[Axis::x]) {
     weights_.evaluate(index, time_);
     for (std::size_t term = 0; term < sums.size(); ++term) {
-      const double* const column = &plane_sums_[probes_.terms[term].column * planes];
+      const double* const column = &plane_sums_[probes_.terms[term].column * planes_];
       sums[term] += dot(weights_[term].data(), column + index[Axis::x] * length, length);
     }
   }

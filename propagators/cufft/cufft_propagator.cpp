@@ -17,15 +17,16 @@ namespace {
 constexpr double largest_batch_bytes = 256 << 20;
 constexpr double largest_batch_in_states = 0.25;
 
-double batch_bytes(const Grid& grid) {
-  return std::min(largest_batch_bytes, largest_batch_in_states * grid.bytes(sizeof(Real)));
+double batch_bytes(const Problem& problem) {
+  return std::min(largest_batch_bytes, largest_batch_in_states * problem.state_bytes());
 }
 
 /// A Multiply, ready to run.
 struct LoadedStage {
-  LoadedStage(const Multiply& stage, const Grid& grid, gpu::Device& device)
-      : sheets(grid, stage.spectral), transforms(sheets, batch_bytes(grid), device) {
-    SourceBuilder source;
+  LoadedStage(const Multiply& stage, const Problem& problem, gpu::Device& device)
+      : sheets(problem.grid, stage.spectral),
+        transforms(sheets, batch_bytes(problem), problem.precision, device) {
+    SourceBuilder source(problem.precision);
     source.spectral_axes(stage.spectral);
     source.function("phase", stage.phase);
     source.function("damping", stage.damping);
@@ -41,7 +42,7 @@ class CufftPropagator final : public GpuPropagator {
  public:
   CufftPropagator(Problem given, GpuState& state)
       : GpuPropagator(std::move(given), state),
-        half_kick_(problem().scheme.half_kick, problem().grid, state.device()) {
+        half_kick_(problem().scheme.half_kick, problem(), state.device()) {
     gpu::Device& device = state.device();
     Index cells = 0;
     Index modes = 0;
@@ -56,11 +57,11 @@ class CufftPropagator final : public GpuPropagator {
     const std::vector<Stage>& inner = problem().scheme.inner;
     for (std::size_t i = 0; i < inner.size(); ++i) {
       if (const auto* const stage = std::get_if<Multiply>(&inner[i])) {
-        make_room_for(inner_.try_emplace(i, *stage, problem().grid, device).first->second);
+        make_room_for(inner_.try_emplace(i, *stage, problem(), device).first->second);
       }
     }
-    gathered_ = gpu::Buffer<Real>(device, cells);
-    spectra_ = gpu::Buffer<kernels::Complex>(device, modes);
+    gathered_ = device.allocate(cells * real_bytes(problem().precision));
+    spectra_ = device.allocate(modes * complex_bytes(problem().precision));
     work_ = device.allocate(work_bytes);
   }
 
@@ -79,30 +80,30 @@ class CufftPropagator final : public GpuPropagator {
     const Sheets& sheets = stage.sheets;
     const bool strided = sheets.inner > 1;
     stage.transforms.for_each_batch([&](kernels::Batch batch, gpu::RealTransform& transform) {
-      Real* const values = strided ? gathered_.data() : view().cells + batch.first * sheets.size;
+      const std::size_t offset = batch.first * sheets.size * real_bytes(problem().precision);
+      void* const values =
+          strided ? gathered_.get() : static_cast<std::byte*>(view().cells) + offset;
       if (strided) transpose("gather", stage, batch);
-      transform.forward(values, spectra_.data(), work_.get());
+      transform.forward(values, spectra_.get(), work_.get());
       stage.module->launch(
           "multiply", thread_for_each(batch.count * sheets.modes),
           kernels::MultiplyArguments{
-              .spectra = {spectra_.data(), view().grid, batch, static_cast<int>(sheets.modes)},
+              .spectra = {spectra_.get(), view().grid, batch, static_cast<int>(sheets.modes)},
               .time = time,
               .repeats = repeats,
               .scale = 1 / static_cast<double>(sheets.size)});
-      transform.backward(spectra_.data(), values, work_.get());
+      transform.backward(spectra_.get(), values, work_.get());
       if (strided) transpose("scatter", stage, batch);
     });
   }
 
   void transpose(const std::string& kernel, LoadedStage& stage, const kernels::Batch& batch) {
-    const auto tiles = [](Index count) {
-      return (count + kernels::transpose_tile - 1) / kernels::transpose_tile;
-    };
+    const auto tiles = [](Index count) { return parts_of(count, kernels::transpose_tile); };
     stage.module->launch(
         kernel,
         {.blocks = tiles(batch.count) * tiles(stage.sheets.size), .threads = kernels::block_size},
         kernels::TransposeArguments{.state = view().cells,
-                                    .contiguous = gathered_.data(),
+                                    .contiguous = gathered_.get(),
                                     .batch = batch,
                                     .size = static_cast<int>(stage.sheets.size),
                                     .inner = stage.sheets.inner});
@@ -110,8 +111,8 @@ class CufftPropagator final : public GpuPropagator {
 
   LoadedStage half_kick_;
   std::map<std::size_t, LoadedStage> inner_;  ///< By their place among the inner stages.
-  gpu::Buffer<Real> gathered_;
-  gpu::Buffer<kernels::Complex> spectra_;
+  gpu::Memory gathered_;
+  gpu::Memory spectra_;
   gpu::Memory work_;
 };
 
@@ -124,8 +125,8 @@ double cufft_bytes(const Problem& problem) {
   constexpr double scratch_in_batches = 1 + 1.25 + largest_work_in_batches;
   const Grid& grid = problem.grid;
   const Index largest_sheet = std::max(grid.cells(position_axes), grid.cells(momentum_axes));
-  const double batch =
-      std::max(batch_bytes(grid), 2.0 * sizeof(Real) * static_cast<double>(largest_sheet));
+  const double batch = std::max(
+      batch_bytes(problem), static_cast<double>(2 * largest_sheet * real_bytes(problem.precision)));
   return GpuPropagator::bytes(problem) + scratch_in_batches * batch;
 }
 

@@ -60,8 +60,11 @@ extern "C" __global__ void scatter(Given<TransposeArguments> given) { transpose<
 /// spectrum *= scale exp(repeats (i phase - damping)). One thread for each mode.
 extern "C" __global__ void __launch_bounds__(block_size) multiply(Given<MultiplyArguments> given) {
   with_own_mode(given.spectra, given.time, [&](Complex& value, const Point& at) {
-    const double size = given.scale * exp(-given.repeats * damping(at));
-    value = value * polar(size, given.repeats * phase(at));
+    const auto size = static_cast<Real>(exp(-given.repeats * damping(at)));
+    const Complex product = value * polar(size, given.repeats * phase(at));
+    // The scale stays a double, as rounding it would change the norm alike at every step.
+    value = {static_cast<Real>(product.re * given.scale),
+             static_cast<Real>(product.im * given.scale)};
   });
 }
 

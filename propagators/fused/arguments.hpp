@@ -1,31 +1,30 @@
 #pragma once
 
-// The arguments of the kernels in lines.cu and kick.cu. NVRTC reads this file too.
+// The arguments of the fused kernels. NVRTC reads this file too.
 
 #include "propagators/gpu/arguments.hpp"
 
 namespace wigner::kernels {
 
-/// For a table that is worked out once, or at each step if it depends on the time.
-struct TabulateArguments {
-  GridView grid;
-  double time;
-  Complex* table;
+/// A mode of an integrand. It is double in any precision, as the sums are.
+struct alignas(2 * sizeof(double)) IntegrandMode {
+  double re;
+  double im;
 };
 
-struct LineArguments {
-  Real* state;
-  const Complex* factors;
-};
-
-struct KickArguments {
+/// For a pass over the state, and for the kernels that work out its tables.
+struct PassArguments {
   StateView state;
   double time;
-  bool close = false;
-  bool record = false;
-  bool open = false;
-  const Complex* integrand_spectra = nullptr;  ///< (integrand, mode of the marginals)
-  double* plane_sums = nullptr;                ///< (column, plane)
+
+  // What a pass over planes does, as in Propagator::Kick.
+  bool close;
+  bool record;
+  bool open;
+
+  void* factors;           ///< Complex for lines.cu; the Real decays of factors.cuh.
+  IntegrandMode* spectra;  ///< (integrand, mode of a row, row)
+  double* plane_sums;      ///< (column, plane)
 };
 
 }  // namespace wigner::kernels

@@ -1,7 +1,8 @@
 #include "propagators/fused/fused_propagator.hpp"
 
+#include <algorithm>
+
 #include "propagators/fused/arguments.hpp"
-#include "propagators/fused/plan.hpp"
 #include "propagators/gpu/gpu_propagator.hpp"
 
 namespace wigner {
@@ -9,40 +10,49 @@ namespace {
 
 class LoadedPass {
  public:
-  LoadedPass(const FusedPass& pass, gpu::Device& device)
-      : kind_(pass.kind),
+  LoadedPass(const fused::Pass& pass, gpu::Device& device)
+      : kernel_(pass.kernel),
         module_(device.load(pass.source)),
         launch_(pass.launch),
-        table_(device, pass.table_size),
-        table_size_(pass.table_size),
-        table_depends_on_time_(pass.table_depends_on_time) {}
+        factors_{"tabulate_factors", pass.factors, device.allocate(pass.factors.bytes)},
+        spectra_{"tabulate_spectra", pass.spectra, device.allocate(pass.spectra.bytes)} {}
 
-  [[nodiscard]] FusedPass::Kind kind() const { return kind_; }
-
-  /// The pass's table, worked out for this time unless it already holds.
-  const kernels::Complex* table(const kernels::GridView& grid, double time) {
-    if (!tabulated_ || table_depends_on_time_) {
-      module_->launch("tabulate", thread_for_each(table_size_),
-                      kernels::TabulateArguments{grid, time, table_.data()});
-      tabulated_ = true;
-    }
-    return table_.data();
-  }
-
-  template <class Arguments>
-  void run(const std::string& kernel, const Arguments& arguments) {
-    module_->launch(kernel, launch_, arguments);
+  /// Adds its own tables to the arguments.
+  void run(kernels::PassArguments arguments) {
+    arguments.factors = factors_.memory.get();
+    arguments.spectra = static_cast<kernels::IntegrandMode*>(spectra_.memory.get());
+    update(factors_, arguments);
+    if (arguments.record) update(spectra_, arguments);
+    module_->launch(kernel_, launch_, arguments);
   }
 
  private:
-  FusedPass::Kind kind_;
+  struct LoadedTable {
+    std::string kernel;
+    fused::Table shape;
+    gpu::Memory memory;
+    bool holds = false;
+  };
+
+  void update(LoadedTable& table, const kernels::PassArguments& arguments) {
+    if (table.shape.bytes == 0 || table.holds) return;
+    module_->launch(table.kernel, table.shape.launch, arguments);
+    table.holds = !table.shape.depends_on_time;
+  }
+
+  std::string kernel_;
   std::unique_ptr<gpu::Module> module_;
   gpu::Launch launch_;
-  gpu::Buffer<kernels::Complex> table_;
-  Index table_size_;
-  bool table_depends_on_time_;
-  bool tabulated_ = false;
+  LoadedTable factors_;
+  LoadedTable spectra_;
 };
+
+std::vector<LoadedPass> load(const fused::Passes& passes, gpu::Device& device) {
+  std::vector<LoadedPass> loaded;
+  loaded.reserve(passes.size());
+  for (const fused::Pass& pass : passes) loaded.emplace_back(pass, device);
+  return loaded;
+}
 
 FusedPlan required_plan(const Problem& problem, const gpu::DeviceInfo& device) {
   auto plan = plan_fused(problem, device);
@@ -54,47 +64,42 @@ FusedPlan required_plan(const Problem& problem, const gpu::DeviceInfo& device) {
 
 class FusedPropagator final : public GpuPropagator {
  public:
-  FusedPropagator(Problem given, GpuState& state)
-      : GpuPropagator(std::move(given), state),
-        plan_(required_plan(problem(), state.device().info())),
-        kick_(plan_.kick, state.device()) {
-    for (const std::vector<FusedPass>& passes : plan_.inner) {
-      std::vector<LoadedPass>& loaded = inner_.emplace_back();
-      for (const FusedPass& pass : passes) loaded.emplace_back(pass, state.device());
-    }
+  FusedPropagator(Problem given, GpuState& state) : GpuPropagator(std::move(given), state) {
+    const FusedPlan plan = required_plan(problem(), state.device().info());
+    records_in_kick_ = plan.records_in_kick;
+    kick_ = load(plan.kick, state.device());
+    for (const fused::Passes& passes : plan.inner) inner_.push_back(load(passes, state.device()));
   }
 
  private:
   void kick(double time, Kick parts) override {
-    if (parts.record && !plan_.records_in_kick) {
+    if (parts.record && !records_in_kick_) {
       kick_around_record(time, parts);
       return;
     }
-    kick_.run("kick",
-              kernels::KickArguments{
-                  .state = view(),
-                  .time = time,
-                  .close = parts.close,
-                  .record = parts.record,
-                  .open = parts.open,
-                  .integrand_spectra = parts.record ? kick_.table(view().grid, time) : nullptr,
-                  .plane_sums = plane_sums()});
+    run(kick_, time, parts);
     if (parts.record) record_plane_sums(time);
   }
 
   void multiply(std::size_t stage, double time) override {
-    for (LoadedPass& pass : inner_[stage]) {
-      if (pass.kind() == FusedPass::Kind::lines) {
-        pass.run("change_lines",
-                 kernels::LineArguments{view().cells, pass.table(view().grid, time)});
-      } else {
-        pass.run("kick", kernels::KickArguments{.state = view(), .time = time, .close = true});
-      }
+    run(inner_[stage], time, {.close = true});
+  }
+
+  void run(std::vector<LoadedPass>& passes, double time, Kick parts) {
+    for (LoadedPass& pass : passes) {
+      pass.run({.state = view(),
+                .time = time,
+                .close = parts.close,
+                .record = parts.record,
+                .open = parts.open,
+                .factors = nullptr,
+                .spectra = nullptr,
+                .plane_sums = plane_sums()});
     }
   }
 
-  FusedPlan plan_;
-  LoadedPass kick_;
+  bool records_in_kick_ = false;
+  std::vector<LoadedPass> kick_;
   std::vector<std::vector<LoadedPass>> inner_;
 };
 
@@ -102,6 +107,14 @@ class FusedPropagator final : public GpuPropagator {
 
 Backend fused_backend(gpu::Device& device) { return gpu_backend<FusedPropagator>(device); }
 
-double fused_bytes(const Problem& problem) { return GpuPropagator::bytes(problem); }
+double fused_bytes(const Problem& problem, const FusedPlan& plan) {
+  std::size_t tables = 0;
+  const auto add = [&](const fused::Passes& passes) {
+    for (const fused::Pass& pass : passes) tables += pass.factors.bytes + pass.spectra.bytes;
+  };
+  add(plan.kick);
+  std::ranges::for_each(plan.inner, add);
+  return GpuPropagator::bytes(problem) + static_cast<double>(tables);
+}
 
 }  // namespace wigner

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/gpu/device.hpp"
+#include "propagators/fused/plan.hpp"
 #include "propagators/propagator.hpp"
 
 namespace wigner {
@@ -10,6 +11,6 @@ namespace wigner {
 Backend fused_backend(gpu::Device& device);
 
 /// The device memory that it needs.
-double fused_bytes(const Problem& problem);
+double fused_bytes(const Problem& problem, const FusedPlan& plan);
 
 }  // namespace wigner

@@ -1,120 +1,112 @@
 #pragma once
 
-// The transform of a line that several threads hold in their registers.
-// Generated: root_order, and roots[k] = exp(-2 pi i k/root_order).
+// The transform of a line by several threads, and how a block shares out its lines.
+// Generated: threads.
 
-#include "generated.cuh"
+#include "propagators/fused/transform.cuh"
 
 namespace wigner::kernels {
 
-/// The sign in exp(sign 2 pi i j k/n).
-constexpr int forward = -1;
-constexpr int backward = +1;
-
-/// a exp(Sign 2 pi i k/Order)
-template <int Order, int Sign>
-__forceinline__ Complex turned(Complex a, int k) {
-  const Complex root = roots[k * (root_order / Order)];
-  return a * (Sign == forward ? root : conjugate(root));
-}
-
-/// The same for a k that is known once loops are unrolled, so that easy angles cost less.
-template <int Order, int Sign>
-__forceinline__ Complex turned_by_constant(Complex a, int k) {
-  if (4 * k >= Order) {
-    a = Sign == forward ? Complex{a.im, -a.re} : Complex{-a.im, a.re};
-    k -= Order / 4;
-  }
-  if (k == 0) return a;
-  if (8 * k != Order) return turned<Order, Sign>(a, k);
-  constexpr Real root_half = 0x1.6a09e667f3bcdp-1;
-  return Complex{a.re - Sign * a.im, a.im + Sign * a.re} * root_half;
-}
-
-/// The transform of `Count` values within one thread, in natural order in and out.
-template <int Sign, int Count>
-__forceinline__ void transform(Complex (&values)[Count]) {
-  if constexpr (Count > 1) {
-    constexpr int half = Count / 2;
-    Complex even[half];
-    Complex odd[half];
-#pragma unroll
-    for (int k = 0; k < half; ++k) {
-      even[k] = values[2 * k];
-      odd[k] = values[2 * k + 1];
-    }
-    transform<Sign>(even);
-    transform<Sign>(odd);
-#pragma unroll
-    for (int k = 0; k < half; ++k) {
-      const Complex turned_odd = turned_by_constant<Count, Sign>(odd[k], k);
-      values[k] = even[k] + turned_odd;
-      values[k + half] = even[k] - turned_odd;
-    }
-  }
-}
-
-/// A line of `Length` points on `Threads` threads, transformed in two rounds (Cooley-Tukey).
+/// A line of Groups x Strands points, transformed in two rounds (Cooley and Tukey).
 ///
-/// In the wide round, thread t holds the points t + Threads j, and transforms them into one value
-/// for each group. In the narrow round, it takes whole groups, and transforms the `Threads` values
-/// of group g into the modes g + held j. Between the rounds the values lie in shared memory, at
-/// slot(group, thread), and the caller puts a barrier.
-template <int Length, int Threads>
+/// In the wide round, a thread takes the points s + strands j of the strand s, and transforms them
+/// into one value for each group. In the narrow round, a thread takes the values of the group g,
+/// and transforms them into the modes g + groups j. Between the rounds the values lie in shared
+/// memory, at slot(group, strand), and the caller puts a barrier.
+///
+/// Twiddles[g strands + s] = exp(-2 pi i g s/length).
+template <int Groups, int Strands, const Complex* Twiddles>
 struct Line {
-  static constexpr int held = Length / Threads;
-  static_assert(held % Threads == 0, "each thread takes equally many groups");
+  static constexpr int groups = Groups;
+  static constexpr int strands = Strands;
+  static constexpr int length = Groups * Strands;
 
-  using Held = Complex[held];
-  using Group = Complex[Threads];
+  using Strand = Complex[groups];
+  using Group = Complex[strands];
 
-  static __forceinline__ int point(int thread, int j) { return thread + Threads * j; }
-  static __forceinline__ int mode(int group, int j) { return group + held * j; }
+  static __forceinline__ int point(int strand, int j) { return strand + strands * j; }
+  static __forceinline__ int mode(int group, int j) { return group + groups * j; }
 
   template <class Slot>
-  static __forceinline__ void wide_forward(Held& values, int thread, Slot slot) {
+  static __forceinline__ void wide_forward(Strand& values, int strand, Slot slot) {
     transform<forward>(values);
-    slot(0, thread) = values[0];
+    slot(0, strand) = values[0];
 #pragma unroll
-    for (int group = 1; group < held; ++group) {
-      slot(group, thread) = turned<Length, forward>(values[group], group * thread);
+    for (int group = 1; group < groups; ++group) {
+      slot(group, strand) = values[group] * Twiddles[group * strands + strand];
     }
   }
 
   template <class Slot>
-  static __forceinline__ void wide_backward(Held& values, int thread, Slot slot) {
-    values[0] = slot(0, thread);
+  static __forceinline__ void wide_backward(Strand& values, int strand, Slot slot) {
+    values[0] = slot(0, strand);
 #pragma unroll
-    for (int group = 1; group < held; ++group) {
-      values[group] = turned<Length, backward>(slot(group, thread), group * thread);
+    for (int group = 1; group < groups; ++group) {
+      values[group] = slot(group, strand) * conjugate(Twiddles[group * strands + strand]);
     }
     transform<backward>(values);
   }
 
-  /// Calls change(values, group) on each of this thread's groups, in place.
-  template <class Slot, class Change>
-  static __forceinline__ void narrow(int thread, Slot slot, Change change) {
-#pragma unroll 1  // Interleaving the rounds would spill registers.
-    for (int round = 0; round < held / Threads; ++round) {
-      const int group = thread + round * Threads;
-      Group values;
+  /// The narrow round of one group in one direction, from source(j) to destination(j, value).
+  template <int Sign, class Source, class Destination>
+  static __forceinline__ void narrow(Source source, Destination destination) {
+    Group values;
 #pragma unroll
-      for (int j = 0; j < Threads; ++j) values[j] = slot(group, j);
-      change(values, group);
+    for (int j = 0; j < strands; ++j) values[j] = source(j);
+    transform<Sign>(values);
 #pragma unroll
-      for (int j = 0; j < Threads; ++j) slot(group, j) = values[j];
-    }
+    for (int j = 0; j < strands; ++j) destination(j, values[j]);
   }
 
   /// The narrow round there and back, with value = change(value, mode) for each mode between.
   template <class Slot, class Change>
-  static __forceinline__ void change_modes(int thread, Slot slot, Change change) {
-    narrow(thread, slot, [&](Group& values, int group) {
-      transform<forward>(values);
-#pragma unroll
-      for (int j = 0; j < Threads; ++j) values[j] = change(values[j], mode(group, j));
-      transform<backward>(values);
-    });
+  static __forceinline__ void change_modes(int group, Slot slot, Change change) {
+    Group modes;
+    narrow<forward>([&](int j) { return slot(group, j); },
+                    [&](int j, Complex value) { modes[j] = change(value, mode(group, j)); });
+    narrow<backward>([&](int j) { return modes[j]; },
+                     [&](int j, Complex value) { slot(group, j) = value; });
+  }
+};
+
+/// Calls work(line, part) for this thread's share of the strands or groups of some lines.
+/// Neighbouring threads take neighbouring lines, so that a warp reads few different twiddles,
+/// unless `Along` has them take neighbouring parts of one line.
+template <int Lines, int Parts, bool Along = false, class Work>
+__forceinline__ void share_out(Work work) {
+  constexpr int items = Lines * Parts;
+#pragma unroll 1  // Interleaving the rounds would spill registers.
+  for (int first = 0; first < items; first += threads) {
+    const unsigned item = first + thread_index();
+    if (items % threads != 0 && item >= items) break;
+    if constexpr (Along) {
+      work(item / Parts, item % Parts);
+    } else {
+      work(item % Lines, item / Lines);
+    }
+  }
+}
+
+/// The slots for `Lanes` lines that a block takes from the state. If the lines are contiguous, the
+/// wide rounds run along them so that their loads coalesce, and an odd pitch spreads the banks.
+template <class Line, int Lanes, bool Contiguous>
+struct Tile {
+  Complex cells[Line::length][Contiguous ? Lanes | 1 : Lanes];
+
+  __forceinline__ auto slots(int lane) {
+    return [this, lane](int group, int strand) -> Complex& {
+      return cells[group * Line::strands + strand][lane];
+    };
+  }
+
+  template <class Work>
+  static __forceinline__ void for_each_strand(Work work) {
+    share_out<Lanes, Line::strands, Contiguous>(work);
+  }
+
+  template <class Work>
+  static __forceinline__ void for_each_group(Work work) {
+    share_out<Lanes, Line::groups>(work);
   }
 };
 

@@ -1,99 +1,150 @@
-// A stage along one axis that depends on only one other, in one pass over the state. A drift along
-// x depends on p_x, and a shear along p_x on p_y.
+// Passes over the lines along one axis. Two real lines ride as the parts of one complex line.
+//
+// `change_lines` is a whole stage that depends on only one other axis. A drift along x depends on
+// p_x, and a shear along p_x on p_y.
 //
 //     W <- F^-1[ exp(i phase - damping)(wave number, other coordinate) F[W] ]
 //
-// Such a stage maps real lines to real lines. So two neighbours on a third axis, which have the
-// same factors, ride as the real and imaginary part of one line, and need no untangling.
+// Such a stage maps real lines to real lines, so two with the same factors need no untangling.
 //
-// Generated: line_axis, length, stride, other_axis, other_points, other_stride, partner (the
-// distance between the two lines of a pair), threads_per_line, lines_per_block, threads,
-// resident_blocks, shared_bytes, phase(at), damping(at).
+// `forward_lines` and `backward_lines` are the transforms of the columns on either side of rows.cu.
+//
+// Generated: line_axis, line_groups, line_strands, line_twiddles, stride, partner (the distance
+// between the lines of a pair), pairs, lanes, resident_blocks, shared_bytes, changes_modes; and if
+// that is true other_axis, other_points, other_stride, phase(at), damping(at).
 
 #include "propagators/fused/arguments.hpp"
 #include "propagators/fused/line.cuh"
 
 namespace wigner::kernels {
 
-using PairedLine = Line<length, threads_per_line>;
+using PairedLine = Line<line_groups, line_strands, line_twiddles>;
+using Pairs = Tile<PairedLine, lanes, stride == 1>;
+static_assert(sizeof(Pairs) <= shared_bytes);
 
-/// Neighbouring threads take neighbouring cells, so that their loads coalesce: those of one line if
-/// it is contiguous, and those of neighbouring lines if not.
-constexpr bool contiguous = stride == 1;
+constexpr int length = PairedLine::length;
 
-/// Where the threads of a line are neighbours, odd pitches spread their slots over the banks.
-struct Tile {
-  static constexpr int pitch = lines_per_block + (contiguous ? 1 : 0);
-  Complex slots[PairedLine::held][threads_per_line * pitch + (contiguous ? 1 : 0)];
-};
-static_assert(sizeof(Tile) <= shared_bytes);
-
-__forceinline__ int entry_of(int mode, int other) {
-  return contiguous ? other * length + mode : mode * other_points + other;
-}
-
-/// The first cell of the first line of a pair.
-__forceinline__ Offset start_of(Offset pair) {
-  constexpr int lines_apart = partner > stride ? partner / length : partner;
-  const Offset line = pair / lines_apart * 2 * lines_apart + pair % lines_apart;
-  return line / stride * stride * length + line % stride;
-}
-
-__forceinline__ Complex load_pair(const Real* cell) {
-  if constexpr (partner == 1) return *reinterpret_cast<const Complex*>(cell);
-  return {cell[0], cell[partner]};
-}
-
-__forceinline__ void store_pair(Real* cell, Complex value) {
-  if constexpr (partner == 1) {
-    *reinterpret_cast<Complex*>(cell) = value;
-  } else {
-    cell[0] = value.re;
-    cell[partner] = value.im;
+/// The two lines in one lane of this block's tile.
+class Pair {
+ public:
+  __forceinline__ Pair(const StateView& state, int lane) : number_(block_index() * lanes + lane) {
+    constexpr unsigned lines_apart = partner > stride ? partner / length : partner;
+    const unsigned line = number_ / lines_apart * 2 * lines_apart + number_ % lines_apart;
+    start_ = static_cast<unsigned long long>(line / stride) * stride * length + line % stride;
+    cells_ = state.cells + start_;
   }
+
+  [[nodiscard]] __forceinline__ bool exists() const {
+    return pairs % lanes == 0 || number_ < pairs;
+  }
+
+  [[nodiscard]] __forceinline__ int index_on_other_axis() const {
+    return static_cast<int>(start_ / other_stride % other_points);
+  }
+
+  [[nodiscard]] __forceinline__ Complex load(int point) const {
+    const Real* const cell = cells_ + Offset{point} * stride;
+    if constexpr (partner == 1) return *reinterpret_cast<const Complex*>(cell);
+    return {cell[0], cell[partner]};
+  }
+
+  __forceinline__ void store(int point, Complex value) const {
+    Real* const cell = cells_ + Offset{point} * stride;
+    if constexpr (partner == 1) {
+      *reinterpret_cast<Complex*>(cell) = value;
+    } else {
+      cell[0] = value.re;
+      cell[partner] = value.im;
+    }
+  }
+
+ private:
+  unsigned number_;
+  unsigned long long start_;
+  Real* cells_;
+};
+
+__forceinline__ void load_strands(Pairs& tile, const StateView& state) {
+  Pairs::for_each_strand([&](int lane, int strand) {
+    const Pair pair(state, lane);
+    if (!pair.exists()) return;
+    PairedLine::Strand values;
+#pragma unroll
+    for (int j = 0; j < line_groups; ++j) values[j] = pair.load(PairedLine::point(strand, j));
+    PairedLine::wide_forward(values, strand, tile.slots(lane));
+  });
 }
 
-/// The factors, with the 1/length of the transforms. One thread for each.
-extern "C" __global__ void tabulate(Given<TabulateArguments> given) {
-  const int mode = static_cast<int>(global_index()) / other_points;
-  const int other = static_cast<int>(global_index()) % other_points;
-  if (mode >= length) return;
+__forceinline__ void store_strands(Pairs& tile, const StateView& state) {
+  Pairs::for_each_strand([&](int lane, int strand) {
+    const Pair pair(state, lane);
+    if (!pair.exists()) return;
+    PairedLine::Strand values;
+    PairedLine::wide_backward(values, strand, tile.slots(lane));
+#pragma unroll
+    for (int j = 0; j < line_groups; ++j) pair.store(PairedLine::point(strand, j), values[j]);
+  });
+}
+
+/// Calls work(pair, group, slot) for this thread's share of a narrow round.
+template <class Work>
+__forceinline__ void for_each_group(Pairs& tile, const StateView& state, Work work) {
+  Pairs::for_each_group([&](int lane, int group) {
+    const Pair pair(state, lane);
+    if (pair.exists()) work(pair, group, tile.slots(lane));
+  });
+}
+
+/// One thread for each factor.
+extern "C" __global__ void tabulate_factors(Given<PassArguments> given) {
+  const auto entry = static_cast<int>(global_index());
+  if (!changes_modes || entry >= length * other_points) return;
   Point at(given.time);
-  at.place(given.grid, line_axis, mode);
-  at.place(given.grid, other_axis, other);
-  given.table[entry_of(mode, other)] = polar(exp(-damping(at)) / length, phase(at));
+  at.place(given.state.grid, line_axis, entry / other_points);
+  at.place(given.state.grid, other_axis, entry % other_points);
+  static_cast<Complex*>(given.factors)[entry] = polar(exp(-damping(at)), phase(at));
 }
 
 extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
-    change_lines(Given<LineArguments> given) {
-  auto& tile = shared_memory<Tile>();
-  const int lane =
-      contiguous ? thread_index() / threads_per_line : thread_index() % lines_per_block;
-  const int thread =
-      contiguous ? thread_index() % threads_per_line : thread_index() / lines_per_block;
-  const auto slot = [&](int group, int j) -> Complex& {
-    return tile.slots[group][j * Tile::pitch + lane];
-  };
-
-  const Offset start = start_of(static_cast<Offset>(block_index()) * lines_per_block + lane);
-  const auto other = static_cast<int>(start / other_stride % other_points);
-  Real* const cells = given.state + start;
-  const auto cell = [&](int j) {
-    return cells + static_cast<Offset>(PairedLine::point(thread, j)) * stride;
-  };
-
-  PairedLine::Held values;
-#pragma unroll
-  for (int j = 0; j < PairedLine::held; ++j) values[j] = load_pair(cell(j));
-  PairedLine::wide_forward(values, thread, slot);
+    change_lines(Given<PassArguments> given) {
+  if constexpr (!changes_modes) return;
+  auto& tile = shared_memory<Pairs>();
+  load_strands(tile, given.state);
   __syncthreads();
-  PairedLine::change_modes(thread, slot, [&](Complex value, int mode) {
-    return value * given.factors[entry_of(mode, other)];
+  for_each_group(tile, given.state, [&](const Pair& pair, int group, auto slot) {
+    const Complex* const factors =
+        static_cast<Complex*>(given.factors) + pair.index_on_other_axis();
+    PairedLine::change_modes(group, slot, [&](Complex value, int mode) {
+      return divided_by<length>(value * factors[mode * other_points]);
+    });
   });
   __syncthreads();
-  PairedLine::wide_backward(values, thread, slot);
-#pragma unroll
-  for (int j = 0; j < PairedLine::held; ++j) store_pair(cell(j), values[j]);
+  store_strands(tile, given.state);
+}
+
+extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
+    forward_lines(Given<PassArguments> given) {
+  if constexpr (changes_modes) return;
+  auto& tile = shared_memory<Pairs>();
+  load_strands(tile, given.state);
+  __syncthreads();
+  for_each_group(tile, given.state, [&](const Pair& pair, int group, auto slot) {
+    PairedLine::narrow<forward>(
+        [&](int j) { return slot(group, j); },
+        [&](int j, Complex value) { pair.store(PairedLine::mode(group, j), value); });
+  });
+}
+
+extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
+    backward_lines(Given<PassArguments> given) {
+  if constexpr (changes_modes) return;
+  auto& tile = shared_memory<Pairs>();
+  for_each_group(tile, given.state, [&](const Pair& pair, int group, auto slot) {
+    PairedLine::narrow<backward>([&](int j) { return pair.load(PairedLine::mode(group, j)); },
+                                 [&](int j, Complex value) { slot(group, j) = value; });
+  });
+  __syncthreads();
+  store_strands(tile, given.state);
 }
 
 }  // namespace wigner::kernels

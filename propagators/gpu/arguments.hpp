@@ -2,16 +2,23 @@
 
 // The arguments of the kernels that both GPU propagators use. NVRTC reads this file too.
 
-#include "propagators/real.hpp"
-
 namespace wigner::kernels {
 
 using Offset = long long;
+
+#ifdef WIGNER_REAL
+/// The type of the state and its spectra.
+using Real = WIGNER_REAL;
 
 struct alignas(2 * sizeof(Real)) Complex {
   Real re;
   Real im;
 };
+#else
+// The host learns the precision only when it runs, and just hands on addresses.
+using Real = void;
+using Complex = void;
+#endif
 
 // These mirror Axis and Variable, which NVRTC cannot read.
 constexpr int axis_x = 0;
@@ -25,9 +32,6 @@ constexpr int warp_size = 32;
 
 /// For any kernel that has no size of its own.
 constexpr int block_size = 256;
-
-/// `weigh_terms` has few blocks, so they are large.
-constexpr int weighing_block_size = 1024;
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): NVRTC has no standard library
 struct GridView {
@@ -43,6 +47,8 @@ struct StateView {
 
 struct FillArguments {
   StateView state;
+  double factor;
+  double* sizes;  ///< The sum of |w| over each plane.
 };
 
 struct CombineArguments {
@@ -68,12 +74,13 @@ struct Spectra {
 /// Each block of `multiply_lines` takes this many lines.
 constexpr int lines_in_a_matrix_tile = 64;
 
+/// The matrix is padded with zeros, and stored in strips of this many columns.
+constexpr int columns_in_a_matrix_strip = 4;
+
 struct MatrixArguments {
   Real* state;
-  const double* matrix;  ///< (point of the result, point of the line)
-  Offset stride;         ///< Between the points of a line.
-  Offset first_line;
-  Offset end_line;
+  const double* matrix;   ///< (strip, point of the result, column of the strip)
+  Offset first_tile_row;  ///< The launch starts at this many times `lines_in_a_matrix_tile`.
   Real* held_back;  ///< Where results wait, unless one block takes all the points of its lines.
 };
 
@@ -83,12 +90,15 @@ struct SumIntegrandsArguments {
   double* plane_sums;  ///< (column, plane)
 };
 
+/// One launch of `weigh_terms` takes up to this many records.
+constexpr int most_records_to_weigh = 32;
+
 struct WeighTermsArguments {
   GridView grid;
-  double time;
-  const double* plane_sums;
+  double times[most_records_to_weigh];  // NOLINT(modernize-avoid-c-arrays): as above
+  const double* plane_sums;             ///< (record, column, plane)
   const int* column_of_term;
-  double* term_sums;
+  double* term_sums;  ///< (record, term)
 };
 
 struct SumPlanesArguments {

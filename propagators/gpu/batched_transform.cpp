@@ -8,14 +8,16 @@ Index even_count(Index sheets) { return std::max<Index>(2, sheets / 2 * 2); }
 
 }  // namespace
 
-BatchedTransform::BatchedTransform(const Sheets& sheets, double batch_bytes, gpu::Device& device)
+BatchedTransform::BatchedTransform(const Sheets& sheets, double batch_bytes, Precision precision,
+                                   gpu::Device& device)
     : count_(sheets.count),
       batch_(even_count(
-          std::min(count_, static_cast<Index>(batch_bytes / sizeof(Real)) / sheets.size))) {
+          std::min(count_, static_cast<Index>(batch_bytes) /
+                               static_cast<Index>(real_bytes(precision) * sheets.size)))) {
   const auto plan = [&] {
     transforms_.clear();
     for (const Index count : {batch_, count_ % batch_}) {
-      if (count > 0) transforms_[count] = device.plan_transform(sheets.shape, count);
+      if (count > 0) transforms_[count] = device.plan_transform(sheets.shape, count, precision);
     }
   };
   plan();

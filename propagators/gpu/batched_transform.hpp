@@ -17,7 +17,8 @@ inline constexpr double largest_work_in_batches = 2;
 /// Plans for transforming all the sheets of a state, a contiguous batch at a time.
 class BatchedTransform {
  public:
-  BatchedTransform(const Sheets& sheets, double batch_bytes, gpu::Device& device);
+  BatchedTransform(const Sheets& sheets, double batch_bytes, Precision precision,
+                   gpu::Device& device);
 
   [[nodiscard]] Index sheets_in_a_batch() const { return batch_; }
   [[nodiscard]] std::size_t work_bytes() const;

@@ -71,13 +71,36 @@ __forceinline__ Complex operator*(Complex a, Complex b) {
   return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
+/// a/Divisor. In single precision the reciprocal has two parts: rounded to one, it would change the
+/// norm by the same factor at every step.
+template <int Divisor>
+__forceinline__ Complex divided_by(Complex a) {
+  constexpr auto high = static_cast<Real>(1.0 / Divisor);
+  constexpr auto low = static_cast<Real>(1.0 / Divisor - high);
+  if constexpr (low == 0) return a * high;
+  return {fmaf(a.re, high, a.re * low), fmaf(a.im, high, a.im * low)};
+}
+
+constexpr double half_turns_per_radian = 0x1.45f306dc9c883p-2;
+
 /// size exp(i phase). In half turns the angle reduces exactly, with no slow path for a large one.
 __forceinline__ Complex polar(double size, double phase) {
-  constexpr double half_turns_per_radian = 0x1.45f306dc9c883p-2;
   double sine = 0;
   double cosine = 0;
   sincospi(phase * half_turns_per_radian, &sine, &cosine);
   return {static_cast<Real>(size * cosine), static_cast<Real>(size * sine)};
+}
+
+/// The same in single precision. The whole turns are taken off in double, so a steep Hamiltonian
+/// loses nothing.
+__forceinline__ Complex polar(float size, double phase) {
+  constexpr double rounds_to_even = 0x3p52;
+  const double half_turns = phase * half_turns_per_radian;
+  const double whole_turns = (half_turns + rounds_to_even) - rounds_to_even;
+  float sine = 0;
+  float cosine = 0;
+  sincospif(static_cast<float>(half_turns - whole_turns), &sine, &cosine);
+  return {size * cosine, size * sine};
 }
 
 }  // namespace wigner::kernels

@@ -1,5 +1,6 @@
 #include "propagators/gpu/gpu_propagator.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "propagators/gpu/source_builder.hpp"
@@ -10,8 +11,20 @@ namespace {
 /// Records wait on the device until they are asked for, or until there are this many.
 constexpr std::size_t most_queued_records = 1024;
 
-gpu::KernelSource probe_source(const FactoredProbes& probes) {
-  SourceBuilder source;
+std::size_t plane_sums_in_a_record(const Problem& problem) {
+  return problem.probes.columns() * problem.grid.cells(position_axes);
+}
+
+/// On a small grid, a launch for each record would be a good part of the step.
+std::size_t records_to_weigh(const Problem& problem) {
+  constexpr std::size_t most_plane_sums = 1 << 19;
+  return std::clamp<std::size_t>(most_plane_sums / plane_sums_in_a_record(problem), 1,
+                                 kernels::most_records_to_weigh);
+}
+
+gpu::KernelSource probe_source(const FactoredProbes& probes, Precision precision) {
+  SourceBuilder source(precision);
+  source.integer("term_count", std::ssize(probes.terms));
   source.integer("integrand_count", std::ssize(probes.integrands));
   source.all_of("integrands", probes.integrands);
   source.one_of("term_weight", probes.weights());
@@ -29,12 +42,13 @@ std::vector<int> columns_of_terms(const FactoredProbes& probes) {
 
 double GpuPropagator::bytes(const Problem& problem) {
   const Grid& grid = problem.grid;
-  const std::size_t sums = problem.probes.columns() * grid.cells(position_axes) +
+  const std::size_t sums = records_to_weigh(problem) * plane_sums_in_a_record(problem) +
                            problem.probes.terms.size() * most_queued_records;
-  double bytes = GpuState::bytes(grid) + static_cast<double>(sums) * sizeof(double);
+  double bytes =
+      GpuState::bytes(grid, problem.precision) + static_cast<double>(sums) * sizeof(double);
   for (const Stage& stage : problem.scheme.inner) {
     if (const auto* const rescale = std::get_if<Rescale>(&stage)) {
-      bytes += GpuRescaler::bytes(*rescale, grid);
+      bytes += GpuRescaler::bytes(*rescale, grid, problem.precision);
     }
   }
   return bytes;
@@ -44,14 +58,14 @@ GpuPropagator::GpuPropagator(Problem given, GpuState& state)
     : Propagator(std::move(given), state),
       device_(state.device()),
       view_(state.view()),
-      probe_kernels_(device_.load(probe_source(problem().probes))),
-      plane_sums_(device_, problem().probes.columns() * problem().grid.cells(position_axes)),
+      probe_kernels_(device_.load(probe_source(problem().probes, problem().precision))),
+      plane_sums_(device_, records_to_weigh(problem()) * plane_sums_in_a_record(problem())),
       column_of_term_(device_, columns_of_terms(problem().probes)),
       queued_records_(device_, problem().probes.terms.size() * most_queued_records) {
   const std::vector<Stage>& inner = problem().scheme.inner;
   for (std::size_t stage = 0; stage < inner.size(); ++stage) {
     if (const auto* const rescale = std::get_if<Rescale>(&inner[stage])) {
-      rescalers_.try_emplace(stage, *rescale, problem().grid, device_);
+      rescalers_.try_emplace(stage, *rescale, problem().grid, problem().precision, device_);
     }
   }
 }
@@ -71,17 +85,32 @@ void GpuPropagator::record_sums(double time) {
   record_plane_sums(time);
 }
 
+double* GpuPropagator::plane_sums() const {
+  return plane_sums_.data() + unweighed_times_.size() * plane_sums_in_a_record(problem());
+}
+
 void GpuPropagator::record_plane_sums(double time) {
-  if (queued_count_ == most_queued_records) download_records();
+  unweighed_times_.push_back(time);
+  if (unweighed_times_.size() == records_to_weigh(problem())) weigh_records();
+}
+
+void GpuPropagator::weigh_records() {
+  const std::size_t count = unweighed_times_.size();
+  if (count == 0) return;
+  if (queued_count_ + count > most_queued_records) download_records();
   const std::size_t terms = problem().probes.terms.size();
+  kernels::WeighTermsArguments arguments{
+      .grid = view_.grid,
+      .times = {},
+      .plane_sums = plane_sums_.data(),
+      .column_of_term = column_of_term_.data(),
+      .term_sums = queued_records_.data() + queued_count_ * terms};
+  std::ranges::copy(unweighed_times_, arguments.times);
   probe_kernels_->launch(
-      "weigh_terms", {.blocks = static_cast<Index>(terms), .threads = kernels::weighing_block_size},
-      kernels::WeighTermsArguments{.grid = view_.grid,
-                                   .time = time,
-                                   .plane_sums = plane_sums(),
-                                   .column_of_term = column_of_term_.data(),
-                                   .term_sums = queued_records_.data() + queued_count_ * terms});
-  ++queued_count_;
+      "weigh_terms", {.blocks = static_cast<Index>(count * terms), .threads = kernels::block_size},
+      arguments);
+  queued_count_ += count;
+  unweighed_times_.clear();
 }
 
 void GpuPropagator::download_records() {
@@ -91,6 +120,7 @@ void GpuPropagator::download_records() {
 }
 
 std::vector<double> GpuPropagator::take_records() {
+  weigh_records();
   download_records();
   return std::exchange(downloaded_records_, {});
 }

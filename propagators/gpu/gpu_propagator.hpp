@@ -21,8 +21,8 @@ class GpuPropagator : public Propagator {
 
   [[nodiscard]] const kernels::StateView& view() const { return view_; }
 
-  /// The table of plane sums that FactoredProbes describes, as (column, plane).
-  [[nodiscard]] double* plane_sums() const { return plane_sums_.data(); }
+  /// Where the next record's plane sums go (see FactoredProbes), as (column, plane).
+  [[nodiscard]] double* plane_sums() const;
 
   /// Queues a record from the plane sums as they stand.
   void record_plane_sums(double time);
@@ -34,6 +34,7 @@ class GpuPropagator : public Propagator {
   void apply_inner(std::size_t stage, double time) final;
   void record_sums(double time) final;
   std::vector<double> take_records() final;
+  void weigh_records();
   void download_records();
 
   gpu::Device& device_;
@@ -41,7 +42,8 @@ class GpuPropagator : public Propagator {
   std::map<std::size_t, GpuRescaler> rescalers_;  ///< By their place among the inner stages.
 
   std::unique_ptr<gpu::Module> probe_kernels_;
-  gpu::Buffer<double> plane_sums_;
+  gpu::Buffer<double> plane_sums_;  ///< Of several records, which one launch then weighs.
+  std::vector<double> unweighed_times_;
   gpu::Buffer<int> column_of_term_;
   gpu::Buffer<double> queued_records_;
   std::size_t queued_count_ = 0;
@@ -51,7 +53,9 @@ class GpuPropagator : public Propagator {
 /// The back end whose propagators are of this class.
 template <class Kind>
 Backend gpu_backend(gpu::Device& device) {
-  return {[&device](const Grid& grid) { return std::make_unique<GpuState>(grid, device); },
+  return {[&device](const Grid& grid, Precision precision) {
+            return std::make_unique<GpuState>(grid, precision, device);
+          },
           [](Problem problem, State& state) {
             return std::make_unique<Kind>(std::move(problem), dynamic_cast<GpuState&>(state));
           }};

@@ -12,10 +12,9 @@ namespace {
 
 constexpr Index tile_lines = kernels::lines_in_a_matrix_tile;
 constexpr Index most_tile_points = 128;
-constexpr Index tile_points_multiple = 16;
+constexpr Index most_slice_points = 64;
+constexpr Index points_multiple = 16;
 constexpr Index most_held_back_cells = Index{8} << 20;
-
-Index parts_of(Index count, Index part) { return (count + part - 1) / part; }
 
 }  // namespace
 
@@ -24,7 +23,9 @@ GpuRescaler::Tiling::Tiling(const Grid& grid, Axis along)
       lines(grid.cells() / length),
       stride(Sheets(grid, {along, along}).inner),
       tiles_along(parts_of(length, most_tile_points)),
-      tile_points(parts_of(length, tiles_along * tile_points_multiple) * tile_points_multiple),
+      tile_points(parts_of(length, tiles_along * points_multiple) * points_multiple),
+      slices(parts_of(length, most_slice_points)),
+      slice_points(parts_of(length, slices * points_multiple) * points_multiple),
       lines_in_a_launch(lines) {
   if (tiles_along == 1) return;
   const Index cells_of_a_tile_row = tiles_along * tile_points * tile_lines;
@@ -34,33 +35,49 @@ GpuRescaler::Tiling::Tiling(const Grid& grid, Axis along)
   held_back_cells = tile_rows * cells_of_a_tile_row;
 }
 
-GpuRescaler::GpuRescaler(const Rescale& stage, const Grid& grid, gpu::Device& device)
+std::vector<double> GpuRescaler::Tiling::in_strips(const std::vector<double>& matrix) const {
+  constexpr Index strip = kernels::columns_in_a_matrix_strip;
+  std::vector<double> strips(padded_entries());
+  for (Index row = 0; row < length; ++row) {
+    for (Index column = 0; column < length; ++column) {
+      strips[(column / strip * tiles_along * tile_points + row) * strip + column % strip] =
+          matrix[row * length + column];
+    }
+  }
+  return strips;
+}
+
+GpuRescaler::GpuRescaler(const Rescale& stage, const Grid& grid, Precision precision,
+                         gpu::Device& device)
     : tiling_(grid, stage.along),
-      matrix_(device, rescaling_matrix(stage, grid[stage.along])),
-      held_back_(device, tiling_.held_back_cells) {
-  SourceBuilder source;
+      matrix_(device, tiling_.in_strips(rescaling_matrix(stage, grid[stage.along]))),
+      held_back_(device.allocate(tiling_.held_back_cells * real_bytes(precision))) {
+  SourceBuilder source(precision);
+  source.integer("line_count", tiling_.lines);
   source.integer("length", tiling_.length);
+  source.integer("stride", tiling_.stride);
   source.integer("tile_points", tiling_.tile_points);
-  source.boolean("contiguous", tiling_.stride == 1);
+  source.integer("tiles_along", tiling_.tiles_along);
+  source.integer("slice_points", tiling_.slice_points);
+  source.integer("slices", tiling_.slices);
   module_ = device.load(source.build("propagators/gpu/matrix.cu"));
 }
 
-double GpuRescaler::bytes(const Rescale& stage, const Grid& grid) {
-  return rescaling_matrix_bytes(stage, grid) +
-         static_cast<double>(Tiling(grid, stage.along).held_back_cells) * sizeof(Real);
+double GpuRescaler::bytes(const Rescale& stage, const Grid& grid, Precision precision) {
+  const Tiling tiling(grid, stage.along);
+  return static_cast<double>(tiling.padded_entries() * sizeof(double) +
+                             tiling.held_back_cells * real_bytes(precision));
 }
 
-void GpuRescaler::apply(Real* cells) {
+void GpuRescaler::apply(void* cells) {
   for (Index first = 0; first < tiling_.lines; first += tiling_.lines_in_a_launch) {
     const Index end = std::min(tiling_.lines, first + tiling_.lines_in_a_launch);
     const gpu::Launch launch{.blocks = parts_of(end - first, tile_lines) * tiling_.tiles_along,
                              .threads = kernels::block_size};
     const kernels::MatrixArguments arguments{.state = cells,
                                              .matrix = matrix_.data(),
-                                             .stride = tiling_.stride,
-                                             .first_line = first,
-                                             .end_line = end,
-                                             .held_back = held_back_.data()};
+                                             .first_tile_row = first / tile_lines,
+                                             .held_back = held_back_.get()};
     module_->launch("multiply_lines", launch, arguments);
     if (tiling_.tiles_along > 1) module_->launch("release_lines", launch, arguments);
   }

@@ -1,34 +1,42 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "core/gpu/device.hpp"
 #include "core/grid.hpp"
 #include "core/scheme.hpp"
-#include "propagators/real.hpp"
 
 namespace wigner {
 
 /// Carries out a Rescale on the device, for `cufft` and `fused` alike.
 class GpuRescaler {
  public:
-  GpuRescaler(const Rescale& stage, const Grid& grid, gpu::Device& device);
+  GpuRescaler(const Rescale& stage, const Grid& grid, Precision precision, gpu::Device& device);
 
   /// The device memory for its matrix and its scratch.
-  static double bytes(const Rescale& stage, const Grid& grid);
+  static double bytes(const Rescale& stage, const Grid& grid, Precision precision);
 
-  void apply(Real* cells);
+  void apply(void* cells);
 
  private:
   /// How the lines are cut into tiles, and the tiles into launches (see matrix.cu).
   struct Tiling {
     Tiling(const Grid& grid, Axis along);
 
+    /// The matrix as the kernel reads it.
+    [[nodiscard]] std::vector<double> in_strips(const std::vector<double>& matrix) const;
+    [[nodiscard]] Index padded_entries() const {
+      return tiles_along * tile_points * slices * slice_points;
+    }
+
     Index length;
     Index lines;
     Index stride;
     Index tiles_along;
     Index tile_points;
+    Index slices;
+    Index slice_points;
     Index lines_in_a_launch;
     Index held_back_cells = 0;
   };
@@ -36,7 +44,7 @@ class GpuRescaler {
   Tiling tiling_;
   std::unique_ptr<gpu::Module> module_;
   gpu::Buffer<double> matrix_;
-  gpu::Buffer<Real> held_back_;
+  gpu::Memory held_back_;
 };
 
 }  // namespace wigner

@@ -12,36 +12,39 @@ namespace wigner {
 /// A state in device memory, for `cufft` and `fused` alike.
 class GpuState final : public State {
  public:
-  GpuState(const Grid& grid, gpu::Device& device);
+  GpuState(const Grid& grid, Precision precision, gpu::Device& device);
 
   /// The device memory for the cells and the projections.
-  static double bytes(const Grid& grid);
+  static double bytes(const Grid& grid, Precision precision);
 
   [[nodiscard]] gpu::Device& device() const { return device_; }
   [[nodiscard]] const kernels::StateView& view() const { return view_; }
-  [[nodiscard]] Real* cells() const override { return cells_.data(); }
+  [[nodiscard]] void* cells() const override { return cells_.data(); }
 
-  void fill(const Expression& w) override;
-  void fill_from_modes(const ComplexExpression& modes) override;
-  void combine(double weight, const State& other, double other_weight) override;
+  HostMemory allocate_on_host(std::size_t bytes) override {
+    return device_.allocate_on_host(bytes);
+  }
 
  private:
-  static Index projection_cells(const Grid& grid);
-
-  void write_cells(Index first_cell, std::span<const Real> values) override;
-  void read_cells(Index first_cell, std::span<Real> values) override;
-  std::vector<double> sum_planes() override;
+  double fill_cells(const Expression& w, double factor) override;
+  void fill_cells_from_modes(const ComplexExpression& modes) override;
+  void combine_cells(double weight, const State& other, double other_weight) override;
+  void write_bytes(std::size_t first, std::size_t count, const void* source) override;
+  void read_bytes(std::size_t first, std::size_t count, void* destination) override;
+  void sum_planes() override;
   void form_marginal(const AxisSum& shape) override;
-  std::vector<double> sum_marginal(const AxisSum& shape) override;
+  void sum_marginal(const AxisSum& shape, Index first) override;
+  const double* gathered_sums() override;
 
   gpu::Device& device_;
-  gpu::Buffer<Real> cells_;
+  gpu::Buffer<std::byte> cells_;
   std::vector<gpu::Buffer<double>> variable_tables_;
   kernels::StateView view_{};
 
   std::unique_ptr<gpu::Module> kernels_;
   gpu::Buffer<double> marginal_;
-  gpu::Buffer<double> projection_;
+  gpu::Buffer<double> sums_;
+  HostMemory sums_on_host_;
 };
 
 /// A launch with a thread for each of `count` items.

@@ -4,119 +4,155 @@
 // If that is all the points, it has read its lines whole by then, and overwrites them. Otherwise
 // other blocks still need them, so the results are held back until `release_lines`.
 //
-// Generated: length, tile_points, contiguous (whether a line is).
+// Generated: line_count, length, stride (between the points of a line), tile_points, tiles_along,
+// slice_points, slices.
 
 #include "generated.cuh"
 
 namespace wigner::kernels {
 
 constexpr int tile_lines = lines_in_a_matrix_tile;
-constexpr int tiles_along = (length + tile_points - 1) / tile_points;
+constexpr int strip = columns_in_a_matrix_strip;
+constexpr bool contiguous = stride == 1;
 
-/// The threads form a square, and each takes every `side`th point and line of the tile.
-constexpr int side = 16;
-static_assert(side * side == block_size);
-constexpr int own_points = tile_points / side;
-constexpr int own_lines = tile_lines / side;
+/// The results come in patches of 16 points and 8 lines, as the tensor cores make them. Lane l of a
+/// warp holds the rows l/4 and l/4 + 8 of a patch, in the columns 2 (l mod 4) and the next.
+constexpr int patch_points = 16;
+constexpr int patch_lines = 8;
+using Patch = double[4];
 
-using Results = double[own_points][own_lines];
-
-/// Neighbouring threads take what is neighbouring in memory.
-struct Place {
-  int point = contiguous ? thread_index() % side : thread_index() / side;
-  int line = contiguous ? thread_index() / side : thread_index() % side;
-  int first_point = block_index() % tiles_along * tile_points;
-  Real* lines[own_lines];  ///< Null beyond the last line.
-
-  __forceinline__ explicit Place(const MatrixArguments& given) {
-    const Offset first = given.first_line + block_index() / tiles_along * Offset{tile_lines};
+/// patch += a b, where a(row, k) and b(k, column) run over one strip.
+template <class A, class B>
+__forceinline__ void add_product(Patch& patch, A a, B b) {
+  const int row = thread_index() % warp_size / 4;
+  const int quarter = thread_index() % 4;
+#ifdef WIGNER_TENSOR_CORES
+  add_tensor_product(patch, a(row, quarter), a(row + 8, quarter), b(quarter, row));
+#else
 #pragma unroll
-    for (int j = 0; j < own_lines; ++j) {
-      const Offset number = first + line + j * side;
-      const Offset start = number / given.stride * given.stride * length + number % given.stride;
-      lines[j] = number < given.end_line ? given.state + start : nullptr;
-    }
+  for (int k = 0; k < strip; ++k) {
+#pragma unroll
+    for (int i = 0; i < 4; ++i) patch[i] += a(row + i / 2 * 8, k) * b(k, 2 * quarter + i % 2);
   }
-};
+#endif
+}
 
-/// Calls visit(cell of the state, slot where it is held back, i, j) for each of a thread's results.
+/// The warps form a rectangle, and each takes every so many patches of the tile.
+constexpr int warps_along = 4;
+constexpr int warps_across = block_size / warp_size / warps_along;
+constexpr int patches_along = (tile_points / patch_points + warps_along - 1) / warps_along;
+constexpr int patches_across = tile_lines / patch_lines / warps_across;
+
+/// Calls visit(i, j, first point, first line) for each of this warp's patches, within the tile.
 template <class Visit>
-__forceinline__ void for_each_result(const MatrixArguments& given, const Place& place,
-                                     Visit visit) {
-  const Offset first_slot = block_index() * Offset{tile_points} * tile_lines + thread_index();
+__forceinline__ void for_each_patch(Visit visit) {
+  const int warp = thread_index() / warp_size;
 #pragma unroll
-  for (int i = 0; i < own_points; ++i) {
-    const int point = place.first_point + place.point + i * side;
+  for (int i = 0; i < patches_along; ++i) {
+    const int point = (warp % warps_along + i * warps_along) * patch_points;
+    if (tile_points % (warps_along * patch_points) != 0 && point >= tile_points) continue;
 #pragma unroll
-    for (int j = 0; j < own_lines; ++j) {
-      if (point >= length || place.lines[j] == nullptr) continue;
-      visit(place.lines[j][point * given.stride], first_slot + (i * own_lines + j) * block_size, i,
-            j);
+    for (int j = 0; j < patches_across; ++j) {
+      visit(i, j, point, (warp / warps_along * patches_across + j) * patch_lines);
     }
   }
 }
 
-/// What the results need of `side` points of the lines. The odd pitches avoid bank conflicts.
-struct Slices {
-  double matrix[tile_points][side + 1];
-  double values[side][tile_lines + 1];
+__forceinline__ int first_point_of_tile() { return block_index() % tiles_along * tile_points; }
 
-  __forceinline__ void load(const MatrixArguments& given, const Place& place, int first) {
-    const int column = thread_index() % side;
+/// Calls visit(cell), unless the place lies in the padding beyond the last line or the last point.
+template <class Visit>
+__forceinline__ void with_cell(const MatrixArguments& given, int line_of_tile, int point,
+                               Visit visit) {
+  constexpr bool has_padding = line_count % tile_lines != 0 || slices * slice_points > length ||
+                               tiles_along * tile_points > length;
+  const Offset first = (given.first_tile_row + block_index() / tiles_along) * tile_lines;
+  if (has_padding && (first + line_of_tile >= line_count || point >= length)) return;
+  const auto start_of = [](unsigned long long line) {
+    return line / stride * stride * length + line % stride;
+  };
+  Real* cells = given.state;
+  if constexpr (contiguous || stride % tile_lines == 0) {  // The tile's lines are evenly spaced.
+    cells += start_of(first) + line_of_tile * (contiguous ? length : 1);
+  } else {
+    cells += start_of(first + line_of_tile);
+  }
+  visit(cells[Offset{point} * stride]);
+}
+
+/// Calls visit(cell of the state, slot where it is held back, i, j, entry of the patch) for each of
+/// a thread's results. The columns of a patch are the lines 0, 4, 1, 5, ..., so that neighbouring
+/// lanes write neighbouring lines.
+template <class Visit>
+__forceinline__ void for_each_result(const MatrixArguments& given, Visit visit) {
+  for_each_patch([&](int i, int j, int first_point, int first_line) {
 #pragma unroll
-    for (int i = 0; i < own_points; ++i) {
-      const int row = thread_index() / side + i * side;
-      const bool inside = place.first_point + row < length && first + column < length;
-      const Offset entry = Offset{place.first_point + row} * length + first + column;
-      matrix[row][column] = inside ? given.matrix[entry] : 0;
+    for (int entry = 0; entry < 4; ++entry) {
+      const int point = first_point + thread_index() % warp_size / 4 + entry / 2 * 8;
+      const int line = first_line + thread_index() % 4 + entry % 2 * 4;
+      const Offset slot = (block_index() * Offset{tile_points} + point) * tile_lines + line;
+      with_cell(given, line, first_point_of_tile() + point,
+                [&](Real& cell) { visit(cell, slot, i, j, entry); });
     }
-#pragma unroll
-    for (int j = 0; j < own_lines; ++j) {
-      const int point = first + place.point;
-      const bool inside = point < length && place.lines[j] != nullptr;
-      values[place.point][place.line + j * side] =
-          inside ? place.lines[j][point * given.stride] : 0;
-    }
+  });
+}
+
+/// `slice_points` points of the tile's lines, in the order of memory.
+struct Slice {
+  static constexpr int width = contiguous ? slice_points : tile_lines;
+
+  /// With this pitch, the four rows that half a warp reads lie in different banks.
+  double values[slice_points * tile_lines / width][width + 4];
+
+  __forceinline__ double& at(int point, int column) {
+    return contiguous ? values[column][point] : values[point][column];
   }
 
-  __forceinline__ void add_products(Results& results, const Place& place) const {
+  __forceinline__ void load(const MatrixArguments& given, int first_point) {
 #pragma unroll
-    for (int k = 0; k < side; ++k) {
-#pragma unroll
-      for (int i = 0; i < own_points; ++i) {
-#pragma unroll
-        for (int j = 0; j < own_lines; ++j) {
-          results[i][j] += matrix[place.point + i * side][k] * values[k][place.line + j * side];
-        }
-      }
+    for (int first = 0; first < slice_points * tile_lines; first += block_size) {
+      // Written so that the compiler sees which of the two a thread keeps.
+      const int fast = (first % width + thread_index()) % width;
+      const int slow = first / width + (first % width + thread_index()) / width;
+      const int point = contiguous ? fast : slow;
+      const int line = contiguous ? slow : fast;
+      double value = 0;
+      with_cell(given, line, first_point + point, [&](Real cell) { value = cell; });
+      at(point, (line & ~7) | (line & 3) << 1 | (line >> 2 & 1)) = value;
     }
   }
 };
 
 extern "C" __global__ void __launch_bounds__(block_size, 2)
     multiply_lines(Given<MatrixArguments> given) {
-  __shared__ Slices slices;
-  const Place place(given);
-  Results results{};
+  __shared__ Slice slice;
+  Patch results[patches_along][patches_across]{};
+  constexpr Offset strip_size = Offset{tiles_along} * tile_points * strip;
+  const double* entries = given.matrix + first_point_of_tile() * strip;
 #pragma unroll 1
-  for (int first = 0; first < length; first += side) {
-    slices.load(given, place, first);
+  for (int first = 0; first < slices * slice_points; first += slice_points) {
+    slice.load(given, first);
     __syncthreads();
-    slices.add_products(results, place);
+#pragma unroll 4
+    for (int along = 0; along < slice_points; along += strip, entries += strip_size) {
+      for_each_patch([&](int i, int j, int point, int line) {
+        add_product(
+            results[i][j],
+            [&](int row, int k) { return __ldg(entries + (point + row) * strip + k); },
+            [&](int k, int column) { return slice.at(along + k, line + column); });
+      });
+    }
     __syncthreads();
   }
-  for_each_result(given, place, [&](Real& cell, Offset slot, int i, int j) {
-    if constexpr (tiles_along == 1) {
-      cell = static_cast<Real>(results[i][j]);
-    } else {
-      given.held_back[slot] = static_cast<Real>(results[i][j]);
-    }
+  for_each_result(given, [&](Real& cell, Offset slot, int i, int j, int entry) {
+    Real& destination = tiles_along == 1 ? cell : given.held_back[slot];
+    destination = static_cast<Real>(results[i][j][entry]);
   });
 }
 
 /// With the same launch.
 extern "C" __global__ void release_lines(Given<MatrixArguments> given) {
-  for_each_result(given, Place(given), [&](Real& cell, Offset slot, int /*i*/, int /*j*/) {
+  for_each_result(given, [&](Real& cell, Offset slot, int /*i*/, int /*j*/, int /*entry*/) {
     cell = given.held_back[slot];
   });
 }

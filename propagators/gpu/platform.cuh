@@ -26,5 +26,19 @@ __forceinline__ double warp_sum(double value) {
   return value;
 }
 
+#if __CUDA_ARCH__ >= 900
+#define WIGNER_TENSOR_CORES
+
+/// sums += a b on the tensor cores, for a whole warp. matrix.cu says which lane holds what.
+__forceinline__ void add_tensor_product(double (&sums)[4], double a_upper, double a_lower,
+                                        double b) {
+  asm volatile(
+      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, "
+      "%2, %3};"
+      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+      : "d"(a_upper), "d"(a_lower), "d"(b));
+}
+#endif
+
 }  // namespace wigner::kernels
 #endif

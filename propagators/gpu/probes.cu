@@ -1,5 +1,5 @@
 // The sums of the probes, factored as in factored_probes.hpp.
-// Generated: integrand_count, integrands(at, results), term_weight(term, at).
+// Generated: integrand_count, integrands(at, results), term_count, term_weight(term, at).
 
 #include "generated.cuh"
 
@@ -32,21 +32,23 @@ extern "C" __global__ void __launch_bounds__(block_size)
   }
 }
 
-/// The sum over (x, y) of a term's weight times its column of plane sums. One block for each term.
-extern "C" __global__ void __launch_bounds__(weighing_block_size)
+/// The sum over (x, y) of a term's weight times its column of plane sums. One block for each term
+/// of each record.
+extern "C" __global__ void __launch_bounds__(block_size)
     weigh_terms(Given<WeighTermsArguments> given) {
-  const int term = block_index();
+  const int record = block_index() / term_count;
+  const int term = block_index() % term_count;
   const int planes = plane_count(given.grid);
-  const double* const column =
-      given.plane_sums + static_cast<Offset>(given.column_of_term[term]) * planes;
-  Point at(given.time);
+  const Offset column = Offset{record} * (integrand_count + 1) + given.column_of_term[term];
+  const double* const plane_sums = given.plane_sums + column * planes;
+  Point at(given.times[record]);
   double sum = 0;
-  for (int plane = thread_index(); plane < planes; plane += weighing_block_size) {
+  for (int plane = thread_index(); plane < planes; plane += block_size) {
     at.place_in_plane(given.grid, axis_x, plane);
-    sum += term_weight(term, at) * column[plane];
+    sum += term_weight(term, at) * plane_sums[plane];
   }
-  sum = block_sum<weighing_block_size>(sum);
-  if (thread_index() == 0) given.term_sums[term] = sum;
+  sum = block_sum<block_size>(sum);
+  if (thread_index() == 0) given.term_sums[block_index()] = sum;
 }
 
 }  // namespace wigner::kernels

@@ -16,21 +16,28 @@ std::span<const gpu::SourceFile> device_files();
 /// Writes the header that a kernel file includes: its sizes, and its expressions as functions.
 class SourceBuilder : public CudaEmitter {
  public:
-  /// constexpr int name = value;
+  explicit SourceBuilder(Precision precision) : precision_(precision) {}
+
+  /// constexpr int name = value; or an Offset, if it needs one.
   void integer(std::string_view name, Index value);
 
   /// constexpr bool name = value;
   void boolean(std::string_view name, bool value);
 
+  /// constexpr int name(int j), which gives the jth of these.
+  void list(std::string_view name, std::span<const Index> values);
+
   /// first_spectral_axis and last_spectral_axis, for modes.cuh.
   void spectral_axes(AxisRange axes);
 
-  /// __constant__ Complex name[order], the powers of exp(-2 pi i/order).
-  void roots_of_unity(std::string_view name, Index order);
+  /// __constant__ Complex name[], with exp(-2 pi i k/order) for each of these powers k.
+  void roots_of_unity(std::string_view name, Index order, std::span<const Index> powers,
+                      bool constant = true);
 
   [[nodiscard]] gpu::KernelSource build(std::string_view main_file) const;
 
  private:
+  Precision precision_;
   std::string definitions_;
 };
 

@@ -1,5 +1,6 @@
 #include "app/backend.hpp"
 
+#include "tests/support/cards.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 
@@ -10,8 +11,7 @@ constexpr double gibibyte = 1 << 30;
 const GridIndex large{{128, 128, 128, 128}};
 
 Resources with_gpu(double gibibytes, std::size_t shared_kibibytes = 227) {
-  return {gpu::DeviceInfo{"card", 90, 0, shared_kibibytes * 1024}, gibibytes * gibibyte,
-          64 * gibibyte};
+  return {card_with(shared_kibibytes), gibibytes * gibibyte, 64 * gibibyte};
 }
 
 const Resources without_gpu{Refusal{"there is no GPU"}, 0, 64 * gibibyte};
@@ -25,12 +25,21 @@ TEST_CASE("auto takes the fastest propagator that can run, and says why") {
   };
   using enum PropagatorKind;
   check(on_points(large), with_gpu(2.2), fused, "");
-  check(on_points({{64, 48, 64, 64}}), with_gpu(80), cufft, "y has 48");
-  check(on_points(large, {"hamiltonian.kinetic=p_x*p_y"}), with_gpu(80), cufft, "kinetic energy");
+  check(on_points({{16, 250, 54, 256}}), with_gpu(80), fused, "");
+  check(on_points({{224, 64, 224, 64}}), with_gpu(80), cufft,
+        "224 points on x, p_x (it would take 216 or 240)");
+  check(on_points({{8, 45, 64, 300}}), with_gpu(80), cufft,
+        "8 points on x (it would take 16), nor 45 points on y (it would take 40 or 48), nor 300 "
+        "points on p_y (it would take 256)");
+  check(on_points(large, {"hamiltonian.kinetic=p_x*p_y"}), with_gpu(80), fused, "");
+  check(on_points(large, {"compute.precision=single"}), with_gpu(1.2), fused, "");
+  check(on_points(large, {"environment.absorption=(x*y)^2"}), with_gpu(3.3), fused, "");
+  check(on_points(large, {"environment.absorption=(x*y)^2"}), with_gpu(3), cpu, "fused needs 3.1");
   check({"grid={ x = { min = 0, max = 1, points = 64 }, p_x = { min = 0, max = 1, points = 64 } }",
          "initial.sigma={ x = 1 }"},
         with_gpu(80), cufft, "two degrees of freedom");
-  check(on_points(large), with_gpu(80, 99), cufft, "shared memory");
+  check(on_points(large), with_gpu(80, 48), fused, "");
+  check(on_points(large), with_gpu(80, 1), cufft, "shared memory");
   check(on_points(large), with_gpu(1), cpu, "GPU memory");
   check(on_points(large), without_gpu, cpu, "there is no GPU");
 }
@@ -41,7 +50,8 @@ TEST_CASE("a propagator that is asked for is never switched") {
     return message_of<KeyError>(
         [&] { choose_propagator(problem_with(on_points(points)), kind, resources); });
   };
-  check_contains(refusal({{48, 48, 48, 48}}, PropagatorKind::fused, with_gpu(80)), "x has 48");
+  check_contains(refusal({{56, 48, 48, 48}}, PropagatorKind::fused, with_gpu(80)),
+                 "56 points on x");
   check_contains(refusal(large, PropagatorKind::cufft, without_gpu), "there is no GPU");
   check_contains(refusal(large, PropagatorKind::fused, with_gpu(1)),
                  "needs 2.08 GiB of GPU memory and 1 GiB is free");

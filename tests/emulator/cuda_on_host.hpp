@@ -32,7 +32,10 @@ void* dynamic_shared_memory();
 #define threadIdx wigner::emulator::current_thread
 #define blockIdx wigner::emulator::current_block
 
-inline double __ldg(const double* address) { return *address; }
+template <class Value>
+Value __ldg(const Value* address) {
+  return *address;
+}
 inline double __dmul_rn(double a, double b) { return a * b; }
 inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
@@ -41,6 +44,11 @@ inline void sincospi(double half_turns, double* sine, double* cosine) {
   const double angle = std::numbers::pi * std::remainder(half_turns, 2.0);
   *sine = std::sin(angle);
   *cosine = std::cos(angle);
+}
+
+inline void sincospif(float half_turns, float* sine, float* cosine) {
+  *sine = static_cast<float>(std::sin(std::numbers::pi * half_turns));
+  *cosine = static_cast<float>(std::cos(std::numbers::pi * half_turns));
 }
 
 // As in propagators/gpu/platform.cuh.

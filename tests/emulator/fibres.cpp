@@ -7,7 +7,7 @@
 
 #include <algorithm>
 #include <csetjmp>
-#include <limits>
+#include <cstring>
 #include <stdexcept>
 #include <vector>
 
@@ -37,7 +37,7 @@ struct Block {
   Kernel kernel = nullptr;
   const void* arguments = nullptr;
   std::vector<Fibre> fibres;
-  std::vector<kernels::Complex> shared;
+  std::vector<long double> shared;  ///< Of the type with the strictest alignment.
   std::jmp_buf scheduler{};
 };
 
@@ -91,8 +91,8 @@ void run_warp(unsigned first_thread, bool reversed) {
 }
 
 void run_block() {
-  constexpr Real poison = std::numeric_limits<Real>::quiet_NaN();
-  std::ranges::fill(block->shared, kernels::Complex{poison, poison});
+  constexpr unsigned char poison = 0xff;  // NaN in either precision.
+  std::memset(block->shared.data(), poison, block->shared.size() * sizeof(long double));
   const bool reversed = current_block.x % 2 == 1;
   const auto warps = static_cast<unsigned>(block->fibres.size() / warp_size);
   do {
@@ -125,7 +125,7 @@ void run_kernel(Kernel kernel, const gpu::Launch& launch, const void* arguments)
   block->kernel = kernel;
   block->arguments = arguments;
   block->fibres.resize(launch.threads);
-  block->shared.resize(launch.shared_bytes / sizeof(kernels::Complex) + 1);
+  block->shared.resize(launch.shared_bytes / sizeof(long double) + 1);
   for (current_thread.x = 0; current_thread.x < block->fibres.size(); ++current_thread.x)
     start_fibre();
   for (current_block.x = 0; current_block.x < launch.blocks; ++current_block.x) run_block();

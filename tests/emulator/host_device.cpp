@@ -13,6 +13,7 @@
 #include "core/atomic_file.hpp"
 #include "propagators/cpu/fftw_transform.hpp"
 #include "tests/emulator/fibres.hpp"
+#include "tests/support/cards.hpp"
 
 namespace wigner::emulator {
 namespace {
@@ -21,7 +22,7 @@ namespace fs = std::filesystem;
 
 /// Builds the source into a shared library, unless this very source has been built before.
 fs::path build(const gpu::KernelSource& source) {
-  std::string key = source.generated;
+  std::string key = source.generated + source.real_option();
   for (const gpu::SourceFile& file : source.files) key += file.text;
   const fs::path root = WIGNER_SOURCE_DIRECTORY;
   const fs::path shim = root / "tests/emulator/cuda_on_host.hpp";
@@ -38,8 +39,9 @@ fs::path build(const gpu::KernelSource& source) {
   AtomicFile output(library);
   const std::string command = fmt::format(
       "'{}' -std=c++20 -O1 -shared -fPIC -fno-strict-aliasing -fsanitize=undefined "
-      "-fno-sanitize-recover=all -I'{}' -I'{}' -include '{}' -x c++ '{}' -o '{}'",
-      WIGNER_HOST_COMPILER, root.string(), directory.string(), shim.string(),
+      "-fno-sanitize-recover=all -fno-gnu-unique {} -I'{}' -I'{}' -include '{}' -x c++ '{}' -o "
+      "'{}'",
+      WIGNER_HOST_COMPILER, source.real_option(), root.string(), directory.string(), shim.string(),
       (root / source.main_file).string(), output.temporary().string());
   if (std::system(command.c_str()) != 0) throw std::runtime_error("failed: " + command);
   output.publish();
@@ -72,8 +74,11 @@ class HostModule final : public gpu::Module {
   std::vector<double> constants_;
 };
 
+template <class Real>
 class HostTransform final : public gpu::RealTransform {
  public:
+  using Complex = std::complex<Real>;
+
   HostTransform(std::span<const Index> shape, Index batch)
       : cells_(std::accumulate(shape.begin(), shape.end(), batch, std::multiplies())),
         modes_(cells_ / shape.back() * (shape.back() / 2 + 1)),
@@ -83,27 +88,27 @@ class HostTransform final : public gpu::RealTransform {
 
   [[nodiscard]] std::size_t work_bytes() const override { return 0; }
 
-  void forward(double* values, void* spectrum, void* /*work*/) override {
-    if (reinterpret_cast<std::uintptr_t>(values) % sizeof(cpu::Complex) != 0) {
+  void forward(void* values, void* spectrum, void* /*work*/) override {
+    if (reinterpret_cast<std::uintptr_t>(values) % sizeof(Complex) != 0) {
       throw std::logic_error("cuFFT would refuse this alignment");
     }
-    std::copy_n(values, cells_, values_.data());
+    std::copy_n(static_cast<Real*>(values), cells_, values_.data());
     transform_.forward(values_.data(), spectrum_.data());
-    std::copy_n(spectrum_.data(), modes_, static_cast<cpu::Complex*>(spectrum));
+    std::copy_n(spectrum_.data(), modes_, static_cast<Complex*>(spectrum));
   }
 
-  void backward(void* spectrum, double* values, void* /*work*/) override {
-    std::copy_n(static_cast<cpu::Complex*>(spectrum), modes_, spectrum_.data());
+  void backward(void* spectrum, void* values, void* /*work*/) override {
+    std::copy_n(static_cast<Complex*>(spectrum), modes_, spectrum_.data());
     transform_.backward(spectrum_.data(), values_.data());
-    std::copy_n(values_.data(), cells_, values);
+    std::copy_n(values_.data(), cells_, static_cast<Real*>(values));
   }
 
  private:
   Index cells_;
   Index modes_;
-  cpu::FftwTransform transform_;
-  cpu::AlignedArray<double> values_;
-  cpu::AlignedArray<cpu::Complex> spectrum_;
+  cpu::FftwTransform<Real> transform_;
+  cpu::AlignedArray<Real> values_;
+  cpu::AlignedArray<Complex> spectrum_;
 };
 
 class HostDevice final : public gpu::Device {
@@ -126,6 +131,8 @@ class HostDevice final : public gpu::Device {
             }};
   }
 
+  gpu::Memory allocate_on_host(std::size_t bytes) override { return allocate(bytes); }
+
   void upload(void* destination, const void* source, std::size_t bytes) override {
     if (bytes > 0) std::memcpy(destination, source, bytes);
   }
@@ -140,16 +147,15 @@ class HostDevice final : public gpu::Device {
     return std::make_unique<HostModule>(source);
   }
 
-  std::unique_ptr<gpu::RealTransform> plan_transform(std::span<const Index> shape,
-                                                     Index batch) override {
-    return std::make_unique<HostTransform>(shape, batch);
+  std::unique_ptr<gpu::RealTransform> plan_transform(std::span<const Index> shape, Index batch,
+                                                     Precision precision) override {
+    return with_real_type(precision, [&]<class Real>(Real) -> std::unique_ptr<gpu::RealTransform> {
+      return std::make_unique<HostTransform<Real>>(shape, batch);
+    });
   }
 
  private:
-  gpu::DeviceInfo info_{.name = "host",
-                        .architecture = 90,
-                        .total_bytes = std::size_t{1} << 32U,
-                        .shared_bytes_per_block = std::size_t{227} * 1024};
+  gpu::DeviceInfo info_ = testing::card_with(227);
 };
 
 }  // namespace

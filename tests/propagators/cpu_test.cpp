@@ -84,7 +84,7 @@ void step(Field& field, const Grid& grid, double t) {
 TEST_CASE("cpu steps white noise as the definition does") {
   const GridIndex points = GENERATE(GridIndex{{8, 10, 12, 8}}, GridIndex{{9, 8, 11, 13}});
   const Problem problem = problem_with(on_points(points, oracle_physics));
-  const std::vector<Real> noise = white_noise(problem.grid);
+  const std::vector<double> noise = white_noise(problem.grid);
   const auto [state, propagator] = Stepper(cpu_backend(), problem);
   state->write(0, noise);
   propagator->advance(3, 2, Landing::whole_step);
@@ -126,7 +126,7 @@ TEST_CASE("cpu's sums and projections are those of the state") {
   const auto [state, propagator] = Stepper(cpu_backend(), problem);
   state->write(0, white_noise(grid));
   const Sums sums = propagator->advance(1, 1, Landing::whole_step).at(0);
-  const std::vector<Real> w = cells_of(*state);
+  const std::vector<double> w = cells_of(*state);
 
   Sums expected{.step = 1, .integrals = {0, 0, 0}, .square = 0};
   CellSums expected_cells;

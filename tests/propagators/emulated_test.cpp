@@ -2,6 +2,7 @@
 
 #include "tests/emulator/host_device.hpp"
 #include "tests/propagators/harness.hpp"
+#include "tests/support/cards.hpp"
 #include "tests/support/catch.hpp"
 
 namespace wigner::testing {
@@ -32,20 +33,44 @@ TEST_CASE("emulated kernels evaluate expressions and parameters exactly", "[.emu
   check_parameter_bits(cufft_backend(*device), 8);
 }
 
-// Between them, these have each length in a drift, in the columns and in the rows.
+// Between them, these have each prime, and each way of joining two, in a drift, in the columns and
+// in the rows.
 TEST_CASE("emulated fused agrees with cpu on white noise", "[.emulated]") {
   const auto device = emulator::make_host_device();
-  check_against_cpu(fused_backend(*device), on_points({{32, 32, 32, 128}}, static_physics()));
-  check_against_cpu(fused_backend(*device), on_points({{32, 64, 64, 32}}, driven_physics()));
-  check_against_cpu(fused_backend(*device), on_points({{32, 32, 128, 64}}, static_physics()));
-  check_against_cpu(fused_backend(*device), on_points({{128, 32, 32, 32}}, general_averages()));
+  check_against_cpu(fused_backend(*device), on_points({{16, 18, 128, 50}}, static_physics()));
+  check_against_cpu(fused_backend(*device), on_points({{30, 16, 54, 128}}, driven_physics()));
+  check_against_cpu(fused_backend(*device), on_points({{250, 18, 20, 18}}, general_averages()));
 }
 
 TEST_CASE("emulated fused agrees with cpu on a field, a bath and absorption", "[.emulated]") {
   const auto device = emulator::make_host_device();
   Overrides physics = field_with_bath();
   physics.emplace_back("environment.absorption=exp(-(x - y)^2/9)");
-  check_against_cpu(fused_backend(*device), on_points({{32, 32, 32, 32}}, physics));
+  check_against_cpu(fused_backend(*device), on_points({{16, 18, 24, 30}}, physics));
+}
+
+TEST_CASE("emulated fused takes a kinetic energy that does not separate", "[.emulated]") {
+  const auto device = emulator::make_host_device();
+  check_against_cpu(fused_backend(*device), on_points({{20, 30, 18, 18}}, relativistic_physics()));
+  check_cooling_against_cpu(fused_backend(*device), {{18, 16, 16, 20}});
+}
+
+TEST_CASE("emulated fused takes planes that shared memory cannot hold", "[.emulated]") {
+  const auto host = emulator::make_host_device();
+  const auto device = with_shared_memory(*host, 8);
+  check_against_cpu(fused_backend(*device), on_points({{16, 16, 36, 40}}, relativistic_physics()));
+  check_against_cpu(fused_backend(*device), on_points({{16, 16, 40, 30}}, open_physics()));
+}
+
+TEST_CASE("emulated kernels in single precision agree with cpu in double", "[.emulated]") {
+  const auto device = emulator::make_host_device();
+  check_against_cpu(fused_backend(*device),
+                    on_points({{18, 16, 24, 20}}, in_single(relativistic_physics())));
+  check_against_cpu(fused_backend(*device),
+                    on_points({{18, 16, 24, 20}}, in_single(open_physics())));
+  check_against_cpu(cufft_backend(*device), on_points({{8, 9, 12, 11}}, in_single(open_physics())));
+  check_initial_state_against_cpu(cufft_backend(*device),
+                                  on_points({{8, 9, 11, 10}}, in_single(mixed_state())));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "propagators/fused/plan.hpp"
 #include "tests/propagators/harness.hpp"
+#include "tests/support/cards.hpp"
 #include "tests/support/catch.hpp"
 
 namespace wigner::testing {
@@ -18,15 +19,10 @@ Backend either_backend() {
   return GENERATE(true, false) ? fused_backend(device()) : cufft_backend(device());
 }
 
-/// A card with little shared memory cannot hold every plane.
-void check_fused_where_it_fits(const Overrides& overrides) {
-  const auto plan = plan_fused(problem_with(overrides), device().info());
-  if (const auto* const refusal = std::get_if<Refusal>(&plan)) {
-    check_contains(refusal->reason, "shared memory");
-  } else {
-    check_against_cpu(fused_backend(device()), overrides);
-  }
-}
+/// Every length that `fused` takes. The list is written out, so that the planner cannot shorten it.
+constexpr std::array<Index, 32> fast_lengths{16,  18,  20,  24,  30,  32,  36,  40,  48,  50,  54,
+                                             60,  64,  72,  80,  90,  96,  100, 108, 120, 128, 144,
+                                             150, 160, 162, 180, 192, 200, 216, 240, 250, 256};
 
 TEST_CASE("cufft agrees with cpu on white noise", "[.gpu][sanitize]") {
   check_against_cpu(cufft_backend(device()), on_points({{8, 10, 12, 8}}, general_averages()));
@@ -41,30 +37,84 @@ TEST_CASE("cufft agrees with cpu on awkward sizes and any kinetic energy", "[.gp
 }
 
 TEST_CASE("fused agrees with cpu on white noise", "[.gpu][sanitize]") {
-  check_fused_where_it_fits(on_points({{32, 32, 128, 128}}, static_physics()));
-  check_fused_where_it_fits(on_points({{64, 32, 32, 64}}, driven_physics()));
-  check_fused_where_it_fits(on_points({{32, 128, 32, 32}}, general_averages()));
+  check_against_cpu(fused_backend(device()), on_points({{16, 18, 128, 128}}, static_physics()));
+  check_against_cpu(fused_backend(device()), on_points({{50, 16, 30, 54}}, driven_physics()));
+  check_against_cpu(fused_backend(device()), on_points({{18, 96, 16, 20}}, general_averages()));
+  check_against_cpu(fused_backend(device()), on_points({{20, 30, 18, 18}}, relativistic_physics()));
+  check_cooling_against_cpu(fused_backend(device()), {{18, 16, 16, 20}});
 }
 
-TEST_CASE("fused agrees with cpu for every shape of a momentum plane", "[.gpu]") {
-  // The positions make a Latin square, so each drift meets each length with each momentum length.
-  constexpr std::array<Index, 3> lengths{32, 64, 128};
-  const std::size_t row = GENERATE(0, 1, 2);
-  const std::size_t column = GENERATE(0, 1, 2);
-  const GridIndex points{{lengths[(row + column) % 3], lengths[(row + 2 * column) % 3],
-                          lengths[row], lengths[column]}};
-  check_fused_where_it_fits(on_points(points, row == column ? driven_physics() : static_physics()));
+TEST_CASE("fused takes planes that shared memory cannot hold", "[.gpu][sanitize]") {
+  const auto small = with_shared_memory(device(), 8);
+  check_against_cpu(fused_backend(*small), on_points({{16, 16, 36, 40}}, relativistic_physics()));
+  check_against_cpu(fused_backend(*small), on_points({{16, 16, 40, 30}}, open_physics()));
+}
+
+TEST_CASE("fused works on a card with little shared memory", "[.gpu]") {
+  const auto small = with_shared_memory(device(), GENERATE(48, 99));
+  check_against_cpu(fused_backend(*small), on_points({{16, 16, 128, 128}}, field_with_bath()));
+  check_against_cpu(fused_backend(*small), on_points({{256, 16, 16, 256}}, relativistic_physics()));
+  check_against_cpu(fused_backend(*small), on_points({{16, 250, 250, 16}}, static_physics()));
+}
+
+/// Gives each length in turn to x and p_y, or to y and p_x.
+void check_every_length(const Overrides& physics, bool on_y_and_p_x) {
+  const Index length = GENERATE(from_range(fast_lengths));
+  const GridIndex points =
+      on_y_and_p_x ? GridIndex{{18, length, length, 16}} : GridIndex{{length, 16, 18, length}};
+  check_against_cpu(fused_backend(device()), on_points(points, physics));
+}
+
+// Each is a case of its own, so that they can run side by side.
+TEST_CASE("fused takes every length on x and p_y", "[.gpu][lengths]") {
+  check_every_length(static_physics(), false);
+}
+TEST_CASE("fused takes every length on y and p_x", "[.gpu][lengths]") {
+  check_every_length(static_physics(), true);
+}
+TEST_CASE("so it does in single precision on x and p_y", "[.gpu][lengths]") {
+  check_every_length(in_single(static_physics()), false);
+}
+TEST_CASE("so it does in single precision on y and p_x", "[.gpu][lengths]") {
+  check_every_length(in_single(static_physics()), true);
+}
+TEST_CASE("so it does with a coupled K on x and p_y", "[.gpu][lengths]") {
+  check_every_length(relativistic_physics(), false);
+}
+TEST_CASE("so it does with a coupled K on y and p_x", "[.gpu][lengths]") {
+  check_every_length(relativistic_physics(), true);
+}
+
+TEST_CASE("so it does on both momenta, with a field, a bath and absorption", "[.gpu][lengths]") {
+  const Index length = GENERATE(from_range(fast_lengths));
   Overrides physics = field_with_bath();
   physics.insert(physics.end(),
                  {"environment.friction=0.3", "environment.absorption=1 + tanh(x*y)"});
-  check_fused_where_it_fits(on_points({{32, 32, lengths[row], lengths[column]}}, physics));
+  check_against_cpu(fused_backend(device()), on_points({{16, 16, length, length}}, physics));
+}
+
+TEST_CASE("so it does on both momenta in single precision", "[.gpu][lengths]") {
+  const Index length = GENERATE(from_range(fast_lengths));
+  check_against_cpu(fused_backend(device()),
+                    on_points({{16, 16, length, length}}, in_single(static_physics())));
+}
+
+TEST_CASE("the GPU in single precision agrees with cpu in double", "[.gpu]") {
+  const Backend backend = either_backend();
+  for (const Overrides& physics : {relativistic_physics(), general_averages(), open_physics(),
+                                   field_with_bath(), classical_physics()}) {
+    check_against_cpu(backend, on_points({{18, 32, 24, 20}}, in_single(physics)));
+  }
+  for (const Overrides& state : {mixed_state(), thermal_state()}) {
+    check_initial_state_against_cpu(backend, on_points({{32, 32, 32, 32}}, in_single(state)));
+  }
 }
 
 TEST_CASE("the GPU agrees with cpu on every term", "[.gpu][sanitize]") {
   for (const Overrides& physics :
        {open_physics(), field_with_bath(), classical_physics(), fourth_order()}) {
     check_against_cpu(cufft_backend(device()), on_points({{9, 12, 18, 17}}, physics));
-    check_against_cpu(fused_backend(device()), on_points({{32, 32, 32, 32}}, physics));
+    check_against_cpu(fused_backend(device()), on_points({{16, 18, 24, 32}}, physics));
   }
   check_against_cpu(cufft_backend(device()), on_a_line(70, 150));
   check_initial_state_against_cpu(cufft_backend(device()),
@@ -121,9 +171,12 @@ TEST_CASE("the estimates of device memory hold, and are small", "[.gpu]") {
     propagator->advance(1, 1, Landing::whole_step);
     const double used = before - static_cast<double>(device().free_bytes());
     CHECK(used <= estimate(problem) + (32 << 20));  // For kernels, and the allocator's pages.
-    CHECK(estimate(problem) <= most_states * problem.grid.bytes(sizeof(Real)));
+    CHECK(estimate(problem) <= most_states * problem.state_bytes());
   };
-  check_memory(fused_backend(device()), fused_bytes, 64, 1.1);
+  const auto of_fused = [](const Problem& problem) {
+    return fused_bytes(problem, std::get<FusedPlan>(plan_fused(problem, device().info())));
+  };
+  for (const Index points : {64, 180}) check_memory(fused_backend(device()), of_fused, points, 1.1);
   for (const Index points : {64, 67, 100, 131}) {
     check_memory(cufft_backend(device()), cufft_bytes, points, 2.5);
   }

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "core/equation.hpp"
 #include "initial/initial_state.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/expression_cases.hpp"
@@ -11,7 +12,8 @@
 namespace wigner::testing {
 namespace {
 
-constexpr double agreement = 1e-12;
+/// Some thousand roundings of a double, and some tens of a float.
+double agreement_in(Precision precision) { return precision == Precision::float64 ? 1e-12 : 5e-6; }
 
 Overrides with(Overrides overrides, const Overrides& more) {
   overrides.insert(overrides.end(), more.begin(), more.end());
@@ -20,16 +22,16 @@ Overrides with(Overrides overrides, const Overrides& more) {
 
 }  // namespace
 
-std::vector<Real> white_noise(const Grid& grid) {
+std::vector<double> white_noise(const Grid& grid) {
   std::mt19937_64 generator(1);
-  std::uniform_real_distribution<Real> uniform(-1, 1);
-  std::vector<Real> values(grid.cells());
-  for (Real& value : values) value = uniform(generator);
+  std::uniform_real_distribution<double> uniform(-1, 1);
+  std::vector<double> values(grid.cells());
+  for (double& value : values) value = uniform(generator);
   return values;
 }
 
-std::vector<Real> cells_of(State& state) {
-  std::vector<Real> values(state.grid().cells());
+std::vector<double> cells_of(State& state) {
+  std::vector<double> values(state.grid().cells());
   state.read(0, values);
   return values;
 }
@@ -109,25 +111,51 @@ Overrides thermal_state() {
           "initial={ type = 'thermal', temperature = 1.5 }"};
 }
 
+Overrides relativistic_physics() {
+  return with(static_physics(),
+              {"hamiltonian.kinetic=sqrt(1 + t + p_x^2 + 2*p_y^2) + p_x*p_y/9",
+               "observables.custom.joint=x*p_x*p_y + cos(y)*heaviside(p_x - p_y)"});
+}
+
+Overrides in_single(const Overrides& overrides) {
+  return with(overrides, {"compute.precision=single"});
+}
+
 void check_initial_state_against_cpu(const Backend& backend, const Overrides& overrides) {
   CAPTURE(overrides);
-  const Description description = description_with(overrides);
-  const auto cells_on = [&](const Backend& where) {
+  Description description = description_with(overrides);
+  const auto cells_on = [&](const Backend& where, Precision precision) {
+    description.compute.precision = precision;
     return cells_of(*build_initial_state(description, where, deaf_listener()));
   };
-  CHECK(relative_error(cells_on(backend), cells_on(cpu_backend())) < agreement);
+  const Precision precision = description.compute.precision;
+  CHECK(relative_error(cells_on(backend, precision), cells_on(cpu_backend(), Precision::float64)) <
+        agreement_in(precision));
 }
 
 void check_against_cpu(const Backend& backend, const Overrides& overrides) {
   CAPTURE(overrides);
-  const Problem problem = problem_with(overrides);
-  const std::vector<Real> noise = white_noise(problem.grid);
+  check_problem_against_cpu(backend, problem_with(overrides));
+}
+
+void check_cooling_against_cpu(const Backend& backend, const GridIndex& points) {
+  Problem problem = problem_with(on_points(points));
+  problem.scheme =
+      imaginary_time(expression_of("sqrt(1 + p_x^2 + p_y^2)"), expression_of("hypot(x, y)"),
+                     problem.grid, 0.8, problem.scheme.timeline);
+  check_problem_against_cpu(backend, problem);
+}
+
+void check_problem_against_cpu(const Backend& backend, const Problem& problem) {
+  const std::vector<double> noise = white_noise(problem.grid);
   const auto run = [&](Propagator& propagator) {
     propagator.state().write(0, noise);
     return std::array{propagator.measure(), propagator.advance(1, 1, Landing::in_flight).at(0),
                       propagator.advance(2, 1, Landing::whole_step).at(0)};
   };
-  const Stepper cpu(cpu_backend(), problem);
+  const double agreement = agreement_in(problem.precision);
+  const Stepper cpu(cpu_backend(),
+                    {problem.grid, problem.scheme, problem.probes, Precision::float64});
   const Stepper other(backend, problem);
   const auto expected_sums = run(*cpu.propagator);
   const auto sums = run(*other.propagator);
@@ -171,7 +199,7 @@ void check_expressions(const Backend& backend, Index points) {
 
 void check_parameter_bits(const Backend& backend, Index points) {
   const Overrides grid = on_points({{points, points, points, points}});
-  const auto state = backend.make_state(description_with(grid).grid);
+  const auto state = backend.make_state(description_with(grid).grid, Precision::float64);
   for (const auto& [text, value] :
        {std::pair{"314159.2653589793", 314159.2653589793}, {"4e-7", 4e-7}}) {
     for (const std::string& weight : {std::string("a"), std::string(text)}) {

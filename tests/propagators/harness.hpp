@@ -13,7 +13,7 @@ namespace wigner::testing {
 /// A propagator and its state.
 struct Stepper {
   Stepper(const Backend& backend, const Problem& problem)
-      : state(backend.make_state(problem.grid)),
+      : state(backend.make_state(problem.grid, problem.precision)),
         propagator(backend.make_propagator(problem, *state)) {}
 
   std::unique_ptr<State> state;
@@ -21,9 +21,9 @@ struct Stepper {
 };
 
 /// Uniform in [-1, 1), and the same each time. Smooth data would hide faults at the Nyquist modes.
-std::vector<Real> white_noise(const Grid& grid);
+std::vector<double> white_noise(const Grid& grid);
 
-std::vector<Real> cells_of(State& state);
+std::vector<double> cells_of(State& state);
 
 /// The largest difference, over the largest magnitude in `expected`. NaN if there is one.
 double relative_error(const std::vector<double>& values, const std::vector<double>& expected);
@@ -59,11 +59,24 @@ Overrides mixed_state();
 /// The Gibbs state of a driven potential at t = 0.
 Overrides thermal_state();
 
+/// As `static_physics`, with averages of functions of both momenta, and a kinetic energy that does
+/// not separate.
+Overrides relativistic_physics();
+
+/// These overrides, in single precision.
+Overrides in_single(const Overrides& overrides);
+
+// In single precision, the reference of these two is still `cpu` in double.
+
 /// Builds the initial state, and compares it with that of `cpu`.
 void check_initial_state_against_cpu(const Backend& backend, const Overrides& overrides);
 
 /// Steps white noise, landing in both ways, and compares all results with those of `cpu`.
 void check_against_cpu(const Backend& backend, const Overrides& overrides);
+void check_problem_against_cpu(const Backend& backend, const Problem& problem);
+
+/// The same in imaginary time, with a K and a V that do not separate.
+void check_cooling_against_cpu(const Backend& backend, const GridIndex& points);
 
 /// Evaluates each of `expression_cases` in the propagator's own generated code.
 void check_expressions(const Backend& backend, Index points);

@@ -24,6 +24,7 @@ class RecordingDevice final : public gpu::Device {
   [[nodiscard]] const gpu::DeviceInfo& info() const override { return host_->info(); }
   [[nodiscard]] std::size_t free_bytes() const override { return 0; }
   gpu::Memory allocate(std::size_t /*bytes*/) override { return {}; }
+  gpu::Memory allocate_on_host(std::size_t bytes) override { return host_->allocate(bytes); }
   void upload(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) override {}
   void download(void* to, const void* /*from*/, std::size_t bytes) override {
     std::fill_n(static_cast<double*>(to), bytes / sizeof(double), 1.0);
@@ -36,7 +37,8 @@ class RecordingDevice final : public gpu::Device {
   }
 
   std::unique_ptr<gpu::RealTransform> plan_transform(std::span<const Index> /*shape*/,
-                                                     Index /*batch*/) override {
+                                                     Index /*batch*/,
+                                                     Precision /*precision*/) override {
     return std::make_unique<IdleTransform>();
   }
 
@@ -48,8 +50,8 @@ class RecordingDevice final : public gpu::Device {
 
   class IdleTransform final : public gpu::RealTransform {
     [[nodiscard]] std::size_t work_bytes() const override { return 0; }
-    void forward(double* /*values*/, void* /*spectrum*/, void* /*work*/) override {}
-    void backward(void* /*spectrum*/, double* /*values*/, void* /*work*/) override {}
+    void forward(void* /*values*/, void* /*spectrum*/, void* /*work*/) override {}
+    void backward(void* /*spectrum*/, void* /*values*/, void* /*work*/) override {}
   };
 
   std::unique_ptr<gpu::Device> host_ = emulator::make_host_device();
@@ -128,11 +130,10 @@ TEST_CASE("NVRTC compiles every kernel", "[.nvrtc]") {
       compiled.insert(source.main_file);
     }
   };
-  for (const Index rows : {32, 64, 128}) {
-    for (const Index columns : {32, 64, 128}) {
-      compile_all(on_points({{rows, columns, rows, columns}}, driven_physics()), {90, false});
-    }
-  }
+  compile_all(on_points({{128, 18, 128, 128}}, driven_physics()), {90, false});
+  compile_all(on_points({{30, 250, 256, 162}}, relativistic_physics()), {90, false});
+  compile_all(on_points({{96, 48, 90, 100}}, in_single(relativistic_physics())), {90, false});
+  compile_all(on_points({{16, 16, 20, 24}}, in_single(open_physics())), {75, false});
   compile_all(on_points({{32, 32, 32, 32}}, general_averages()), {75, false});
   compile_all(on_points({{32, 32, 32, 32}}, general_averages()), {90, true});
   for (const Overrides& physics : {open_physics(), field_with_bath(), mixed_state()}) {
@@ -153,7 +154,7 @@ TEST_CASE("NVRTC compiles every operation, and more constants than constant memo
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     parameters[i] = Expression::parameter(std::to_string(i), 1);
   }
-  SourceBuilder source;
+  SourceBuilder source(Precision::float64);
   source.all_of("many_constants", parameters);
   source.function("initial_value", sum);
   const gpu::KernelSource fill = source.build("propagators/gpu/fill.cu");
@@ -163,7 +164,7 @@ TEST_CASE("NVRTC compiles every operation, and more constants than constant memo
 TEST_CASE("the cache tells targets apart, and ignores the constants", "[.nvrtc]") {
   const ScratchDirectory scratch;
   const auto entries_after = [&](double value, const gpu::Target& target) {
-    SourceBuilder source;
+    SourceBuilder source(Precision::float64);
     source.function("initial_value", Expression::parameter("a", value));
     gpu::compile(source.build("propagators/gpu/fill.cu"), target, gpu::KernelCache(scratch.path()));
     return std::distance(std::filesystem::directory_iterator(scratch.path()), {});

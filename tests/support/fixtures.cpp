@@ -31,7 +31,8 @@ Description description_with(const Overrides& overrides) {
 
 Problem problem_with(const Overrides& overrides) {
   const Description description = description_with(overrides);
-  return {description.grid, real_time(description), FactoredProbes(Series(description).probes())};
+  return {description.grid, real_time(description), FactoredProbes(Series(description).probes()),
+          description.compute.precision};
 }
 
 Overrides on_points(const GridIndex& points, const Overrides& others) {

@@ -66,7 +66,7 @@ std::string compile(const KernelSource& source, const Target& target, const Kern
       fmt::format("--gpu-architecture={}_{}", target.ptx ? "compute" : "sm", target.architecture);
   // With the second option a plain function is a device function, so the host can share headers.
   const std::vector<const char*> options{"--std=c++20", "--device-as-default-execution-space",
-                                         architecture.c_str()};
+                                         architecture.c_str(), source.real_option()};
 
   std::string key = fmt::format("NVRTC {} {}", nvrtc_version(), source.main_file);
   for (const char* const option : options) key += fmt::format(" {}", option);

@@ -26,7 +26,10 @@ DeviceInfo describe(int index) {
   return {.name = properties.name,
           .architecture = 10 * properties.major + properties.minor,
           .total_bytes = properties.totalGlobalMem,
-          .shared_bytes_per_block = properties.sharedMemPerBlockOptin};
+          .shared_bytes_per_block = properties.sharedMemPerBlockOptin,
+          .shared_bytes_per_multiprocessor = properties.sharedMemPerMultiprocessor,
+          .registers_per_multiprocessor = properties.regsPerMultiprocessor,
+          .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor};
 }
 
 class CudaDevice final : public Device {
@@ -57,6 +60,13 @@ class CudaDevice final : public Device {
     return {address, cudaFree};
   }
 
+  Memory allocate_on_host(std::size_t bytes) override {
+    void* address = nullptr;
+    check(cudaMallocHost(&address, std::max<std::size_t>(bytes, 1)),
+          "pinning " + format_bytes(static_cast<double>(bytes)) + " of main memory");
+    return {address, cudaFreeHost};
+  }
+
   void upload(void* destination, const void* source, std::size_t bytes) override {
     copy(destination, source, bytes, cudaMemcpyHostToDevice);
   }
@@ -72,8 +82,8 @@ class CudaDevice final : public Device {
   }
 
   std::unique_ptr<RealTransform> plan_transform(std::span<const std::int64_t> shape,
-                                                std::int64_t batch) override {
-    return plan_cufft(shape, batch, stream_.get());
+                                                std::int64_t batch, Precision precision) override {
+    return plan_cufft(shape, batch, precision, stream_.get());
   }
 
  private:

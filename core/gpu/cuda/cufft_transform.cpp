@@ -29,7 +29,9 @@ class Handle {
 
 class CufftTransform final : public RealTransform {
  public:
-  CufftTransform(std::span<const std::int64_t> shape, std::int64_t batch, cudaStream_t stream) {
+  CufftTransform(std::span<const std::int64_t> shape, std::int64_t batch, Precision precision,
+                 cudaStream_t stream)
+      : is_single_(precision == Precision::float32) {
     std::vector<long long> lengths(shape.begin(), shape.end());
     const auto make_plan = [&](const Handle& plan, cufftType type) {
       std::size_t bytes = 0;
@@ -40,25 +42,32 @@ class CufftTransform final : public RealTransform {
       check(cufftSetStream(plan.get(), stream), "cufftSetStream");
       work_bytes_ = std::max(work_bytes_, bytes);
     };
-    make_plan(forward_, CUFFT_D2Z);
-    make_plan(backward_, CUFFT_Z2D);
+    make_plan(forward_, is_single_ ? CUFFT_R2C : CUFFT_D2Z);
+    make_plan(backward_, is_single_ ? CUFFT_C2R : CUFFT_Z2D);
   }
 
   [[nodiscard]] std::size_t work_bytes() const override { return work_bytes_; }
 
-  void forward(double* values, void* spectrum, void* work) override {
+  void forward(void* values, void* spectrum, void* work) override {
     check(cufftSetWorkArea(forward_.get(), work), "cufftSetWorkArea");
-    check(cufftExecD2Z(forward_.get(), values, static_cast<cufftDoubleComplex*>(spectrum)),
-          "cufftExecD2Z");
+    check(is_single_ ? cufftExecR2C(forward_.get(), static_cast<float*>(values),
+                                    static_cast<cufftComplex*>(spectrum))
+                     : cufftExecD2Z(forward_.get(), static_cast<double*>(values),
+                                    static_cast<cufftDoubleComplex*>(spectrum)),
+          "a forward transform");
   }
 
-  void backward(void* spectrum, double* values, void* work) override {
+  void backward(void* spectrum, void* values, void* work) override {
     check(cufftSetWorkArea(backward_.get(), work), "cufftSetWorkArea");
-    check(cufftExecZ2D(backward_.get(), static_cast<cufftDoubleComplex*>(spectrum), values),
-          "cufftExecZ2D");
+    check(is_single_ ? cufftExecC2R(backward_.get(), static_cast<cufftComplex*>(spectrum),
+                                    static_cast<float*>(values))
+                     : cufftExecZ2D(backward_.get(), static_cast<cufftDoubleComplex*>(spectrum),
+                                    static_cast<double*>(values)),
+          "a backward transform");
   }
 
  private:
+  bool is_single_;
   Handle forward_;
   Handle backward_;
   std::size_t work_bytes_ = 0;
@@ -67,8 +76,8 @@ class CufftTransform final : public RealTransform {
 }  // namespace
 
 std::unique_ptr<RealTransform> plan_cufft(std::span<const std::int64_t> shape, std::int64_t batch,
-                                          cudaStream_t stream) {
-  return std::make_unique<CufftTransform>(shape, batch, stream);
+                                          Precision precision, cudaStream_t stream) {
+  return std::make_unique<CufftTransform>(shape, batch, precision, stream);
 }
 
 }  // namespace wigner::gpu

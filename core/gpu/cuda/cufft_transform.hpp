@@ -7,6 +7,6 @@
 namespace wigner::gpu {
 
 std::unique_ptr<RealTransform> plan_cufft(std::span<const std::int64_t> shape, std::int64_t batch,
-                                          cudaStream_t stream);
+                                          Precision precision, cudaStream_t stream);
 
 }  // namespace wigner::gpu

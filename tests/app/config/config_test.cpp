@@ -197,8 +197,8 @@ TEST_CASE("a fault that an override causes is given with its key and a remedy") 
 }
 
 TEST_CASE("what does not work yet is refused, never ignored") {
-  const Overrides overrides{GENERATE("health.action=stop", "output.checkpoint_minutes=1",
-                                     "compute.precision=single", "sweep.mode=zip")};
+  const Overrides overrides{
+      GENERATE("health.action=stop", "output.checkpoint_minutes=1", "sweep.mode=zip")};
   check_contains(message_of<InputError>([&] { description_with(overrides); }), "not supported yet");
 }
 

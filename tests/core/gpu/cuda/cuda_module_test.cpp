@@ -10,7 +10,7 @@ namespace {
 
 TEST_CASE("PTX for an older architecture runs, with few constants or with many", "[.gpu]") {
   const auto device = std::get<std::unique_ptr<gpu::Device>>(gpu::open_device(0));
-  SourceBuilder builder;
+  SourceBuilder builder(Precision::float64);
   std::vector<Expression> parameters(GENERATE(1, 8200));
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     parameters[i] = Expression::parameter(std::to_string(i), 1);
@@ -22,9 +22,10 @@ TEST_CASE("PTX for an older architecture runs, with few constants or with many",
   const auto module = gpu::load_module(gpu::compile(source, target, gpu::KernelCache("")),
                                        source.constants, cudaStreamLegacy);
 
-  const gpu::Buffer<Real> cell(*device, 1);
+  const gpu::Buffer<double> cell(*device, 1);
   const gpu::Buffer<double> table(*device, std::vector{0.0});
-  kernels::FillArguments arguments{};
+  const gpu::Buffer<double> size(*device, 1);
+  kernels::FillArguments arguments{.state = {}, .factor = 1, .sizes = size.data()};
   arguments.state.cells = cell.data();
   std::ranges::fill(arguments.state.grid.points, 1);
   std::ranges::fill(arguments.state.grid.tables, table.data());

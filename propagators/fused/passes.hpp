@@ -1,0 +1,46 @@
+#pragma once
+
+// The source and the launch of each kind of fused pass.
+
+#include <string>
+#include <vector>
+
+#include "core/scheme.hpp"
+#include "propagators/fused/shapes.hpp"
+
+namespace wigner::fused {
+
+/// What a pass reads beside the state. A kernel works it out once, or at each step.
+struct Table {
+  std::size_t bytes = 0;  ///< 0 if there is none.
+  gpu::Launch launch;
+  bool depends_on_time = false;
+};
+
+/// A kernel that reads and writes the whole state once.
+struct Pass {
+  std::string kernel;
+  gpu::KernelSource source;
+  gpu::Launch launch;
+  Table factors;
+  Table spectra;
+};
+
+using Passes = std::vector<Pass>;
+
+/// A function of the momenta and the time, to sum over each plane (see sums.cuh).
+struct Integrand {
+  Expression g;
+  bool is_joint = false;
+};
+
+// Each of these is empty if the card has too little shared memory for even one line.
+
+/// For a stage along one axis that depends on only one other.
+Passes plan_lines(const Multiply& stage, Axis other, const Grid& grid, const Hardware& hardware);
+
+/// For a stage over both positions or both momenta: one pass if a block can hold a plane, or three.
+Passes plan_planes(const Multiply& stage, const std::vector<Integrand>& integrands,
+                   const Grid& grid, const Hardware& hardware);
+
+}  // namespace wigner::fused

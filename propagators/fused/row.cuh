@@ -1,0 +1,82 @@
+#pragma once
+
+// The second half of the real transform of a plane, whose rows run along `row_axis`.
+//
+// Columns. Column c and column c + columns/2 have ridden as one complex line z through their
+// transform. Their own transforms at mode k are (z[k] + conj z[-k])/2 and (z[k] - conj z[-k])/2i.
+//
+// Rows. So the rows k and -k of z make up the complex row k, and only 0 <= k <= rows/2 is needed.
+// The rows of mode 0 and of the Nyquist mode are real. If `packs_rows`, they ride as one row 0.
+//
+// Generated: row_axis, rows, row_groups (even), row_strands, row_twiddles, packs_rows.
+
+#include "propagators/fused/line.cuh"
+
+namespace wigner::kernels {
+
+using Row = Line<row_groups, row_strands, row_twiddles>;
+
+constexpr int column_axis = row_axis - 1;
+constexpr int columns = Row::length;
+constexpr int half_rows = rows / 2;
+constexpr int half_columns = columns / 2;
+constexpr int complex_rows = packs_rows ? half_rows : half_rows + 1;
+
+__forceinline__ bool is_packed(int k) { return packs_rows && k == 0; }
+
+/// The other row of z that belongs to the complex row k.
+__forceinline__ int mirror_of(int k) {
+  if (k != 0) return rows - k;
+  return packs_rows ? half_rows : 0;
+}
+
+/// How many rows of the whole spectrum the complex row k stands for.
+__forceinline__ int weight_of_row(int k) { return k == 0 || k == half_rows ? 1 : 2; }
+
+/// What multiplies each of the two real rows in a packed row.
+struct PackedFactors {
+  Real first = 1;
+  Real nyquist = 1;
+};
+
+/// A strand of the complex row k from z(row, c), divided by the number of cells in the plane.
+template <class Load>
+__forceinline__ void untangle(Row::Strand& values, int k, int strand, Load z,
+                              PackedFactors packed = {}) {
+  constexpr int half = Row::groups / 2;
+#pragma unroll
+  for (int j = 0; j < half; ++j) {
+    const Complex a = z(k, Row::point(strand, j));
+    const Complex b = z(mirror_of(k), Row::point(strand, j));
+    Complex left{a.re + b.re, a.im - b.im};
+    Complex right{a.im + b.im, b.re - a.re};
+    if (is_packed(k)) {
+      left = {a.re * (2 * packed.first), b.re * (2 * packed.nyquist)};
+      right = {a.im * (2 * packed.first), b.im * (2 * packed.nyquist)};
+    }
+    values[j] = divided_by<2 * rows * columns>(left);
+    values[j + half] = divided_by<2 * rows * columns>(right);
+  }
+}
+
+/// The reverse without the division, into store(row, c, z).
+template <class Store>
+__forceinline__ void tangle(const Row::Strand& values, int k, int strand, Store store,
+                            PackedFactors packed = {}) {
+  constexpr int half = Row::groups / 2;
+#pragma unroll
+  for (int j = 0; j < half; ++j) {
+    const Complex left = values[j];
+    const Complex right = values[j + half];
+    Complex a{left.re - right.im, left.im + right.re};
+    Complex b{left.re + right.im, right.re - left.im};
+    if (is_packed(k)) {
+      a = Complex{left.re, right.re} * packed.first;
+      b = Complex{left.im, right.im} * packed.nyquist;
+    }
+    store(k, Row::point(strand, j), a);
+    if (packs_rows || mirror_of(k) != k) store(mirror_of(k), Row::point(strand, j), b);
+  }
+}
+
+}  // namespace wigner::kernels

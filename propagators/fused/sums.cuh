@@ -1,0 +1,147 @@
+#pragma once
+
+// The sums over a momentum plane, taken from its spectrum S between two half kicks.
+//
+// By Parseval's theorem, the sum of g W is the product of S with the spectrum of g, and that of W^2
+// the product of S with itself. A function of p_x plus one of p_y has a spectrum only in row 0 and
+// in column 0, so those modes of S, the marginals, are set aside. Any other g is joint: it meets
+// each mode as that passes by.
+//
+// Generated: integrand_count, integrand(which, at), joint_count, joint_integrand(j) (which one the
+// jth is).
+
+#include "propagators/fused/arguments.hpp"
+#include "propagators/fused/row.cuh"
+
+namespace wigner::kernels {
+
+constexpr int warps = threads / warp_size;
+constexpr int modes_in_a_plane = complex_rows * columns;
+
+/// The modes of column 0 but the first, then all those of row 0.
+constexpr int marginal_modes = complex_rows - 1 + columns;
+
+__forceinline__ double product(Complex value, IntegrandMode mode) {
+  return value.re * mode.re + value.im * mode.im;
+}
+
+/// One for each joint integrand, and the last for W^2.
+using RunningSums = double[joint_count + 1];
+
+/// What a block keeps in shared memory.
+struct PlaneSums {
+  Complex marginals[marginal_modes];
+  RunningSums of_warp[warps];
+
+  /// Takes in one mode of the row k.
+  __forceinline__ void look(const PassArguments& given, RunningSums& sums, Complex value, int k,
+                            int mode) {
+    if (k == 0) {
+      marginals[complex_rows - 1 + mode] = value;
+    } else if (mode == 0) {
+      marginals[k - 1] = value;
+    }
+    sums[joint_count] += weight_of_row(k) * product(value, {value.re, value.im});
+    if (!given.record) return;
+#pragma unroll
+    for (int j = 0; j < joint_count; ++j) {
+      sums[j] += product(
+          value, given.spectra[joint_integrand(j) * modes_in_a_plane + mode * complex_rows + k]);
+    }
+  }
+
+  /// By every thread, once it has seen all its modes, with a barrier to follow.
+  __forceinline__ void gather(const RunningSums& sums) {
+#pragma unroll
+    for (int j = 0; j <= joint_count; ++j) {
+      const double sum = warp_sum(sums[j]);
+      if (thread_index() % warp_size == 0) of_warp[thread_index() / warp_size][j] = sum;
+    }
+  }
+
+  /// One warp for each column of the plane sums.
+  __forceinline__ void record(const PassArguments& given, int plane) const {
+    const int lane = thread_index() % warp_size;
+    for (int column = thread_index() / warp_size; column <= integrand_count; column += warps) {
+      int running = column == integrand_count ? joint_count : -1;
+#pragma unroll
+      for (int j = 0; j < joint_count; ++j) running = joint_integrand(j) == column ? j : running;
+
+      double sum = 0;
+      if (running < 0) {
+        sum = marginal_sum(given.spectra + column * modes_in_a_plane, lane);
+      } else if (lane < warps) {
+        sum = of_warp[lane][running] * (column == integrand_count ? rows * columns : 1);
+      }
+      sum = warp_sum(sum);
+      if (lane == 0) given.plane_sums[Offset{column} * plane_count(given.state.grid) + plane] = sum;
+    }
+  }
+
+  /// This lane's share.
+  __forceinline__ double marginal_sum(const IntegrandMode* spectrum, int lane) const {
+    double sum = 0;
+#pragma unroll
+    for (int i = lane; i < marginal_modes; i += warp_size)
+      sum += product(marginals[i], spectrum[i]);
+    return sum;
+  }
+};
+
+/// exp(-2 pi i k/order), in double.
+__forceinline__ IntegrandMode root_of_unity(int k, int order) {
+  IntegrandMode root{};
+  sincospi(-2.0 * k / order, &root.im, &root.re);
+  return root;
+}
+
+/// The spectra of the integrands, straight from the definition, and weighted as their rows are. A
+/// joint one is stored whole, and any other as its marginals. One block for each row of each.
+extern "C" __global__ void __launch_bounds__(block_size)
+    tabulate_spectra(Given<PassArguments> given) {
+  static_assert(rows <= block_size && columns <= block_size);
+  if constexpr (integrand_count == 0) return;
+  __shared__ IntegrandMode roots_of_column[rows];
+  __shared__ IntegrandMode roots_of_row[columns];
+  __shared__ IntegrandMode row[columns];
+  const int which = block_index() / complex_rows;
+  const int k = block_index() % complex_rows;
+  const int own = thread_index();
+  if (own < rows) {
+    roots_of_column[own] = is_packed(k) ? IntegrandMode{1, own % 2 == 0 ? 1.0 : -1.0}
+                                        : root_of_unity(own * k % rows, rows);
+  }
+  if (own < columns) roots_of_row[own] = root_of_unity(own, columns);
+  __syncthreads();
+
+  if (own < columns) {
+    Point at(given.time);
+    at.place(given.state.grid, axis_p_y, own);
+    IntegrandMode sum{};
+    for (int j = 0; j < rows; ++j) {
+      at.place(given.state.grid, axis_p_x, j);
+      const double g = weight_of_row(k) * integrand(which, at);
+      sum = {sum.re + g * roots_of_column[j].re, sum.im + g * roots_of_column[j].im};
+    }
+    row[own] = sum;
+  }
+  __syncthreads();
+
+  if (own >= columns) return;
+  IntegrandMode sum{};
+  for (int j = 0; j < columns; ++j) {
+    const IntegrandMode root = roots_of_row[j * own % columns];
+    sum.re += row[j].re * root.re - row[j].im * root.im;
+    sum.im += row[j].re * root.im + row[j].im * root.re;
+  }
+  bool is_joint = false;
+  for (int j = 0; j < joint_count; ++j) is_joint = is_joint || joint_integrand(j) == which;
+  IntegrandMode* const spectrum = given.spectra + which * modes_in_a_plane;
+  if (is_joint) {
+    spectrum[own * complex_rows + k] = sum;
+  } else if (k == 0 || own == 0) {
+    spectrum[k == 0 ? complex_rows - 1 + own : k - 1] = sum;
+  }
+}
+
+}  // namespace wigner::kernels
