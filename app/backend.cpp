@@ -77,7 +77,10 @@ Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> a
   for (const PropagatorKind kind : all_propagator_kinds) {
     if (asked_for && kind != asked_for) continue;
     const std::optional<Obstacle> obstacle = obstacle_to(kind, problem, spare, resources);
-    if (!obstacle) return {.kind = kind, .why_not_faster = reasons};
+    if (!obstacle) {
+      const double taken = kind == PropagatorKind::cpu ? cpu_bytes(problem) : 0;
+      return {kind, reasons, resources.host_bytes - taken - margin_bytes};
+    }
     if (obstacle->reason != last.reason)
       reasons += (reasons.empty() ? "" : "; ") + obstacle->reason;
     last = *obstacle;

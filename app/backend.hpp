@@ -22,7 +22,8 @@ struct Resources {
 
 struct Choice {
   PropagatorKind kind = PropagatorKind::cpu;
-  std::string why_not_faster;  ///< Why "auto" passed over those before it; empty if it did not.
+  std::string why_not_faster;   ///< Why "auto" passed over those before it; empty if it did not.
+  double spare_host_bytes = 0;  ///< The main memory that stepping leaves free.
 };
 
 /// The one place that picks a propagator. Only "auto" ever passes over one.

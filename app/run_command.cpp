@@ -7,7 +7,6 @@
 #include "app/commands.hpp"
 #include "app/config/config.hpp"
 #include "app/config/text_file.hpp"
-#include "app/host.hpp"
 #include "app/time_loop.hpp"
 #include "core/equation.hpp"
 #include "initial/initial_state.hpp"
@@ -94,7 +93,7 @@ void run(const config::Config& config, const RunOptions& options) {
                               .precision = std::string(name_of(description.compute.precision)),
                               .device = hardware.name_for(choice.kind)};
   RunOutput output(directory, provenance, grid, series.quantities(), frame_quantities(grid),
-                   available_memory() / 2);
+                   choice.spare_host_bytes / 2);
   TimeLoop loop(description, series, *propagator, output, console);
   run_and_publish(loop, output, console);
 

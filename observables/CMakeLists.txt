@@ -1,5 +1,6 @@
 add_library(wigner_observables STATIC
   frames.cpp
+  multiplied_out.cpp
   sampling.cpp
   series.cpp
   series_watch.cpp

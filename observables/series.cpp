@@ -8,6 +8,7 @@
 #include "core/errors.hpp"
 #include "core/expression/slope.hpp"
 #include "observables/frames.hpp"
+#include "observables/multiplied_out.hpp"
 
 namespace wigner {
 namespace {
@@ -63,7 +64,7 @@ Series::Series(const Description& description)
     add(custom.name,
         fmt::format("{} {}", custom.divided_by_norm ? "mean of" : "integral of W times",
                     custom.text),
-        custom.weight, custom.divided_by_norm);
+        multiplied_out(custom.weight, grid, timeline_), custom.divided_by_norm);
   }
   quantities_.push_back({"purity", "purity, the trace of the density matrix squared", {}});
 }

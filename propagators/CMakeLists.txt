@@ -7,6 +7,7 @@ set(device_files
   propagators/fused/factors.cuh
   propagators/fused/line.cuh
   propagators/fused/lines.cu
+  propagators/fused/plane.cuh
   propagators/fused/planes.cu
   propagators/fused/row.cuh
   propagators/fused/rows.cu
@@ -19,6 +20,7 @@ set(device_files
   propagators/gpu/matrix.cu
   propagators/gpu/modes.cuh
   propagators/gpu/platform.cuh
+  propagators/gpu/polar.cuh
   propagators/gpu/probes.cu
   propagators/gpu/state.cu)
 list(TRANSFORM device_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE device_file_paths)
@@ -45,6 +47,7 @@ add_library(wigner_propagators STATIC
   cpu/probe_sums.cpp
   cufft/cufft_propagator.cpp
   fused/fused_propagator.cpp
+  fused/lengths.cpp
   fused/passes.cpp
   fused/plan.cpp
   fused/shapes.cpp

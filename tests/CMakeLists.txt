@@ -15,8 +15,10 @@ add_executable(wigner_tests
   emulator/fibres.cpp
   emulator/host_device.cpp
   outputs/background_writer_test.cpp
+  outputs/run_output_test.cpp
   propagators/cpu_test.cpp
   propagators/emulated_test.cpp
+  propagators/fused_plan_test.cpp
   propagators/gpu_test.cpp
   propagators/harness.cpp
   propagators/kernel_source_test.cpp

@@ -20,7 +20,8 @@ Products joined(Products a, const Products& b) {
   return a;
 }
 
-std::optional<Products> combine(Operation operation, const Products& a, const Products& b) {
+std::optional<Products> combine(Operation operation, const Products& a, const Products& b,
+                                bool multiplies_out) {
   switch (operation) {
     case Operation::negate: return negated(a);
     case Operation::add: return joined(a, b);
@@ -29,8 +30,7 @@ std::optional<Products> combine(Operation operation, const Products& a, const Pr
       if (b.size() > 1) return std::nullopt;
       [[fallthrough]];
     case Operation::multiply: {
-      // Multiplied out, the square of a small difference of large terms would cancel.
-      if (a.size() > 1 && b.size() > 1) return std::nullopt;
+      if (a.size() > 1 && b.size() > 1 && !multiplies_out) return std::nullopt;
       Products products;
       for (const Sides& first : a) {
         for (const Sides& second : b) {
@@ -46,40 +46,47 @@ std::optional<Products> combine(Operation operation, const Products& a, const Pr
 
 }  // namespace
 
-std::optional<Sides> split_sum(const Expression& expression, VariableSet left, VariableSet right) {
-  using Result = std::optional<Sides>;
-  return fold<Result>(expression, [&](const Expression& node, const auto& operands) -> Result {
-    if (!node.variables().meets(right)) return Sides{node, 0};
-    if (!node.variables().meets(left)) return Sides{0, node};
-    if (operands.empty()) return std::nullopt;
-    const Result& a = operands.front();
-    const Result& b = operands.back();
-    if (!a || !b) return std::nullopt;
+SortedTerms sort_terms(const Expression& expression, VariableSet left, VariableSet right) {
+  return fold<SortedTerms>(
+      expression, [&](const Expression& node, const auto& operands) -> SortedTerms {
+        if (!node.variables().meets(right)) return {{node, 0}, 0};
+        if (!node.variables().meets(left)) return {{0, node}, 0};
 
-    const Operation operation = node.operation();
-    const auto on_each_side = [&](const Sides& first, const Sides& second) {
-      return Sides{compose(operation, {first.left, second.left}),
-                   compose(operation, {first.right, second.right})};
-    };
-    const auto is_common_factor = [&](std::size_t operand) {
-      return !node.operands()[operand].variables().meets(left | right);
-    };
-    switch (operation) {
-      case Operation::negate: return Sides{-a->left, -a->right};
-      case Operation::add:
-      case Operation::subtract: return on_each_side(*a, *b);
-      case Operation::multiply:
-        if (is_common_factor(0)) return on_each_side({a->left, a->left}, *b);
-        [[fallthrough]];
-      case Operation::divide:
-        return is_common_factor(1) ? Result(on_each_side(*a, {b->left, b->left})) : std::nullopt;
-      default: return std::nullopt;
-    }
-  });
+        const Operation operation = node.operation();
+        const auto term_by_term = [&](const SortedTerms& a, const SortedTerms& b) {
+          return SortedTerms{
+              {compose(operation, {a.left, b.left}), compose(operation, {a.right, b.right})},
+              compose(operation, {a.coupled, b.coupled})};
+        };
+        const auto common_factor = [&](std::size_t operand) -> std::optional<SortedTerms> {
+          const Expression& factor = node.operands()[operand];
+          if (factor.variables().meets(left | right)) return std::nullopt;
+          return SortedTerms{{factor, factor}, factor};
+        };
+        switch (operation) {
+          case Operation::negate:
+            return {{-operands[0].left, -operands[0].right}, -operands[0].coupled};
+          case Operation::add:
+          case Operation::subtract: return term_by_term(operands[0], operands[1]);
+          case Operation::multiply:
+            if (const auto factor = common_factor(0)) return term_by_term(*factor, operands[1]);
+            [[fallthrough]];
+          case Operation::divide:
+            if (const auto factor = common_factor(1)) return term_by_term(operands[0], *factor);
+            [[fallthrough]];
+          default: return {{0, 0}, node};
+        }
+      });
+}
+
+std::optional<Sides> split_sum(const Expression& expression, VariableSet left, VariableSet right) {
+  const SortedTerms terms = sort_terms(expression, left, right);
+  if (!terms.coupled.is_number(0)) return std::nullopt;
+  return Sides{terms.left, terms.right};
 }
 
 std::optional<Products> split_products(const Expression& expression, VariableSet left,
-                                       VariableSet right) {
+                                       VariableSet right, bool multiplies_out) {
   using Result = std::optional<Products>;
   return fold<Result>(expression, [&](const Expression& node, const auto& operands) -> Result {
     if (!node.variables().meets(right)) return Products{{node, 1}};
@@ -88,7 +95,7 @@ std::optional<Products> split_products(const Expression& expression, VariableSet
     const Result& a = operands.front();
     const Result& b = operands.back();
     if (!a || !b) return std::nullopt;
-    Result products = combine(node.operation(), *a, *b);
+    Result products = combine(node.operation(), *a, *b, multiplies_out);
     if (products && products->size() > most_products) return std::nullopt;
     return products;
   });

@@ -16,11 +16,19 @@ struct Sides {
   Expression right;
 };
 
+/// The terms of a sum, sorted. `coupled` has those that depend on both sets.
+struct SortedTerms : Sides {
+  Expression coupled;
+};
+
+SortedTerms sort_terms(const Expression& expression, VariableSet left, VariableSet right);
+
 /// The expression as left + right.
 std::optional<Sides> split_sum(const Expression& expression, VariableSet left, VariableSet right);
 
-/// The expression as a short sum of products left * right. A sum times a sum is not multiplied out.
+/// The expression as a short sum of products left * right. Unless `multiplies_out`, that fails for
+/// a sum times a sum, whose terms may cancel.
 std::optional<std::vector<Sides>> split_products(const Expression& expression, VariableSet left,
-                                                 VariableSet right);
+                                                 VariableSet right, bool multiplies_out = false);
 
 }  // namespace wigner

@@ -25,12 +25,19 @@ struct DeviceInfo {
   std::size_t shared_bytes_per_multiprocessor = 0;
   int registers_per_multiprocessor = 0;
   int threads_per_multiprocessor = 0;
+  int multiprocessors = 0;
+  int most_blocks_in_a_cluster = 1;  ///< Those can reach each other's shared memory.
 };
 
 struct Launch {
   std::int64_t blocks = 1;
   int threads = 1;
   std::size_t shared_bytes = 0;
+  int blocks_in_a_cluster = 1;
+
+  /// Whether its blocks may start before the kernel ahead has ended, on a card that can do that.
+  /// The kernel must then wait by itself. On small grids this hides the time of a launch.
+  bool starts_early = false;
 };
 
 class Module {

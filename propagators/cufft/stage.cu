@@ -3,6 +3,7 @@
 
 #include "propagators/cufft/arguments.hpp"
 #include "propagators/gpu/modes.cuh"
+#include "propagators/gpu/polar.cuh"
 
 namespace wigner::kernels {
 

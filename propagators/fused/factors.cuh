@@ -2,15 +2,16 @@
 
 // The factors h = exp(i phase - damping) for the modes of a plane.
 //
-// The phase is worked out mode by mode. A damping that separates comes from two small tables, which
-// each block works out. Any other would cost more than the transforms, so exp(-damping) is stored
-// for every mode of the state, as (plane, mode of a row, row, cell between the points of a row).
+// Each block tabulates the terms that depend on only one of the two wave numbers. What is left of
+// the phase is worked out mode by mode. A damping that does not separate would cost more than the
+// transforms, so its exp(-damping) is stored for the whole state, as (set of planes, mode, row).
 //
-// Generated: row_stride, phase(at), damping_separates, damping_of_row(at), damping_along_row(at),
-// coupled_damping(at).
+// Generated: row_stride, phase_of_row(at), phase_along_row(at), coupled_phase(at),
+// damping_separates, damping_of_row(at), damping_along_row(at), damping(at).
 
 #include "propagators/fused/arguments.hpp"
 #include "propagators/fused/row.cuh"
+#include "propagators/gpu/polar.cuh"
 
 namespace wigner::kernels {
 
@@ -39,25 +40,33 @@ extern "C" __global__ void tabulate_factors(Given<PassArguments> given) {
   Point at = start_of_row(given, static_cast<int>(line / columns),
                           static_cast<int>(entry % interleaved_rows));
   at.place(given.state.grid, row_axis, static_cast<int>(line % columns));
-  static_cast<Real*>(given.factors)[entry] = static_cast<Real>(exp(-coupled_damping(at)));
+  static_cast<Real*>(given.factors)[entry] = static_cast<Real>(exp(-damping(at)));
 }
 
-/// The two factors of an exp(-damping) that separates.
-struct Decays {
-  Real of_row[half_rows + 1];
-  Real along_row[columns];
+/// The part of h that depends on one wave number.
+struct alignas(2 * sizeof(double)) PartialFactor {
+  double phase;
+  Real decay;
+};
+
+/// What a block keeps in shared memory.
+struct Factors {
+  PartialFactor of_row[half_rows + 1];
+  PartialFactor along_row[columns];
 
   /// By the whole block, with a barrier to follow.
   __forceinline__ void tabulate(const PassArguments& given, int set) {
-    if constexpr (!damping_separates) return;
     Point at = start_of_row(given, set, 0);
+    const auto decay = [](double damping) {
+      return damping_separates ? static_cast<Real>(exp(-damping)) : 1;
+    };
     for (int entry = thread_index(); entry <= half_rows + columns; entry += threads) {
       if (entry < columns) {
         at.place(given.state.grid, row_axis, entry);
-        along_row[entry] = static_cast<Real>(exp(-damping_along_row(at)));
+        along_row[entry] = {phase_along_row(at), decay(damping_along_row(at))};
       } else {
         at.place(given.state.grid, column_axis, entry - columns);
-        of_row[entry - columns] = static_cast<Real>(exp(-damping_of_row(at)));
+        of_row[entry - columns] = {phase_of_row(at), decay(damping_of_row(at))};
       }
     }
   }
@@ -65,28 +74,31 @@ struct Decays {
   /// The two rows in a packed row have one phase but not one damping, so they take their own part
   /// of it while they are apart.
   [[nodiscard]] __forceinline__ PackedFactors of_packed_row(bool applies) const {
-    return packs_rows && applies ? PackedFactors{of_row[0], of_row[half_rows]} : PackedFactors{};
+    return packs_rows && applies ? PackedFactors{of_row[0].decay, of_row[half_rows].decay}
+                                 : PackedFactors{};
+  }
+
+  /// The narrow round of one group of a row, there and back. Between, it multiplies by h to close a
+  /// step, calls look(value, mode), and multiplies by h to open the next.
+  template <class Slot, class Look>
+  __forceinline__ void multiply(const PassArguments& given, int set, int row, int group, Slot slot,
+                                Look look) const {
+    Point at = start_of_row(given, set, row);
+    const int k = row / row_stride;
+    const PartialFactor own{of_row[k].phase, is_packed(k) ? 1 : of_row[k].decay};
+    const Real* const stored =
+        static_cast<const Real*>(given.factors) + Offset{set} * columns * interleaved_rows + row;
+    Row::change_modes(group, slot, [&](Complex value, int mode) {
+      at.place(given.state.grid, row_axis, mode);
+      const PartialFactor along = along_row[mode];
+      const Real decay =
+          damping_separates ? own.decay * along.decay : __ldg(stored + mode * interleaved_rows);
+      const Complex factor = polar(decay, own.phase + along.phase + coupled_phase(at));
+      if (given.close) value = value * factor;
+      look(value, mode);
+      return given.open ? value * factor : value;
+    });
   }
 };
-
-/// The narrow round of one group of a row, there and back. Between, it multiplies by h to close a
-/// step, calls look(value, mode), and multiplies by h to open the next.
-template <class Slot, class Look>
-__forceinline__ void multiply_group(const PassArguments& given, const Decays& decays, int set,
-                                    int row, int group, Slot slot, Look look) {
-  Point at = start_of_row(given, set, row);
-  const int k = row / row_stride;
-  const Real of_row = !damping_separates || is_packed(k) ? 1 : decays.of_row[k];
-  Row::change_modes(group, slot, [&](Complex value, int mode) {
-    at.place(given.state.grid, row_axis, mode);
-    const Offset entry = (Offset{set} * columns + mode) * interleaved_rows + row;
-    const Real decay = damping_separates ? of_row * decays.along_row[mode]
-                                         : __ldg(static_cast<const Real*>(given.factors) + entry);
-    const Complex factor = polar(decay, phase(at));
-    if (given.close) value = value * factor;
-    look(value, mode);
-    return given.open ? value * factor : value;
-  });
-}
 
 }  // namespace wigner::kernels

@@ -77,7 +77,7 @@ __forceinline__ void share_out(Work work) {
   constexpr int items = Lines * Parts;
 #pragma unroll 1  // Interleaving the rounds would spill registers.
   for (int first = 0; first < items; first += threads) {
-    const unsigned item = first + thread_index();
+    const unsigned item = first + fresh_thread_index();
     if (items % threads != 0 && item >= items) break;
     if constexpr (Along) {
       work(item / Parts, item % Parts);

@@ -15,6 +15,7 @@
 
 #include "propagators/fused/arguments.hpp"
 #include "propagators/fused/line.cuh"
+#include "propagators/gpu/polar.cuh"
 
 namespace wigner::kernels {
 
@@ -109,6 +110,7 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
     change_lines(Given<PassArguments> given) {
   if constexpr (!changes_modes) return;
   auto& tile = shared_memory<Pairs>();
+  wait_for_earlier_kernels();
   load_strands(tile, given.state);
   __syncthreads();
   for_each_group(tile, given.state, [&](const Pair& pair, int group, auto slot) {
@@ -126,6 +128,7 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
     forward_lines(Given<PassArguments> given) {
   if constexpr (changes_modes) return;
   auto& tile = shared_memory<Pairs>();
+  wait_for_earlier_kernels();
   load_strands(tile, given.state);
   __syncthreads();
   for_each_group(tile, given.state, [&](const Pair& pair, int group, auto slot) {
@@ -139,6 +142,7 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
     backward_lines(Given<PassArguments> given) {
   if constexpr (changes_modes) return;
   auto& tile = shared_memory<Pairs>();
+  wait_for_earlier_kernels();
   for_each_group(tile, given.state, [&](const Pair& pair, int group, auto slot) {
     PairedLine::narrow<backward>([&](int j) { return pair.load(PairedLine::mode(group, j)); },
                                  [&](int j, Complex value) { slot(group, j) = value; });

@@ -23,19 +23,21 @@ void add_roots(SourceBuilder& source, std::initializer_list<Split> splits) {
   std::vector<Index> powers(order);
   std::iota(powers.begin(), powers.end(), 0);
   source.integer("root_order", order);
-  source.roots_of_unity("roots", order, powers, false);
+  source.roots_of_unity("roots", order, powers, SourceBuilder::Memory::global);
 }
 
-/// The arguments of `Line` in line.cuh.
-void add_line(SourceBuilder& source, std::string_view name, Split split, bool constant) {
+/// The arguments of `Line` in line.cuh. Along a contiguous line, the threads of a warp need many
+/// different twiddles at once, which constant memory would hand out one by one.
+void add_line(SourceBuilder& source, std::string_view name, Split split, bool is_contiguous) {
   std::vector<Index> powers;
   for (Index group = 0; group < split.groups; ++group) {
     for (Index strand = 0; strand < split.strands; ++strand) powers.push_back(group * strand);
   }
   source.integer(fmt::format("{}_groups", name), split.groups);
   source.integer(fmt::format("{}_strands", name), split.strands);
-  source.roots_of_unity(fmt::format("{}_twiddles", name), split.length(), powers,
-                        knob("K_CONSTANT", constant));
+  source.roots_of_unity(
+      fmt::format("{}_twiddles", name), split.length(), powers,
+      is_contiguous ? SourceBuilder::Memory::global : SourceBuilder::Memory::constant);
 }
 
 gpu::Launch add_shape(SourceBuilder& source, const BlockShape& shape, Index blocks) {
@@ -43,23 +45,27 @@ gpu::Launch add_shape(SourceBuilder& source, const BlockShape& shape, Index bloc
   source.integer("resident_blocks", shape.resident_blocks);
   source.integer("shared_bytes", static_cast<Index>(shape.shared_bytes));
   source.integer("lanes", shape.lanes);
+  source.integer("cluster", shape.cluster);
   return {.blocks = blocks,
           .threads = static_cast<int>(shape.threads),
-          .shared_bytes = shape.shared_bytes};
+          .shared_bytes = shape.shared_bytes,
+          .blocks_in_a_cluster = static_cast<int>(shape.cluster),
+          .starts_early = true};
 }
 
 /// A pass of lines.cu, in which the lines of a pair lie `partner` cells apart.
 std::optional<Pass> pass_over_lines(std::string kernel, const Multiply& stage, Axis other,
-                                    Index partner, const Grid& grid, const Hardware& hardware) {
+                                    Index partner, const Grid& grid, const Platform& platform) {
   const Axis along = stage.spectral.first;
   const Split split = split_of_line(grid[along].points);
-  const auto shape = shape_tile(TileUse::lines, split, along == Axis::p_y, 0, hardware);
+  const auto shape =
+      shape_tile({.line = split, .along = along, .loads_whole_values = partner == 1}, platform);
   if (!shape) return std::nullopt;
   const Index pairs = grid.cells() / (2 * split.length());
 
-  SourceBuilder source(hardware.precision);
+  SourceBuilder source(platform.precision);
   add_roots(source, {split});
-  add_line(source, "line", split, along != Axis::p_y);
+  add_line(source, "line", split, along == Axis::p_y);
   source.integer("line_axis", static_cast<int>(along));
   source.integer("stride", stride_of(along, grid));
   source.integer("partner", partner);
@@ -74,13 +80,14 @@ std::optional<Pass> pass_over_lines(std::string kernel, const Multiply& stage, A
   return Pass{std::move(kernel), source.build("propagators/fused/lines.cu"), launch, {}, {}};
 }
 
-/// The damping as that of the row plus that along it, if each block can tabulate the two.
-std::optional<Sides> split_damping(const Multiply& stage) {
-  const auto [first, last] = stage.spectral;
-  // A tile of rows along y spans several momenta.
-  if (last == Axis::y && stage.damping.variables().meets(variables_of(momentum_axes)))
-    return std::nullopt;
-  return split_sum(stage.damping, variables_of(first), variables_of(last));
+/// The terms of a phase or a damping that depend on the row alone, those that depend only on the
+/// place along it, and the rest. A block tabulates the first two kinds.
+SortedTerms terms_by_axis(const Expression& expression, AxisRange spectral) {
+  // A tile of rows along y spans several momenta, so no one table would serve it.
+  if (spectral == position_axes && expression.variables().meets(variables_of(momentum_axes))) {
+    return {{0, 0}, expression};
+  }
+  return sort_terms(expression, variables_of(spectral.first), variables_of(spectral.last));
 }
 
 /// What planes.cu and rows.cu have in common: row.cuh, factors.cuh and sums.cuh.
@@ -92,10 +99,10 @@ class RowWork {
         integrands_(integrands),
         grid_(grid),
         precision_(precision),
-        damping_(split_damping(stage)),
+        damping_(terms_by_axis(stage.damping, stage.spectral)),
         rows_(grid[stage.spectral.first].points),
         row_(split_of_row(grid[stage.spectral.last].points)),
-        packs_rows_(may_pack && damping_.has_value() && knob("K_PACK", 1)) {
+        packs_rows_(may_pack && damping_separates()) {
     for (std::size_t i = 0; i < integrands.size(); ++i) {
       if (integrands[i].is_joint) joint_.push_back(static_cast<Index>(i));
     }
@@ -104,18 +111,18 @@ class RowWork {
   [[nodiscard]] Split row() const { return row_; }
   [[nodiscard]] Index complex_rows() const { return rows_ / 2 + (packs_rows_ ? 0 : 1); }
 
-  /// Room for `PlaneSums` and `Decays`, with their padding. The kernels assert that it suffices.
+  /// Room for `PlaneSums` and `Factors`, with their padding. The kernels assert that it suffices.
   [[nodiscard]] std::size_t shared_bytes() const {
     const std::size_t edges = rows_ / 2 + 1 + row_.length();
-    return edges * (complex_bytes(precision_) + real_bytes(precision_)) +
-           most_threads / kernels::warp_size * (joint_.size() + 1) * sizeof(double) +
+    return edges * (complex_bytes(precision_) + 2 * sizeof(double)) +
+           most_threads_for_a_plane / kernels::warp_size * (joint_.size() + 1) * sizeof(double) +
            2 * sizeof(kernels::IntegrandMode);
   }
 
   /// Completes a source that has the rest of what its kernel needs.
   [[nodiscard]] Pass finish(std::string kernel, std::string_view file, SourceBuilder& source,
-                            const gpu::Launch& launch, bool constant) const {
-    add_line(source, "row", row_, constant);
+                            const gpu::Launch& launch, bool is_contiguous) const {
+    add_line(source, "row", row_, is_contiguous);
     source.integer("row_axis", static_cast<int>(stage_.spectral.last));
     source.integer("row_stride", stride_of(stage_.spectral.last, grid_));
     source.integer("rows", rows_);
@@ -126,13 +133,18 @@ class RowWork {
   }
 
  private:
+  [[nodiscard]] bool damping_separates() const { return damping_.coupled.is_number(0); }
+
   Table add_factors(SourceBuilder& source) const {
-    source.function("phase", stage_.phase);
-    source.boolean("damping_separates", damping_.has_value());
-    source.function("damping_of_row", damping_ ? damping_->left : 0);
-    source.function("damping_along_row", damping_ ? damping_->right : 0);
-    source.function("coupled_damping", damping_ ? 0 : stage_.damping);
-    const Index decays = damping_ ? 0 : grid_.cells() / rows_ * complex_rows();
+    const SortedTerms phase = terms_by_axis(stage_.phase, stage_.spectral);
+    source.function("phase_of_row", phase.left);
+    source.function("phase_along_row", phase.right);
+    source.function("coupled_phase", phase.coupled);
+    source.boolean("damping_separates", damping_separates());
+    source.function("damping_of_row", damping_.left);
+    source.function("damping_along_row", damping_.right);
+    source.function("damping", damping_separates() ? 0 : stage_.damping);
+    const Index decays = damping_separates() ? 0 : grid_.cells() / rows_ * complex_rows();
     return {.bytes = decays * real_bytes(precision_),
             .launch = thread_for_each(decays),
             .depends_on_time = stage_.damping.variables().contains(Variable::time)};
@@ -159,7 +171,7 @@ class RowWork {
   const std::vector<Integrand>& integrands_;
   const Grid& grid_;
   Precision precision_;
-  std::optional<Sides> damping_;
+  SortedTerms damping_;
   Index rows_;
   Split row_;
   bool packs_rows_;
@@ -167,70 +179,90 @@ class RowWork {
 };
 
 Passes in_one_pass(const Multiply& stage, const std::vector<Integrand>& integrands,
-                   const Grid& grid, const Hardware& hardware) {
-  const RowWork work(stage, integrands, grid, hardware.precision, true);
+                   const Grid& grid, const Platform& platform) {
+  const RowWork work(stage, integrands, grid, platform.precision, true);
   const Split column = split_of_line(grid[Axis::p_x].points);
   const auto shape =
-      shape_plane(column, work.row(), work.complex_rows(), work.shared_bytes(), hardware);
+      shape_plane({column, work.row(), work.complex_rows(),
+                   std::ranges::any_of(integrands, &Integrand::is_joint), work.shared_bytes()},
+                  platform);
   if (!shape) return {};
 
-  SourceBuilder source(hardware.precision);
+  SourceBuilder source(platform.precision);
   add_roots(source, {column, work.row()});
-  add_line(source, "column", column, true);
-  const gpu::Launch launch = add_shape(source, *shape, grid.cells(position_axes));
-  return {work.finish("change_planes", "propagators/fused/planes.cu", source, launch, true)};
+  add_line(source, "column", column, false);
+  const Index planes = grid.cells(position_axes);
+  const Index resident_planes =
+      std::max<Index>(1, shape->resident_blocks * platform.card.multiprocessors / shape->cluster);
+  source.integer("planes", planes);
+  source.integer("resident_planes", resident_planes);
+
+  // The first planes start spread over about the time that one takes, if many more follow.
+  constexpr Index bytes_in_a_cycle = 3;  // What a multiprocessor gets through, roughly.
+  const Index cycles_for_a_plane = grid.cells(momentum_axes) *
+                                   static_cast<Index>(real_bytes(platform.precision)) /
+                                   bytes_in_a_cycle;
+  constexpr Index fewest_waves = 16;
+  source.integer("cycles_between_starts", planes < fewest_waves * resident_planes
+                                              ? 0
+                                              : cycles_for_a_plane / platform.card.multiprocessors);
+  const gpu::Launch launch = add_shape(source, *shape, planes * shape->cluster);
+  return {work.finish("change_planes", "propagators/fused/planes.cu", source, launch, false)};
 }
 
 Passes in_three_passes(const Multiply& stage, const std::vector<Integrand>& integrands,
-                       const Grid& grid, const Hardware& hardware) {
+                       const Grid& grid, const Platform& platform) {
   const auto [column_axis, row_axis] = stage.spectral;
   const bool of_momenta = row_axis == Axis::p_y;
-  const RowWork work(stage, integrands, grid, hardware.precision, false);
-  const auto shape =
-      shape_tile(TileUse::rows, work.row(), of_momenta, work.shared_bytes(), hardware);
+  const RowWork work(stage, integrands, grid, platform.precision, false);
+  const auto shape = shape_tile({.line = work.row(),
+                                 .along = row_axis,
+                                 .is_of_rows = true,
+                                 .other_bytes = work.shared_bytes()},
+                                platform);
   const Multiply columns{.spectral = {column_axis, column_axis}, .phase = 0, .damping = 0};
   const Index partner = stride_of(column_axis, grid) / 2;
-  const auto forward = pass_over_lines("forward_lines", columns, row_axis, partner, grid, hardware);
+  const auto forward = pass_over_lines("forward_lines", columns, row_axis, partner, grid, platform);
   const auto backward =
-      pass_over_lines("backward_lines", columns, row_axis, partner, grid, hardware);
+      pass_over_lines("backward_lines", columns, row_axis, partner, grid, platform);
   if (!shape || !forward || !backward) return {};
 
-  SourceBuilder source(hardware.precision);
+  SourceBuilder source(platform.precision);
   add_roots(source, {work.row()});
   const Index blocks =
       of_momenta ? grid.cells(position_axes)
                  : parts_of(work.complex_rows() * grid.cells(momentum_axes), shape->lanes);
   const gpu::Launch launch = add_shape(source, *shape, blocks);
   return {*forward,
-          work.finish("change_rows", "propagators/fused/rows.cu", source, launch, !of_momenta),
+          work.finish("change_rows", "propagators/fused/rows.cu", source, launch, of_momenta),
           *backward};
 }
 
 }  // namespace
 
-Passes plan_lines(const Multiply& stage, Axis other, const Grid& grid, const Hardware& hardware) {
+Passes plan_lines(const Multiply& stage, Axis other, const Grid& grid, const Platform& platform) {
   // The lines of a pair are neighbours on the last of the two axes that remain.
   Axis paired = Axis::x;
   for (const Axis axis : all_axes) {
     if (!stage.spectral.contains(axis) && axis != other) paired = axis;
   }
   auto pass =
-      pass_over_lines("change_lines", stage, other, stride_of(paired, grid), grid, hardware);
+      pass_over_lines("change_lines", stage, other, stride_of(paired, grid), grid, platform);
   if (!pass) return {};
   const Index factors = grid.cells(stage.spectral) * grid[other].points;
-  pass->factors = {.bytes = factors * complex_bytes(hardware.precision),
+  pass->factors = {.bytes = factors * complex_bytes(platform.precision),
                    .launch = thread_for_each(factors),
                    .depends_on_time = stage.variables().contains(Variable::time)};
   return {*pass};
 }
 
 Passes plan_planes(const Multiply& stage, const std::vector<Integrand>& integrands,
-                   const Grid& grid, const Hardware& hardware) {
+                   const Grid& grid, const Platform& platform) {
   if (stage.spectral == momentum_axes) {
-    if (Passes passes = in_one_pass(stage, integrands, grid, hardware); !passes.empty())
+    if (Passes passes = in_one_pass(stage, integrands, grid, platform); !passes.empty())
       return passes;
   }
-  return in_three_passes(stage, integrands, grid, hardware);
+  return in_three_passes(stage, integrands, grid, platform);
 }
 
 }  // namespace wigner::fused

@@ -37,10 +37,11 @@ struct Integrand {
 // Each of these is empty if the card has too little shared memory for even one line.
 
 /// For a stage along one axis that depends on only one other.
-Passes plan_lines(const Multiply& stage, Axis other, const Grid& grid, const Hardware& hardware);
+Passes plan_lines(const Multiply& stage, Axis other, const Grid& grid, const Platform& platform);
 
-/// For a stage over both positions or both momenta: one pass if a block can hold a plane, or three.
+/// For a stage over both positions or both momenta: one pass if shared memory can hold a plane, or
+/// three.
 Passes plan_planes(const Multiply& stage, const std::vector<Integrand>& integrands,
-                   const Grid& grid, const Hardware& hardware);
+                   const Grid& grid, const Platform& platform);
 
 }  // namespace wigner::fused

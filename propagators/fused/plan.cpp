@@ -49,20 +49,20 @@ std::vector<fused::Integrand> integrands_for_kick(const FactoredProbes& probes) 
   return integrands;
 }
 
-fused::Passes plan_inner(const Multiply& stage, const Grid& grid, const fused::Hardware& hardware) {
+fused::Passes plan_inner(const Multiply& stage, const Grid& grid, const fused::Platform& platform) {
   if (const auto parts = split_by_freedom(stage)) {
-    const fused::Passes along_x = fused::plan_lines(parts->front(), Axis::p_x, grid, hardware);
-    const fused::Passes along_y = fused::plan_lines(parts->back(), Axis::p_y, grid, hardware);
+    const fused::Passes along_x = fused::plan_lines(parts->front(), Axis::p_x, grid, platform);
+    const fused::Passes along_y = fused::plan_lines(parts->back(), Axis::p_y, grid, platform);
     if (along_x.empty() || along_y.empty()) return {};
     return {along_x.front(), along_y.front()};
   }
   const auto [along, last] = stage.spectral;
-  if (along != last) return fused::plan_planes(stage, {}, grid, hardware);
+  if (along != last) return fused::plan_planes(stage, {}, grid, platform);
   for (const Axis other : all_axes) {
     const VariableSet allowed =
         variables_of(along) | VariableSet{coordinate(other), Variable::time};
     if (other != along && stage.variables().within(allowed)) {
-      return fused::plan_lines(stage, other, grid, hardware);
+      return fused::plan_lines(stage, other, grid, platform);
     }
   }
   throw std::logic_error("a stage along one axis depends on two others");
@@ -75,16 +75,16 @@ std::variant<FusedPlan, Refusal> plan_fused(const Problem& problem, const gpu::D
   if (!grid.has(Axis::y)) return Refusal{"fused needs two degrees of freedom"};
   if (const auto refusal = refuse_lengths(grid)) return *refusal;
 
-  const fused::Hardware hardware{device, problem.precision};
+  const fused::Platform platform{device, problem.precision};
   const std::vector<fused::Integrand> integrands = integrands_for_kick(problem.probes);
-  FusedPlan plan{.kick = fused::plan_planes(problem.scheme.half_kick, integrands, grid, hardware),
+  FusedPlan plan{.kick = fused::plan_planes(problem.scheme.half_kick, integrands, grid, platform),
                  .inner = {},
                  .records_in_kick = integrands.size() == problem.probes.integrands.size()};
   bool fits = !plan.kick.empty();
   for (const Stage& stage : problem.scheme.inner) {
     fused::Passes& passes = plan.inner.emplace_back();
     if (const auto* const multiply = std::get_if<Multiply>(&stage)) {
-      passes = plan_inner(*multiply, grid, hardware);
+      passes = plan_inner(*multiply, grid, platform);
       fits = fits && !passes.empty();
     }
   }

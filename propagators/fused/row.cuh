@@ -30,6 +30,8 @@ __forceinline__ int mirror_of(int k) {
   return packs_rows ? half_rows : 0;
 }
 
+__forceinline__ bool has_mirror(int k) { return packs_rows || mirror_of(k) != k; }
+
 /// How many rows of the whole spectrum the complex row k stands for.
 __forceinline__ int weight_of_row(int k) { return k == 0 || k == half_rows ? 1 : 2; }
 
@@ -39,15 +41,16 @@ struct PackedFactors {
   Real nyquist = 1;
 };
 
-/// A strand of the complex row k from z(row, c), divided by the number of cells in the plane.
+/// A strand of the complex row k from z(whether in the mirror row, c), divided by the number of
+/// cells in the plane.
 template <class Load>
 __forceinline__ void untangle(Row::Strand& values, int k, int strand, Load z,
                               PackedFactors packed = {}) {
   constexpr int half = Row::groups / 2;
 #pragma unroll
   for (int j = 0; j < half; ++j) {
-    const Complex a = z(k, Row::point(strand, j));
-    const Complex b = z(mirror_of(k), Row::point(strand, j));
+    const Complex a = z(false, Row::point(strand, j));
+    const Complex b = z(true, Row::point(strand, j));
     Complex left{a.re + b.re, a.im - b.im};
     Complex right{a.im + b.im, b.re - a.re};
     if (is_packed(k)) {
@@ -59,7 +62,7 @@ __forceinline__ void untangle(Row::Strand& values, int k, int strand, Load z,
   }
 }
 
-/// The reverse without the division, into store(row, c, z).
+/// The reverse without the division, into store(whether in the mirror row, c, z).
 template <class Store>
 __forceinline__ void tangle(const Row::Strand& values, int k, int strand, Store store,
                             PackedFactors packed = {}) {
@@ -74,8 +77,8 @@ __forceinline__ void tangle(const Row::Strand& values, int k, int strand, Store 
       a = Complex{left.re, right.re} * packed.first;
       b = Complex{left.im, right.im} * packed.nyquist;
     }
-    store(k, Row::point(strand, j), a);
-    if (packs_rows || mirror_of(k) != k) store(mirror_of(k), Row::point(strand, j), b);
+    store(false, Row::point(strand, j), a);
+    if (has_mirror(k)) store(true, Row::point(strand, j), b);
   }
 }
 

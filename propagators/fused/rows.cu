@@ -1,6 +1,6 @@
-// The middle one of three passes, for planes that no block can hold: momentum planes that are too
-// large, and the planes of positions, whose cells lie far apart. lines.cu transforms the columns
-// before and after. This pass transforms the rows, multiplies, and transforms them back.
+// The middle one of three passes, for planes that shared memory cannot hold: momentum planes that
+// are too large, and the planes of positions, whose cells lie far apart. lines.cu transforms the
+// columns before and after. This pass transforms the rows, multiplies, and transforms them back.
 //
 // A block takes all the rows of a momentum plane, a tile at a time, and so has its sums. Of the
 // planes of positions it takes one tile, with the same row of several neighbours.
@@ -20,7 +20,7 @@ using Rows = Tile<Row, lanes, of_momenta>;
 struct Shared {
   Rows tile;
   PlaneSums sums;
-  Decays decays;
+  Factors factors;
 };
 static_assert(sizeof(Shared) <= shared_bytes);
 
@@ -30,7 +30,9 @@ __forceinline__ void change_tile(Shared& shared, const PassArguments& given, int
   const auto exists = [&](int lane) {
     return interleaved_rows % lanes == 0 || first + lane < interleaved_rows;
   };
-  const auto cell_at = [&](int lane, int row, int c) {
+  const auto cell_at = [&](int lane, bool mirror, int c) {
+    const int k = (first + lane) / row_stride;
+    const int row = mirror ? mirror_of(k) : k;
     return given.state.cells + ((Offset{set} * rows + row) * columns + c) * row_stride +
            (first + lane) % row_stride;
   };
@@ -38,8 +40,8 @@ __forceinline__ void change_tile(Shared& shared, const PassArguments& given, int
   Rows::for_each_strand([&](int lane, int strand) {
     if (!exists(lane)) return;
     Row::Strand values;
-    untangle(values, (first + lane) / row_stride, strand, [&](int row, int c) {
-      const Real* const cell = cell_at(lane, row, c);
+    untangle(values, (first + lane) / row_stride, strand, [&](bool mirror, int c) {
+      const Real* const cell = cell_at(lane, mirror, c);
       return Complex{cell[0], cell[to_imaginary_part]};
     });
     Row::wide_forward(values, strand, shared.tile.slots(lane));
@@ -47,10 +49,11 @@ __forceinline__ void change_tile(Shared& shared, const PassArguments& given, int
   __syncthreads();
   Rows::for_each_group([&](int lane, int group) {
     if (!exists(lane)) return;
-    multiply_group(given, shared.decays, set, first + lane, group, shared.tile.slots(lane),
-                   [&](Complex value, int mode) {
-                     if (of_momenta) shared.sums.look(given, sums, value, first + lane, mode);
-                   });
+    shared.factors.multiply(given, set, first + lane, group, shared.tile.slots(lane),
+                            [&](Complex value, int mode) {
+                              if (of_momenta)
+                                shared.sums.look(given, sums, value, first + lane, mode);
+                            });
   });
   __syncthreads();
   // A thread reads only the slots that it will write first in the next tile.
@@ -58,8 +61,8 @@ __forceinline__ void change_tile(Shared& shared, const PassArguments& given, int
     if (!exists(lane)) return;
     Row::Strand values;
     Row::wide_backward(values, strand, shared.tile.slots(lane));
-    tangle(values, (first + lane) / row_stride, strand, [&](int row, int c, Complex z) {
-      Real* const cell = cell_at(lane, row, c);
+    tangle(values, (first + lane) / row_stride, strand, [&](bool mirror, int c, Complex z) {
+      Real* const cell = cell_at(lane, mirror, c);
       cell[0] = z.re;
       cell[to_imaginary_part] = z.im;
     });
@@ -69,15 +72,16 @@ __forceinline__ void change_tile(Shared& shared, const PassArguments& given, int
 extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
     change_rows(Given<PassArguments> given) {
   auto& shared = shared_memory<Shared>();
+  wait_for_earlier_kernels();
   RunningSums sums{};
   const int set = of_momenta ? block_index() : 0;
-  shared.decays.tabulate(given, set);
+  shared.factors.tabulate(given, set);
   if constexpr (of_momenta) {
 #pragma unroll 1
     for (int first = 0; first < complex_rows; first += lanes)
       change_tile(shared, given, set, first, sums);
     if (!given.record) return;
-    shared.sums.gather(sums);
+    shared.sums.gather(sums, 0);
     __syncthreads();
     shared.sums.record(given, set);
   } else {

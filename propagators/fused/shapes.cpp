@@ -2,147 +2,144 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "propagators/gpu/arguments.hpp"
 
 namespace wigner::fused {
-
-Index knob(const char* name, Index usual) {
-  const char* value = std::getenv(name);
-  return value ? std::atol(value) : usual;
-}
-
 namespace {
 
 constexpr Index warp = kernels::warp_size;
+constexpr Index most_threads = 1024;
 
-/// The driver keeps this much of a multiprocessor's shared memory for each block.
-constexpr std::size_t reserved_shared_bytes = 1024;
-
-/// The most nearly equal factors with `groups` a multiple of `step`; the groups are the more.
-Split balanced_split(Index length, Index step) {
-  Split best{length, 1};
-  for (Index groups = length; groups >= step; groups -= step) {
-    if (length % groups != 0) continue;
-    const Split split{groups, length / groups};
-    if (std::max(split.groups, split.strands) < std::max(best.groups, best.strands)) best = split;
-  }
-  return best;
+Index registers_for(Index complex_values, Precision precision) {
+  return complex_values * static_cast<Index>(complex_bytes(precision) / sizeof(float));
 }
 
-/// The registers that the values of a round take in one thread.
-Index value_registers(Split split, Precision precision) {
-  return std::max(split.groups, split.strands) *
-         static_cast<Index>(complex_bytes(precision) / sizeof(float));
-}
+/// The values that a thread holds in the larger of the two rounds.
+Index most_values(Split split) { return std::max(split.groups, split.strands); }
 
-/// The blocks that fit a multiprocessor, if each thread has these registers. Warps go to four
-/// schedulers, each with a quarter of the registers.
+/// The blocks that fit a multiprocessor, if each thread is to have these registers.
 Index blocks_that_fit(Index threads, Index registers, std::size_t shared_bytes,
                       const gpu::DeviceInfo& card) {
-  constexpr Index schedulers = 4;
+  constexpr Index schedulers = 4;  // Each has its own quarter of the registers.
   constexpr Index most_registers = 255;
   constexpr Index most_blocks = 16;
-  const Index warps = schedulers * (card.registers_per_multiprocessor /
-                                    (schedulers * warp * std::min(registers, most_registers)));
+  constexpr std::size_t kept_by_the_driver = 1024;  // Of shared memory, for each block.
+  const Index warps_on_a_scheduler =
+      card.registers_per_multiprocessor / (schedulers * warp * std::min(registers, most_registers));
   const auto by_memory = static_cast<Index>(card.shared_bytes_per_multiprocessor /
-                                            (shared_bytes + reserved_shared_bytes));
-  return std::min({warps * warp / threads, card.threads_per_multiprocessor / threads,
-                   std::max<Index>(by_memory, 1), most_blocks});
+                                            (shared_bytes + kept_by_the_driver));
+  return std::min({schedulers * warps_on_a_scheduler * warp / threads,
+                   card.threads_per_multiprocessor / threads, std::max<Index>(by_memory, 1),
+                   most_blocks});
+}
+
+Index best_lanes(const TileWork& work, Precision precision) {
+  constexpr Index bytes_side_by_side = 256;
+  const Index lanes = bytes_side_by_side / static_cast<Index>(complex_bytes(precision));
+  if (work.along == Axis::p_y) return work.line.strands > 8 ? lanes / 2 : lanes;
+  if (precision == Precision::float32) return lanes;
+
+  // Short lines make small tiles. And half values that lie far apart are read in longer runs.
+  const bool lie_far_apart = !work.loads_whole_values && (work.along == Axis::x || work.is_of_rows);
+  return work.line.length() <= (lie_far_apart ? 128 : 64) ? 2 * lanes : lanes;
+}
+
+/// The time that a block's rounds take, in units of that with no thread idle.
+double slowdown_from_idling(const PlaneWork& work, Index own_columns, Index own_rows,
+                            Index threads) {
+  // The items of each round, and its share of the work. The factors weigh on the last.
+  const std::array<std::pair<Index, double>, 4> rounds{{{own_columns * work.column.strands, 0.2},
+                                                        {own_columns * work.column.groups, 0.1},
+                                                        {own_rows * work.row.strands, 0.2},
+                                                        {own_rows * work.row.groups, 0.5}}};
+  double time = 0;
+  for (const auto& [items, share] : rounds) {
+    time += share * static_cast<double>(parts_of(items, threads) * threads) /
+            static_cast<double>(items);
+  }
+  return time;
+}
+
+std::optional<BlockShape> shape_cluster(const PlaneWork& work, Index cluster,
+                                        const Platform& platform) {
+  const auto& [card, precision] = platform;
+  const Index half_columns = work.row.length() / 2;
+  const Index own_columns = parts_of(half_columns, cluster);
+  const Index own_rows = parts_of(work.complex_rows, cluster);
+
+  // As `Plane` in plane.cuh. The kernel asserts that it fits.
+  const Index cells =
+      std::max(2 * own_rows * (half_columns | 1), work.column.length() * own_columns);
+  const std::size_t shared_bytes = cells * complex_bytes(precision) + work.other_bytes;
+  if (shared_bytes > card.shared_bytes_per_block) return std::nullopt;
+
+  std::optional<BlockShape> best;
+  double best_merit = 0;
+  const Index fewest_threads = (own_columns * work.column.strands <= 2 * warp ? 2 : 3) * warp;
+  for (Index threads = fewest_threads;
+       threads <= std::min(most_threads, most_threads_for_a_plane / cluster); threads += warp) {
+    // In a cluster, a thread holds all its groups of the columns at once.
+    const Index held =
+        cluster == 1 ? 0
+                     : parts_of(own_columns * work.column.groups, threads) * work.column.strands;
+    constexpr Index most_held_registers = 160;
+    if (registers_for(held, precision) > most_held_registers) continue;
+
+    // Joint sums wait on their loads, unless there is room for many in flight.
+    const Index for_values =
+        registers_for(std::max({most_values(work.column), most_values(work.row), held}), precision);
+    const Index registers =
+        (work.has_joint_sums ? 2 : 1) * for_values + (precision == Precision::float64 ? 64 : 48);
+    const Index blocks = blocks_that_fit(threads, registers, shared_bytes, card);
+
+    // Busy threads hide latency, and one block works while another waits at a barrier.
+    const double merit = static_cast<double>(blocks * threads) /
+                         slowdown_from_idling(work, own_columns, own_rows, threads) *
+                         static_cast<double>(blocks) / static_cast<double>(blocks + 1);
+    if (merit <= best_merit) continue;
+    best_merit = merit;
+    best = {.threads = threads,
+            .resident_blocks = blocks,
+            .shared_bytes = shared_bytes,
+            .cluster = cluster};
+  }
+  return best;
 }
 
 }  // namespace
 
-bool is_fast_length(Index points) {
-  if (points < shortest_length || points > longest_length || points % 2 != 0) return false;
-  for (const Index prime : {2, 3, 5}) {
-    while (points % prime == 0) points /= prime;
-  }
-  return points == 1;
-}
-
-std::optional<Index> fast_length_below(Index points) {
-  for (points = std::min(points, longest_length); points >= shortest_length; --points) {
-    if (is_fast_length(points)) return points;
-  }
-  return std::nullopt;
-}
-
-std::optional<Index> fast_length_above(Index points) {
-  for (; points <= longest_length; ++points) {
-    if (is_fast_length(points)) return points;
-  }
-  return std::nullopt;
-}
-
-Split split_of_line(Index length) {
-  if (Index g = knob("K_LINE_GROUPS", 0)) return {g, length / g};
-  return balanced_split(length, 1);
-}
-Split split_of_row(Index length) {
-  if (Index g = knob("K_ROW_GROUPS", 0)) return {g, length / g};
-  return balanced_split(length, 2);
-}
-
-std::optional<BlockShape> shape_tile(TileUse use, Split split, bool contiguous,
-                                     std::size_t other_bytes, const Hardware& hardware) {
-  const std::size_t value_bytes = complex_bytes(hardware.precision);
-  const bool rows = use == TileUse::rows;
-  // Strided lines are read this many bytes side by side.
-  constexpr std::size_t tile_width_bytes = 256;
-  Index lanes = static_cast<Index>(tile_width_bytes / value_bytes);
-  if (contiguous && split.strands > 8) lanes /= 2;
-  for (lanes = knob(rows ? "K_ROW_LANES" : "K_LANES", lanes); lanes > 0; lanes /= 2) {
-    const std::size_t shared_bytes =
-        split.length() * (contiguous ? lanes | 1 : lanes) * value_bytes + other_bytes;
-    if (shared_bytes > hardware.card.shared_bytes_per_block) continue;
-    const Index threads =
-        knob(rows ? "K_ROW_THREADS" : "K_THREADS", parts_of(lanes * split.strands, warp) * warp);
-    const Index registers = knob(rows ? "K_ROW_REGS" : "K_REGS",
-                                 2 * value_registers(split, hardware.precision) + (rows ? 40 : 32));
-    return BlockShape{
-        threads,
-        std::max<Index>(1, blocks_that_fit(threads, registers, shared_bytes, hardware.card)),
-        shared_bytes, lanes};
-  }
-  return std::nullopt;
-}
-
-std::optional<BlockShape> shape_plane(Split column, Split row, Index complex_rows,
-                                      std::size_t other_bytes, const Hardware& hardware) {
-  const Index half_columns = row.length() / 2;
-  const std::size_t shared_bytes =
-      2 * complex_rows * (half_columns | 1) * complex_bytes(hardware.precision) + other_bytes;
-  if (shared_bytes > hardware.card.shared_bytes_per_block || knob("K_NO_PLANE", 0))
-    return std::nullopt;
+std::optional<BlockShape> shape_tile(const TileWork& work, const Platform& platform) {
+  const auto& [card, precision] = platform;
+  const Index for_values = registers_for(most_values(work.line), precision);
   const Index registers =
-      knob("K_PLANE_REGS", 64 + std::max(value_registers(column, hardware.precision),
-                                         value_registers(row, hardware.precision)));
+      work.is_of_rows
+          ? std::max(for_values + 64, 2 * registers_for(work.line.strands, precision) + 32)
+          : 2 * for_values + 40;
+  for (Index lanes = best_lanes(work, precision); lanes > 0; lanes /= 2) {
+    // As `Tile` in line.cuh. The kernels assert that it fits.
+    const Index pitch = work.along == Axis::p_y ? lanes | 1 : lanes;
+    const std::size_t shared_bytes =
+        work.line.length() * pitch * complex_bytes(precision) + work.other_bytes;
+    if (shared_bytes > card.shared_bytes_per_block) continue;
 
-  // The items of each round, and its share of the work. The factors weigh on the last.
-  const std::array<std::pair<Index, double>, 4> rounds{{{half_columns * column.strands, 0.2},
-                                                        {half_columns * column.groups, 0.1},
-                                                        {complex_rows * row.strands, 0.2},
-                                                        {complex_rows * row.groups, 0.5}}};
-  BlockShape best;
-  double best_merit = 0;
-  for (Index threads = warp; threads <= most_threads; threads += warp) {
-    if (knob("K_PLANE_THREADS", threads) != threads) continue;
-    const Index blocks = blocks_that_fit(threads, registers, shared_bytes, hardware.card);
-    double time = 0;  // In units of that with no thread idle.
-    for (const auto& [items, share] : rounds) {
-      time += share * static_cast<double>(parts_of(items, threads) * threads) /
-              static_cast<double>(items);
-    }
-    // Busy threads hide latency, and a second block works while the first waits at a barrier.
-    const double merit =
-        static_cast<double>(blocks * threads) / time * (1 - 0.3 / static_cast<double>(blocks + 1));
-    if (merit <= best_merit) continue;
-    best_merit = merit;
-    best = {.threads = threads, .resident_blocks = blocks, .shared_bytes = shared_bytes};
+    const Index for_lines = precision == Precision::float64 ? 128 : 256;
+    const Index threads = std::min(work.is_of_rows ? std::max<Index>(128, 8 * lanes) : for_lines,
+                                   parts_of(lanes * most_values(work.line), warp) * warp);
+    return BlockShape{.threads = threads,
+                      .resident_blocks = std::max<Index>(
+                          1, blocks_that_fit(threads, registers, shared_bytes, card)),
+                      .shared_bytes = shared_bytes,
+                      .lanes = lanes};
   }
-  return best;
+  return std::nullopt;
+}
+
+std::optional<BlockShape> shape_plane(const PlaneWork& work, const Platform& platform) {
+  for (Index cluster = 1; cluster <= platform.card.most_blocks_in_a_cluster; ++cluster) {
+    if (const auto shape = shape_cluster(work, cluster, platform)) return shape;
+  }
+  return std::nullopt;
 }
 
 }  // namespace wigner::fused

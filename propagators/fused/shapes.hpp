@@ -1,65 +1,53 @@
 #pragma once
 
-// How the fused kernels are fitted to a length, a precision and a card.
+// How the fused kernels are fitted to a precision and a card. Any shape gives the same results, up
+// to the order of sums. The rules are those that came out fastest over all lengths on an H100.
 
 #include <optional>
 
 #include "core/gpu/device.hpp"
-#include "core/grid.hpp"
+#include "propagators/fused/lengths.hpp"
 
 namespace wigner::fused {
 
-inline constexpr Index shortest_length = 16;
-inline constexpr Index longest_length = 256;
-
-/// Even, within the two limits, and with no prime factor above 5.
-bool is_fast_length(Index points);
-
-/// The nearest fast length that is no longer, and the nearest that is no shorter.
-std::optional<Index> fast_length_below(Index points);
-std::optional<Index> fast_length_above(Index points);
-
-/// The two factors of a length (see line.cuh).
-struct Split {
-  Index groups;
-  Index strands;
-
-  [[nodiscard]] Index length() const { return groups * strands; }
-};
-
-Split split_of_line(Index length);
-
-/// Its groups are even, as row.cuh needs.
-Split split_of_row(Index length);
-
-struct BlockShape {
-  Index threads = 0;
-  Index resident_blocks =
-      0;  ///< On a multiprocessor. The compiler limits its registers to fit them.
-  std::size_t shared_bytes = 0;
-  Index lanes = 0;  ///< The lines in a tile.
-};
-
-struct Hardware {
+struct Platform {
   const gpu::DeviceInfo& card;
   Precision precision;
 };
 
-/// What the tile of a block is for.
-enum class TileUse : std::uint8_t { lines, rows };
+struct BlockShape {
+  Index threads = 0;
+  Index resident_blocks = 0;  ///< On a multiprocessor. The compiler fits its registers to them.
+  std::size_t shared_bytes = 0;
+  Index lanes = 0;    ///< The lines in a tile.
+  Index cluster = 1;  ///< The blocks that share a plane.
+};
 
-/// For a block with a tile of lines, and `other_bytes` of shared memory beside it.
+/// A block of lines.cu or of rows.cu.
+struct TileWork {
+  Split line;
+  Axis along;
+  bool is_of_rows = false;
+  bool loads_whole_values = false;  ///< Whether the two parts of a value are neighbours in memory.
+  std::size_t other_bytes = 0;      ///< Of shared memory.
+};
+
 /// Empty if not even one line fits.
-std::optional<BlockShape> shape_tile(TileUse use, Split split, bool contiguous,
-                                     std::size_t other_bytes, const Hardware& hardware);
+std::optional<BlockShape> shape_tile(const TileWork& work, const Platform& platform);
 
-/// For a block with a whole plane of `complex_rows` rows. Empty if that does not fit.
-std::optional<BlockShape> shape_plane(Split column, Split row, Index complex_rows,
-                                      std::size_t other_bytes, const Hardware& hardware);
+/// A block of planes.cu.
+struct PlaneWork {
+  Split column;
+  Split row;
+  Index complex_rows;
+  bool has_joint_sums;
+  std::size_t other_bytes;
+};
 
-/// The most that either of these gives a block.
-inline constexpr Index most_threads = 1024;
+/// With the smallest cluster that holds the plane. Empty if none does.
+std::optional<BlockShape> shape_plane(const PlaneWork& work, const Platform& platform);
 
-Index knob(const char* name, Index usual);
+/// The most threads that work on one plane.
+inline constexpr Index most_threads_for_a_plane = 2048;
 
 }  // namespace wigner::fused

@@ -7,8 +7,8 @@
 // in column 0, so those modes of S, the marginals, are set aside. Any other g is joint: it meets
 // each mode as that passes by.
 //
-// Generated: integrand_count, integrand(which, at), joint_count, joint_integrand(j) (which one the
-// jth is).
+// Generated: cluster (the blocks that share a plane), integrand_count, integrand(which, at),
+// joint_count, joint_integrand(j) (which one the jth is).
 
 #include "propagators/fused/arguments.hpp"
 #include "propagators/fused/row.cuh"
@@ -25,13 +25,26 @@ __forceinline__ double product(Complex value, IntegrandMode mode) {
   return value.re * mode.re + value.im * mode.im;
 }
 
+__forceinline__ IntegrandMode read_only(const IntegrandMode* mode) {
+  const double2 parts = __ldg(reinterpret_cast<const double2*>(mode));
+  return {parts.x, parts.y};
+}
+
+/// The place of an integrand among the joint ones, or -1.
+__forceinline__ int joint_number(int which) {
+  int number = -1;
+#pragma unroll
+  for (int j = 0; j < joint_count; ++j) number = joint_integrand(j) == which ? j : number;
+  return number;
+}
+
 /// One for each joint integrand, and the last for W^2.
 using RunningSums = double[joint_count + 1];
 
 /// What a block keeps in shared memory.
 struct PlaneSums {
   Complex marginals[marginal_modes];
-  RunningSums of_warp[warps];
+  RunningSums of_warp[cluster * warps];
 
   /// Takes in one mode of the row k.
   __forceinline__ void look(const PassArguments& given, RunningSums& sums, Complex value, int k,
@@ -42,48 +55,60 @@ struct PlaneSums {
       marginals[k - 1] = value;
     }
     sums[joint_count] += weight_of_row(k) * product(value, {value.re, value.im});
-    if (!given.record) return;
 #pragma unroll
     for (int j = 0; j < joint_count; ++j) {
-      sums[j] += product(
-          value, given.spectra[joint_integrand(j) * modes_in_a_plane + mode * complex_rows + k]);
+      const IntegrandMode* const spectrum = given.spectra + joint_integrand(j) * modes_in_a_plane;
+      const IntegrandMode of_g =
+          given.record ? read_only(spectrum + mode * complex_rows + k) : IntegrandMode{};
+      sums[j] = fma(double{value.re}, of_g.re, fma(double{value.im}, of_g.im, sums[j]));
     }
   }
 
   /// By every thread, once it has seen all its modes, with a barrier to follow.
-  __forceinline__ void gather(const RunningSums& sums) {
+  __forceinline__ void gather(const RunningSums& sums, int rank_of_block) {
 #pragma unroll
     for (int j = 0; j <= joint_count; ++j) {
       const double sum = warp_sum(sums[j]);
-      if (thread_index() % warp_size == 0) of_warp[thread_index() / warp_size][j] = sum;
+      if (thread_index() % warp_size == 0)
+        of_warp[rank_of_block * warps + thread_index() / warp_size][j] = sum;
     }
   }
 
-  /// One warp for each column of the plane sums.
+  /// The warps share the columns of the plane sums. All their loads come before any sum, so that
+  /// they wait only once.
   __forceinline__ void record(const PassArguments& given, int plane) const {
+    constexpr int rounds = integrand_count / warps + 1;
+    const auto column_in = [](int round) { return round * warps + thread_index() / warp_size; };
+    if (column_in(0) > integrand_count) return;
     const int lane = thread_index() % warp_size;
-    for (int column = thread_index() / warp_size; column <= integrand_count; column += warps) {
-      int running = column == integrand_count ? joint_count : -1;
+    double shares[rounds]{};
 #pragma unroll
-      for (int j = 0; j < joint_count; ++j) running = joint_integrand(j) == column ? j : running;
-
-      double sum = 0;
-      if (running < 0) {
-        sum = marginal_sum(given.spectra + column * modes_in_a_plane, lane);
-      } else if (lane < warps) {
-        sum = of_warp[lane][running] * (column == integrand_count ? rows * columns : 1);
-      }
-      sum = warp_sum(sum);
-      if (lane == 0) given.plane_sums[Offset{column} * plane_count(given.state.grid) + plane] = sum;
+    for (int round = 0; round < rounds; ++round)
+      shares[round] = share_of(given, column_in(round), lane);
+#pragma unroll
+    for (int round = 0; round < rounds; ++round) shares[round] = warp_sum(shares[round]);
+#pragma unroll
+    for (int round = 0; round < rounds; ++round) {
+      const Offset slot = Offset{column_in(round)} * plane_count(given.state.grid) + plane;
+      if (lane == 0 && column_in(round) <= integrand_count) given.plane_sums[slot] = shares[round];
     }
   }
 
-  /// This lane's share.
-  __forceinline__ double marginal_sum(const IntegrandMode* spectrum, int lane) const {
+  __forceinline__ double share_of(const PassArguments& given, int column, int lane) const {
+    const bool is_square = column >= integrand_count;
+    const int running = is_square ? joint_count : joint_number(column);
     double sum = 0;
 #pragma unroll
-    for (int i = lane; i < marginal_modes; i += warp_size)
-      sum += product(marginals[i], spectrum[i]);
+    for (int first = 0; first < cluster * warps; first += warp_size) {
+      if (running >= 0 && first + lane < cluster * warps) sum += of_warp[first + lane][running];
+    }
+    if (is_square) sum *= rows * columns;
+#pragma unroll
+    for (int first = 0; first < marginal_modes; first += warp_size) {
+      const int i = first + lane;
+      if (running < 0 && i < marginal_modes)
+        sum += product(marginals[i], read_only(given.spectra + column * modes_in_a_plane + i));
+    }
     return sum;
   }
 };
@@ -134,10 +159,8 @@ extern "C" __global__ void __launch_bounds__(block_size)
     sum.re += row[j].re * root.re - row[j].im * root.im;
     sum.im += row[j].re * root.im + row[j].im * root.re;
   }
-  bool is_joint = false;
-  for (int j = 0; j < joint_count; ++j) is_joint = is_joint || joint_integrand(j) == which;
   IntegrandMode* const spectrum = given.spectra + which * modes_in_a_plane;
-  if (is_joint) {
+  if (joint_number(which) >= 0) {
     spectrum[own * complex_rows + k] = sum;
   } else if (k == 0 || own == 0) {
     spectrum[k == 0 ? complex_rows - 1 + own : k - 1] = sum;

@@ -81,26 +81,4 @@ __forceinline__ Complex divided_by(Complex a) {
   return {fmaf(a.re, high, a.re * low), fmaf(a.im, high, a.im * low)};
 }
 
-constexpr double half_turns_per_radian = 0x1.45f306dc9c883p-2;
-
-/// size exp(i phase). In half turns the angle reduces exactly, with no slow path for a large one.
-__forceinline__ Complex polar(double size, double phase) {
-  double sine = 0;
-  double cosine = 0;
-  sincospi(phase * half_turns_per_radian, &sine, &cosine);
-  return {static_cast<Real>(size * cosine), static_cast<Real>(size * sine)};
-}
-
-/// The same in single precision. The whole turns are taken off in double, so a steep Hamiltonian
-/// loses nothing.
-__forceinline__ Complex polar(float size, double phase) {
-  constexpr double rounds_to_even = 0x3p52;
-  const double half_turns = phase * half_turns_per_radian;
-  const double whole_turns = (half_turns + rounds_to_even) - rounds_to_even;
-  float sine = 0;
-  float cosine = 0;
-  sincospif(static_cast<float>(half_turns - whole_turns), &sine, &cosine);
-  return {size * cosine, size * sine};
-}
-
 }  // namespace wigner::kernels

@@ -26,6 +26,59 @@ __forceinline__ double warp_sum(double value) {
   return value;
 }
 
+/// A kernel whose launch `starts_early` calls this before it touches global memory.
+__forceinline__ void wait_for_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+}
+
+/// As __syncthreads, for all the blocks of a cluster. The planner knows which cards have those.
+__forceinline__ void cluster_barrier() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("barrier.cluster.arrive.aligned;\nbarrier.cluster.wait.aligned;" : : : "memory");
+#else
+  __trap();
+#endif
+}
+
+/// What stands at the same place in the shared memory of a block of this cluster.
+template <class Value>
+__forceinline__ Value& in_block(unsigned rank, Value& own) {
+  Value* theirs = &own;
+#if __CUDA_ARCH__ >= 900
+  asm("mapa.u64 %0, %1, %2;" : "=l"(theirs) : "l"(&own), "r"(rank));
+#endif
+  return *theirs;
+}
+
+/// threadIdx.x, which the compiler cannot tell from any other reading. So it fetches twiddles and
+/// works out addresses anew in each round, where holding on to them would spill registers.
+__forceinline__ int fresh_thread_index() {
+  unsigned index = 0;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+  __builtin_assume(index < 1024);
+  return index;
+}
+
+/// Spins for this many cycles of the clock.
+__forceinline__ void idle_for(int cycles) {
+  const long long end = clock64() + cycles;
+  while (clock64() < end) {
+  }
+}
+
+/// Has a block of `Threads` ask the L2 cache for values that it will soon read.
+template <int Threads>
+__forceinline__ void prefetch(const Real* values, int count) {
+  constexpr int values_in_a_line = 128 / sizeof(Real);
+#pragma unroll
+  for (int first = 0; first < count; first += Threads * values_in_a_line) {
+    const int index = first + threadIdx.x * values_in_a_line;
+    if (index < count) asm volatile("prefetch.global.L2 [%0];" : : "l"(values + index));
+  }
+}
+
 #if __CUDA_ARCH__ >= 900
 #define WIGNER_TENSOR_CORES
 

@@ -38,9 +38,9 @@ void SourceBuilder::spectral_axes(AxisRange axes) {
 }
 
 void SourceBuilder::roots_of_unity(std::string_view name, Index order,
-                                   std::span<const Index> powers, bool constant) {
-  definitions_ +=
-      fmt::format("{} const Complex {}[] = {{\n", constant ? "__constant__" : "__device__", name);
+                                   std::span<const Index> powers, Memory memory) {
+  definitions_ += fmt::format("{} const Complex {}[] = {{\n",
+                              memory == Memory::constant ? "__constant__" : "__device__", name);
   for (const Index k : powers) {
     // With the extra digits each part rounds correctly, which keeps the drift of the norm least.
     const long double angle = -2 * std::numbers::pi_v<long double> * k / order;

@@ -30,9 +30,11 @@ class SourceBuilder : public CudaEmitter {
   /// first_spectral_axis and last_spectral_axis, for modes.cuh.
   void spectral_axes(AxisRange axes);
 
-  /// __constant__ Complex name[], with exp(-2 pi i k/order) for each of these powers k.
+  enum class Memory : std::uint8_t { constant, global };
+
+  /// Complex name[], with exp(-2 pi i k/order) for each of these powers k.
   void roots_of_unity(std::string_view name, Index order, std::span<const Index> powers,
-                      bool constant = true);
+                      Memory memory);
 
   [[nodiscard]] gpu::KernelSource build(std::string_view main_file) const;
 

@@ -124,9 +124,9 @@ def test_without_a_gpu_only_auto_switches(run):
 def test_auto_on_a_gpu(run):
     auto = {"compute.propagator": "auto"}
     assert run(auto).attributes["propagator"] == "fused"
-    result = run({**auto, **SMALL})
+    result = run({**auto, "grid.x.points": 28})
     assert result.attributes["propagator"] == "cufft"
-    assert "x has 24" in result.stderr
+    assert "28 points on x (it would take 24 or 30)" in result.stderr
     assert "no GPU 99" in refusal(run, {**auto, "compute.device": 99})
 
 

@@ -16,8 +16,10 @@ extern LaunchIndex current_thread;
 extern LaunchIndex current_block;
 
 void block_barrier();
+void barrier_over_cluster();
 double sum_over_warp(double value);
 void* dynamic_shared_memory();
+void* same_place_in_block(unsigned rank, void* own);
 
 }  // namespace wigner::emulator
 
@@ -32,12 +34,26 @@ void* dynamic_shared_memory();
 #define threadIdx wigner::emulator::current_thread
 #define blockIdx wigner::emulator::current_block
 
+struct double2 {
+  double x;
+  double y;
+};
+
 template <class Value>
 Value __ldg(const Value* address) {
   return *address;
 }
 inline double __dmul_rn(double a, double b) { return a * b; }
 inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
+inline int __double2loint(double value) {
+  return static_cast<int>(__builtin_bit_cast(long long, value));
+}
+inline int __double2hiint(double value) {
+  return static_cast<int>(__builtin_bit_cast(long long, value) >> 32);
+}
+inline double __hiloint2double(int high, int low) {
+  return __longlong_as_double(static_cast<long long>(high) << 32 | static_cast<unsigned>(low));
+}
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 inline void sincospi(double half_turns, double* sine, double* cosine) {
@@ -62,6 +78,20 @@ template <class Layout>
 Layout& shared_memory() {
   return *static_cast<Layout*>(emulator::dynamic_shared_memory());
 }
+
+template <int Threads>
+void prefetch(const void* /*values*/, int /*count*/) {}
+
+inline void cluster_barrier() { emulator::barrier_over_cluster(); }
+
+template <class Value>
+Value& in_block(unsigned rank, Value& own) {
+  return *static_cast<Value*>(emulator::same_place_in_block(rank, &own));
+}
+
+inline void wait_for_earlier_kernels() {}
+inline void idle_for(int /*cycles*/) {}
+inline int fresh_thread_index() { return static_cast<int>(threadIdx.x); }
 
 inline double warp_sum(double value) { return emulator::sum_over_warp(value); }
 

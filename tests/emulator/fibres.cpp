@@ -24,7 +24,7 @@ namespace {
 constexpr std::size_t stack_bytes = std::size_t{64} * 1024;
 constexpr unsigned warp_size = kernels::warp_size;
 
-enum class Waiting : std::uint8_t { not_at_all, for_warp, for_block, finished };
+enum class Waiting : std::uint8_t { not_at_all, for_warp, for_block, for_cluster, finished };
 
 struct Fibre {
   std::jmp_buf resume{};
@@ -34,13 +34,18 @@ struct Fibre {
 };
 
 struct Block {
-  Kernel kernel = nullptr;
-  const void* arguments = nullptr;
   std::vector<Fibre> fibres;
   std::vector<long double> shared;  ///< Of the type with the strictest alignment.
+};
+
+struct Cluster {
+  Kernel kernel = nullptr;
+  const void* arguments = nullptr;
+  std::vector<Block> blocks;
   std::jmp_buf scheduler{};
 };
 
+Cluster cluster;
 Block* block = nullptr;
 
 /// Not swapcontext, which makes a system call each time.
@@ -51,13 +56,13 @@ Block* block = nullptr;
 void wait(Waiting reason) {
   Fibre& fibre = block->fibres[current_thread.x];
   fibre.waiting = reason;
-  switch_stacks(fibre.resume, block->scheduler);
+  switch_stacks(fibre.resume, cluster.scheduler);
 }
 
 void thread_main() {
   while (true) {
     wait(Waiting::finished);
-    block->kernel(block->arguments);
+    cluster.kernel(cluster.arguments);
   }
 }
 
@@ -68,7 +73,7 @@ void start_fibre() {
   getcontext(&context);
   context.uc_stack = {.ss_sp = stack.data(), .ss_flags = 0, .ss_size = stack.size()};
   makecontext(&context, thread_main, 0);
-  if (_setjmp(block->scheduler) == 0) setcontext(&context);
+  if (_setjmp(cluster.scheduler) == 0) setcontext(&context);
 }
 
 bool all_are(std::span<const Fibre> fibres, Waiting waiting) {
@@ -81,7 +86,7 @@ void run_warp(unsigned first_thread, bool reversed) {
   while (true) {
     for (unsigned i = 0; i < warp_size; ++i) {
       current_thread.x = first_thread + (reversed ? warp_size - 1 - i : i);
-      switch_stacks(block->scheduler, block->fibres[current_thread.x].resume);
+      switch_stacks(cluster.scheduler, block->fibres[current_thread.x].resume);
     }
     if (!all_are(warp, Waiting::for_warp)) return;
     double sum = 0;
@@ -90,23 +95,50 @@ void run_warp(unsigned first_thread, bool reversed) {
   }
 }
 
-void run_block() {
-  constexpr unsigned char poison = 0xff;  // NaN in either precision.
-  std::memset(block->shared.data(), poison, block->shared.size() * sizeof(long double));
+/// Runs the current block as far as it can go without the others, and returns what it waits for.
+Waiting run_block() {
   const bool reversed = current_block.x % 2 == 1;
   const auto warps = static_cast<unsigned>(block->fibres.size() / warp_size);
   do {
     for (unsigned i = 0; i < warps; ++i)
       run_warp((reversed ? warps - 1 - i : i) * warp_size, reversed);
   } while (all_are(block->fibres, Waiting::for_block));
-  if (!all_are(block->fibres, Waiting::finished)) {
+  const Waiting waiting = block->fibres.front().waiting;
+  if (waiting == Waiting::for_warp || !all_are(block->fibres, waiting)) {
     throw std::logic_error("the threads of a block do not meet at the same barrier");
+  }
+  return waiting;
+}
+
+void poison_shared_memory() {
+  constexpr unsigned char poison = 0xff;  // NaN in either precision.
+  std::memset(block->shared.data(), poison, block->shared.size() * sizeof(long double));
+}
+
+void run_cluster(unsigned number) {
+  const auto size = static_cast<unsigned>(cluster.blocks.size());
+  for (bool is_first = true;; is_first = false) {
+    unsigned finished = 0;
+    for (unsigned i = 0; i < size; ++i) {
+      const unsigned rank = number % 2 == 1 ? size - 1 - i : i;
+      block = &cluster.blocks[rank];
+      current_block.x = number * size + rank;
+      if (is_first) poison_shared_memory();
+      if (run_block() != Waiting::finished) continue;
+      poison_shared_memory();
+      ++finished;
+    }
+    if (finished == size) return;
+    if (finished > 0)
+      throw std::logic_error("the blocks of a cluster do not meet at the same barrier");
   }
 }
 
 }  // namespace
 
 void block_barrier() { wait(Waiting::for_block); }
+
+void barrier_over_cluster() { wait(Waiting::for_cluster); }
 
 double sum_over_warp(double value) {
   block->fibres[current_thread.x].value = value;
@@ -116,19 +148,28 @@ double sum_over_warp(double value) {
 
 void* dynamic_shared_memory() { return block->shared.data(); }
 
+void* same_place_in_block(unsigned rank, void* own) {
+  const auto start_of = [](Block& which) { return reinterpret_cast<char*>(which.shared.data()); };
+  return start_of(cluster.blocks.at(rank)) + (static_cast<char*>(own) - start_of(*block));
+}
+
 void run_kernel(Kernel kernel, const gpu::Launch& launch, const void* arguments) {
-  if (launch.blocks < 1 || launch.threads % warp_size != 0 || launch.threads > 1024) {
+  if (launch.blocks < 1 || launch.blocks % launch.blocks_in_a_cluster != 0 ||
+      launch.threads % warp_size != 0 || launch.threads > 1024) {
     throw std::logic_error("a GPU would refuse this launch");
   }
-  static Block only_block;
-  block = &only_block;
-  block->kernel = kernel;
-  block->arguments = arguments;
-  block->fibres.resize(launch.threads);
-  block->shared.resize(launch.shared_bytes / sizeof(long double) + 1);
-  for (current_thread.x = 0; current_thread.x < block->fibres.size(); ++current_thread.x)
-    start_fibre();
-  for (current_block.x = 0; current_block.x < launch.blocks; ++current_block.x) run_block();
+  cluster.kernel = kernel;
+  cluster.arguments = arguments;
+  cluster.blocks.resize(launch.blocks_in_a_cluster);
+  for (Block& each : cluster.blocks) {
+    block = &each;
+    block->fibres.resize(launch.threads);
+    block->shared.resize(launch.shared_bytes / sizeof(long double) + 1);
+    for (current_thread.x = 0; current_thread.x < block->fibres.size(); ++current_thread.x)
+      start_fibre();
+  }
+  for (unsigned number = 0; number < launch.blocks / launch.blocks_in_a_cluster; ++number)
+    run_cluster(number);
 }
 
 }  // namespace wigner::emulator

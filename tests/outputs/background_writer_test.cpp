@@ -1,5 +1,7 @@
 #include "outputs/background_writer.hpp"
 
+#include <atomic>
+#include <future>
 #include <numeric>
 #include <stdexcept>
 #include <vector>
@@ -18,6 +20,24 @@ TEST_CASE("the background writer runs all jobs in order before it goes") {
   std::vector<int> expected(100);
   std::iota(expected.begin(), expected.end(), 0);
   CHECK(done == expected);
+}
+
+TEST_CASE("the background writer takes many small jobs while one runs, but no second large one") {
+  std::promise<void> release;
+  std::atomic<bool> first_is_done = false;
+  BackgroundWriter writer;
+  constexpr std::size_t large = BackgroundWriter::most_queued_bytes * 2 / 3;
+  writer.submit(
+      [&] {
+        release.get_future().wait();
+        first_is_done = true;
+      },
+      large);
+  for (int job = 0; job < 1000; ++job) writer.submit([] {}, 100);
+  CHECK_FALSE(first_is_done);
+  release.set_value();
+  writer.submit([] {}, large);
+  CHECK(first_is_done);
 }
 
 TEST_CASE("the background writer reports the first error once, and goes on") {

@@ -15,8 +15,8 @@ def means(values, coordinates):
     return [(grid * values).sum() / values.sum() for grid in grids]
 
 
-def test_files_label_their_own_axes(solve, propagator):
-    sizes = (32, 64, 128, 64) if propagator == "fused" else (32, 36, 40, 48)
+def test_files_label_their_own_axes(solve):
+    sizes = (32, 36, 40, 48)
     where = dict(zip(AXES, (1, -2, 0.5, -1.5), strict=True))
     result = solve(
         {**points(*sizes), **box(7), **center(*where.values()), "output.snapshot_interval": 1}
@@ -111,6 +111,18 @@ def test_custom_averages_and_integrals(solve):
     assert_allclose(series["wave"], np.exp(-(1 + (1 + time) ** 2) / 4), atol=1e-7)
 
 
+def test_averages_of_both_momenta(solve):
+    """A Gaussian of variance 1/2 about x = 1, p_x = -1/2, p_y = 1/4, which moves freely."""
+    custom = '{ l2 = "(x*p_y - y*p_x)^2", cross = "x*p_x*p_y", wave = "cos(p_x - p_y + t)" }'
+    series = solve(
+        {**points(48), **box(7), **center(1, 0, -0.5, 0.25), "observables.custom": custom}
+    ).series
+    time = series["time"]
+    assert_allclose(series["l2"], 1.5 * 0.5625 + 0.5 * 0.75, atol=1e-11)
+    assert_allclose(series["cross"], (-0.5 + 0.75 * time) * 0.25, atol=1e-11)
+    assert_allclose(series["wave"], np.exp(-0.5) * np.cos(time - 0.75), atol=1e-11)
+
+
 def test_diffusion_widens_each_axis_at_its_own_rate(solve):
     series = solve(
         {
@@ -180,20 +192,24 @@ def test_si_units_give_the_physics_of_atomic_units(solve):
 
 
 @pytest.mark.gpu
-def test_more_than_two_to_the_31_cells(run):
-    """224^4, with the packet in the part of the array that 32 bits do not reach."""
+@pytest.mark.parametrize(("count", "chosen"), [(224, "cufft"), (256, "fused")])
+def test_more_than_two_to_the_31_cells(run, count, chosen):
+    """With the packet in the part of the array that 32 bits do not reach."""
     result = run(
         {
-            **points(224),
+            **points(count),
             **box(16),
             **center(12, 1, -2, 0.5),
             "initial.sigma": "{ x = 0.5, y = 1 }",
-            "compute.propagator": "cufft",
+            "hamiltonian.potential": "-y",
+            "compute.propagator": "auto",
             "output.snapshots": "false",
         }
     )
+    assert result.attributes["propagator"] == chosen
     series, frames = result.series, result.frames
     assert_allclose(series["norm"], 1, atol=1e-12)
     assert_allclose(series["mean_x"], 12 - 2 * series["time"], atol=1e-9)
-    assert_allclose(series["mean_y"], 1 + 0.5 * series["time"], atol=1e-9)
-    assert_allclose(means(frames["w_x_p_y"][-1], [frames["x"], frames["p_y"]]), [11.6, 0.5])
+    assert_allclose(series["mean_y"], 1 + series["time"] * (1 + series["time"]) / 2, atol=1e-9)
+    assert_allclose(series["mean_p_y"], 0.5 + series["time"], atol=1e-9)
+    assert_allclose(means(frames["w_x_p_y"][-1], [frames["x"], frames["p_y"]]), [11.6, 0.7])

@@ -5,23 +5,26 @@ that grid and step.
 """
 
 import json
+import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
-from program import hold, points
+from program import AXES, hold, points
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*.toml"))
-NOT_FUSED = {"relativistic_well": "kinetic energy", "double_well_line": "two degrees of freedom"}
+FAST = (36, 40, 48)  # Lengths that `fused` takes. A case with another gets the next of these.
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_case(solve, propagator, case):
-    is_line = case.stem.endswith("_line")
-    settings = points(64) if propagator == "fused" and not is_line else {}
-    if propagator == "fused" and case.stem in NOT_FUSED:
-        assert NOT_FUSED[case.stem] in solve(settings, config=case, status=2).stderr
-        return
+    grid = tomllib.loads(case.read_text())["grid"]
+    settings = {}
+    if propagator == "fused":
+        if "y" not in grid:
+            assert "two degrees of freedom" in solve(config=case, status=2).stderr
+            return
+        settings = points(*(min(n for n in FAST if n >= grid[axis]["points"]) for axis in AXES))
 
     result = solve(settings, config=case)
     assert not result.warnings

@@ -102,9 +102,11 @@ TEST_CASE("cpu steps white noise as the definition does") {
 }
 
 TEST_CASE("cpu steps a separable drift as it steps a general one") {
-  const auto state_with = [](const char* kinetic_energy) {
-    const Problem problem = problem_with(on_points(
-        {{10, 9, 12, 11}}, {kinetic_energy, "environment.position_diffusion=[0.01, 0.03]"}));
+  // Lines go in pairs along x if y is even, and along y if x is.
+  const GridIndex points = GENERATE(GridIndex{{10, 9, 12, 11}}, GridIndex{{9, 10, 11, 13}});
+  const auto state_with = [&](const char* kinetic_energy) {
+    const Problem problem = problem_with(
+        on_points(points, {kinetic_energy, "environment.position_diffusion=[0.01, 0.03]"}));
     const auto [state, propagator] = Stepper(cpu_backend(), problem);
     state->write(0, white_noise(problem.grid));
     propagator->advance(2, 1, Landing::whole_step);
@@ -171,6 +173,29 @@ TEST_CASE("neither the threads nor the batches change a bit on cpu") {
     return std::tuple{cells_of(*state), sums.integrals, sums.square, cells.planes};
   };
   CHECK((run(1, {}) == run(3, {1, 4})));
+}
+
+TEST_CASE("cpu's sums from the spectrum are those from the cells") {
+  const GridIndex points =
+      GENERATE(GridIndex{{8, 9, 10, 12}}, GridIndex{{9, 8, 11, 13}}, GridIndex{{8, 8, 9, 10}});
+  const Problem problem = problem_with(
+      GENERATE_COPY(on_points(points, relativistic_physics()), on_a_line(9, points[Axis::p_y])));
+  const auto [state, propagator] = Stepper(cpu_backend(), problem);
+  state->write(0, white_noise(problem.grid));
+  const Sums from_spectrum = propagator->advance(2, 1, Landing::whole_step).back();
+  const Sums from_cells = propagator->measure();
+  CHECK(relative_error(from_spectrum.integrals, from_cells.integrals) < 1e-12);
+  check_near(from_spectrum.square, from_cells.square, 1e-12);
+}
+
+TEST_CASE("cpu in single precision agrees with cpu in double") {
+  for (const Overrides& physics : {steep_physics(), relativistic_physics(), general_averages(),
+                                   open_physics(), field_with_bath()}) {
+    check_against_cpu(cpu_backend(), on_points({{10, 12, 9, 14}}, in_single(physics)));
+  }
+  check_against_cpu(cpu_backend(), in_single(on_a_line(70, 150)));
+  check_initial_state_against_cpu(cpu_backend(),
+                                  on_points({{8, 9, 11, 10}}, in_single(mixed_state())));
 }
 
 TEST_CASE("a state in flight cannot be looked at") {

@@ -37,9 +37,9 @@ TEST_CASE("emulated kernels evaluate expressions and parameters exactly", "[.emu
 // in the rows.
 TEST_CASE("emulated fused agrees with cpu on white noise", "[.emulated]") {
   const auto device = emulator::make_host_device();
-  check_against_cpu(fused_backend(*device), on_points({{16, 18, 128, 50}}, static_physics()));
-  check_against_cpu(fused_backend(*device), on_points({{30, 16, 54, 128}}, driven_physics()));
-  check_against_cpu(fused_backend(*device), on_points({{250, 18, 20, 18}}, general_averages()));
+  check_against_cpu(fused_backend(*device), on_points({{16, 18, 64, 50}}, static_physics()));
+  check_against_cpu(fused_backend(*device), on_points({{16, 16, 18, 128}}, driven_physics()));
+  check_against_cpu(fused_backend(*device), on_points({{250, 18, 18, 18}}, general_averages()));
 }
 
 TEST_CASE("emulated fused agrees with cpu on a field, a bath and absorption", "[.emulated]") {
@@ -57,7 +57,7 @@ TEST_CASE("emulated fused takes a kinetic energy that does not separate", "[.emu
 
 TEST_CASE("emulated fused takes planes that shared memory cannot hold", "[.emulated]") {
   const auto host = emulator::make_host_device();
-  const auto device = with_shared_memory(*host, 8);
+  const auto device = with_shared_memory(*host, 8, GENERATE(Clusters::none, Clusters::as_it_has));
   check_against_cpu(fused_backend(*device), on_points({{16, 16, 36, 40}}, relativistic_physics()));
   check_against_cpu(fused_backend(*device), on_points({{16, 16, 40, 30}}, open_physics()));
 }
@@ -65,7 +65,7 @@ TEST_CASE("emulated fused takes planes that shared memory cannot hold", "[.emula
 TEST_CASE("emulated kernels in single precision agree with cpu in double", "[.emulated]") {
   const auto device = emulator::make_host_device();
   check_against_cpu(fused_backend(*device),
-                    on_points({{18, 16, 24, 20}}, in_single(relativistic_physics())));
+                    on_points({{18, 16, 24, 20}}, in_single(steep_physics())));
   check_against_cpu(fused_backend(*device),
                     on_points({{18, 16, 24, 20}}, in_single(open_physics())));
   check_against_cpu(cufft_backend(*device), on_points({{8, 9, 12, 11}}, in_single(open_physics())));

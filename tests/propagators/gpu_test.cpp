@@ -19,11 +19,6 @@ Backend either_backend() {
   return GENERATE(true, false) ? fused_backend(device()) : cufft_backend(device());
 }
 
-/// Every length that `fused` takes. The list is written out, so that the planner cannot shorten it.
-constexpr std::array<Index, 32> fast_lengths{16,  18,  20,  24,  30,  32,  36,  40,  48,  50,  54,
-                                             60,  64,  72,  80,  90,  96,  100, 108, 120, 128, 144,
-                                             150, 160, 162, 180, 192, 200, 216, 240, 250, 256};
-
 TEST_CASE("cufft agrees with cpu on white noise", "[.gpu][sanitize]") {
   check_against_cpu(cufft_backend(device()), on_points({{8, 10, 12, 8}}, general_averages()));
   check_against_cpu(cufft_backend(device()), on_points({{9, 11, 15, 13}}, driven_physics()));
@@ -45,13 +40,14 @@ TEST_CASE("fused agrees with cpu on white noise", "[.gpu][sanitize]") {
 }
 
 TEST_CASE("fused takes planes that shared memory cannot hold", "[.gpu][sanitize]") {
-  const auto small = with_shared_memory(device(), 8);
+  const auto small = with_shared_memory(device(), 8, GENERATE(Clusters::none, Clusters::as_it_has));
   check_against_cpu(fused_backend(*small), on_points({{16, 16, 36, 40}}, relativistic_physics()));
   check_against_cpu(fused_backend(*small), on_points({{16, 16, 40, 30}}, open_physics()));
 }
 
 TEST_CASE("fused works on a card with little shared memory", "[.gpu]") {
-  const auto small = with_shared_memory(device(), GENERATE(48, 99));
+  const auto small =
+      with_shared_memory(device(), GENERATE(48, 99), GENERATE(Clusters::none, Clusters::as_it_has));
   check_against_cpu(fused_backend(*small), on_points({{16, 16, 128, 128}}, field_with_bath()));
   check_against_cpu(fused_backend(*small), on_points({{256, 16, 16, 256}}, relativistic_physics()));
   check_against_cpu(fused_backend(*small), on_points({{16, 250, 250, 16}}, static_physics()));
@@ -101,8 +97,8 @@ TEST_CASE("so it does on both momenta in single precision", "[.gpu][lengths]") {
 
 TEST_CASE("the GPU in single precision agrees with cpu in double", "[.gpu]") {
   const Backend backend = either_backend();
-  for (const Overrides& physics : {relativistic_physics(), general_averages(), open_physics(),
-                                   field_with_bath(), classical_physics()}) {
+  for (const Overrides& physics : {steep_physics(), relativistic_physics(), general_averages(),
+                                   open_physics(), field_with_bath(), classical_physics()}) {
     check_against_cpu(backend, on_points({{18, 32, 24, 20}}, in_single(physics)));
   }
   for (const Overrides& state : {mixed_state(), thermal_state()}) {

@@ -117,6 +117,11 @@ Overrides relativistic_physics() {
                "observables.custom.joint=x*p_x*p_y + cos(y)*heaviside(p_x - p_y)"});
 }
 
+Overrides steep_physics() {
+  return {"hamiltonian.potential=1e3*(x^4 + x*y^3)",
+          "hamiltonian.kinetic=1e5*sqrt(100 + p_x^2 + p_y^2)"};
+}
+
 Overrides in_single(const Overrides& overrides) {
   return with(overrides, {"compute.precision=single"});
 }

@@ -10,6 +10,11 @@
 
 namespace wigner::testing {
 
+/// Every length that `fused` takes. The list is written out, so that the planner cannot shorten it.
+inline constexpr std::array<Index, 32> fast_lengths{
+    16, 18,  20,  24,  30,  32,  36,  40,  48,  50,  54,  60,  64,  72,  80,  90,
+    96, 100, 108, 120, 128, 144, 150, 160, 162, 180, 192, 200, 216, 240, 250, 256};
+
 /// A propagator and its state.
 struct Stepper {
   Stepper(const Backend& backend, const Problem& problem)
@@ -62,6 +67,9 @@ Overrides thermal_state();
 /// As `static_physics`, with averages of functions of both momenta, and a kinetic energy that does
 /// not separate.
 Overrides relativistic_physics();
+
+/// Phases of 10^4 radians and more, of which a float would keep three digits.
+Overrides steep_physics();
 
 /// These overrides, in single precision.
 Overrides in_single(const Overrides& overrides);

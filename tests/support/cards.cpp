@@ -26,10 +26,11 @@ class LimitedModule final : public gpu::Module {
 
 class LimitedDevice final : public gpu::Device {
  public:
-  LimitedDevice(gpu::Device& device, std::size_t kibibytes)
+  LimitedDevice(gpu::Device& device, std::size_t kibibytes, Clusters clusters)
       : device_(device), info_(device.info()) {
     info_.shared_bytes_per_block = std::min(info_.shared_bytes_per_block, kibibytes * kibibyte);
     info_.shared_bytes_per_multiprocessor = info_.shared_bytes_per_block + kibibyte;
+    if (clusters == Clusters::none) info_.most_blocks_in_a_cluster = 1;
   }
 
   [[nodiscard]] const gpu::DeviceInfo& info() const override { return info_; }
@@ -70,11 +71,14 @@ gpu::DeviceInfo card_with(std::size_t shared_kibibytes) {
           .shared_bytes_per_block = shared_kibibytes * kibibyte,
           .shared_bytes_per_multiprocessor = (shared_kibibytes + 1) * kibibyte,
           .registers_per_multiprocessor = 65536,
-          .threads_per_multiprocessor = 2048};
+          .threads_per_multiprocessor = 2048,
+          .multiprocessors = 132,
+          .most_blocks_in_a_cluster = 8};
 }
 
-std::unique_ptr<gpu::Device> with_shared_memory(gpu::Device& device, std::size_t kibibytes) {
-  return std::make_unique<LimitedDevice>(device, kibibytes);
+std::unique_ptr<gpu::Device> with_shared_memory(gpu::Device& device, std::size_t kibibytes,
+                                                Clusters clusters) {
+  return std::make_unique<LimitedDevice>(device, kibibytes, clusters);
 }
 
 }  // namespace wigner::testing

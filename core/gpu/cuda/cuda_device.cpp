@@ -21,6 +21,7 @@ int driver_version() {
 }
 
 DeviceInfo describe(int index) {
+  constexpr int portable_cluster_size = 8;
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties");
   return {.name = properties.name,
@@ -29,7 +30,9 @@ DeviceInfo describe(int index) {
           .shared_bytes_per_block = properties.sharedMemPerBlockOptin,
           .shared_bytes_per_multiprocessor = properties.sharedMemPerMultiprocessor,
           .registers_per_multiprocessor = properties.regsPerMultiprocessor,
-          .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor};
+          .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
+          .multiprocessors = properties.multiProcessorCount,
+          .most_blocks_in_a_cluster = properties.clusterLaunch != 0 ? portable_cluster_size : 1};
 }
 
 class CudaDevice final : public Device {
@@ -78,7 +81,7 @@ class CudaDevice final : public Device {
   void synchronize() override { check(cudaStreamSynchronize(stream_.get()), "a kernel or a copy"); }
 
   std::unique_ptr<Module> load(const KernelSource& source) override {
-    return load_module(compile(source, target_, cache_), source.constants, stream_.get());
+    return load_module(compile(source, target_, cache_), source.constants, target_, stream_.get());
   }
 
   std::unique_ptr<RealTransform> plan_transform(std::span<const std::int64_t> shape,

@@ -3,6 +3,7 @@
 #include <cuda.h>
 #include <fmt/core.h>
 
+#include <array>
 #include <limits>
 #include <type_traits>
 #include <unordered_map>
@@ -48,7 +49,7 @@ struct Driver {
   EntryPoint<decltype(cuModuleGetGlobal)> get_global{"cuModuleGetGlobal"};
   EntryPoint<decltype(cuModuleGetFunction)> get_function{"cuModuleGetFunction"};
   EntryPoint<decltype(cuFuncSetAttribute)> set_attribute{"cuFuncSetAttribute"};
-  EntryPoint<decltype(cuLaunchKernel)> launch{"cuLaunchKernel"};
+  EntryPoint<decltype(cuLaunchKernelEx)> launch{"cuLaunchKernelEx"};
 };
 
 const Driver& driver() {
@@ -63,10 +64,14 @@ void check_driver(CUresult result, std::string_view action, std::string_view sub
   throw RunError(fmt::format("{} {} failed on the GPU: {}", action, subject, text));
 }
 
+/// Code for an older architecture lacks the instruction that waits, whatever card it runs on.
+constexpr int first_to_start_early = 90;
+
 class CudaModule final : public Module {
  public:
-  CudaModule(const std::string& image, std::span<const double> constants, cudaStream_t stream)
-      : stream_(stream) {
+  CudaModule(const std::string& image, std::span<const double> constants, const Target& target,
+             cudaStream_t stream)
+      : stream_(stream), can_start_early_(target.architecture >= first_to_start_early) {
     CUmodule module = nullptr;
     check_driver(driver().load(&module, image.c_str()), "loading", "a module");
     module_.reset(module);
@@ -109,13 +114,33 @@ class CudaModule final : public Module {
     if (shape.blocks > std::numeric_limits<int>::max()) {
       throw RunError(fmt::format("{} needs more blocks than a launch can have", name));
     }
+    std::array<CUlaunchAttribute, 2> attributes{};
+    unsigned count = 0;
+    if (shape.starts_early && can_start_early_) {
+      attributes[count].id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+      attributes[count++].value.programmaticStreamSerializationAllowed = 1;
+    }
+    if (shape.blocks_in_a_cluster > 1) {
+      attributes[count].id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+      attributes[count++].value.clusterDim = {static_cast<unsigned>(shape.blocks_in_a_cluster), 1,
+                                              1};
+    }
+    const CUlaunchConfig launch{.gridDimX = static_cast<unsigned>(shape.blocks),
+                                .gridDimY = 1,
+                                .gridDimZ = 1,
+                                .blockDimX = static_cast<unsigned>(shape.threads),
+                                .blockDimY = 1,
+                                .blockDimZ = 1,
+                                .sharedMemBytes = static_cast<unsigned>(shape.shared_bytes),
+                                .hStream = stream_,
+                                .attrs = attributes.data(),
+                                .numAttrs = count};
     void* parameter = const_cast<void*>(arguments);
-    check_driver(driver().launch(kernel.function, shape.blocks, 1, 1, shape.threads, 1, 1,
-                                 shape.shared_bytes, stream_, &parameter, nullptr),
-                 "launching", name);
+    check_driver(driver().launch(&launch, kernel.function, &parameter, nullptr), "launching", name);
   }
 
   cudaStream_t stream_;
+  bool can_start_early_;
   std::unique_ptr<std::remove_pointer_t<CUmodule>, Unload> module_;
   std::unordered_map<std::string, Kernel> kernels_;
 };
@@ -123,8 +148,8 @@ class CudaModule final : public Module {
 }  // namespace
 
 std::unique_ptr<Module> load_module(const std::string& image, std::span<const double> constants,
-                                    cudaStream_t stream) {
-  return std::make_unique<CudaModule>(image, constants, stream);
+                                    const Target& target, cudaStream_t stream) {
+  return std::make_unique<CudaModule>(image, constants, target, stream);
 }
 
 }  // namespace wigner::gpu

@@ -20,7 +20,7 @@ TEST_CASE("PTX for an older architecture runs, with few constants or with many",
   const gpu::KernelSource source = builder.build("propagators/gpu/fill.cu");
   const gpu::Target target{.architecture = gpu::nvrtc_architectures().front(), .ptx = true};
   const auto module = gpu::load_module(gpu::compile(source, target, gpu::KernelCache("")),
-                                       source.constants, cudaStreamLegacy);
+                                       source.constants, target, cudaStreamLegacy);
 
   const gpu::Buffer<double> cell(*device, 1);
   const gpu::Buffer<double> table(*device, std::vector{0.0});

@@ -1,0 +1,133 @@
+"""The same step with a library's real transforms and stored factors. These measure no averages.
+
+Each function is meant for a process of its own, since the libraries hold on to GPU memory.
+"""
+
+import itertools
+import os
+import statistics
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from runs import AXES, DIFFUSION, STEP, Arrays
+
+HALF_WIDTH, COUPLING, CENTER = 8.0, 0.111803, (1, 0.5, 0, 0.6)  # As in the config.
+
+
+def median_seconds(call: Callable[[], object], wait: Callable[[], object], repeats: int) -> float:
+    """For one call, from batches of about 0.1 s that follow a warm-up."""
+
+    def batch(count: int) -> float:
+        start = time.perf_counter()
+        for _ in range(count):
+            call()
+        wait()
+        return (time.perf_counter() - start) / count
+
+    batch(1)
+    count = max(1, int(0.1 / batch(2)))
+    return statistics.median(batch(count) for _ in range(repeats))
+
+
+def device_copy(points: int, repeats: int) -> float:
+    """Seconds to copy a state of doubles. Beyond 4 GiB, a part of one is timed and scaled up."""
+    import cupy
+
+    cells = min(points**4, 2**29)
+    source = cupy.random.random(cells)
+    target = cupy.empty_like(source)
+    copy = partial(cupy.copyto, target, source)
+    return median_seconds(copy, cupy.cuda.Device().synchronize, repeats) * points**4 / cells
+
+
+def problem(xp: Any, points: int) -> tuple[Any, Any, Any]:
+    """The initial state, and the factors of the drift and of half a kick."""
+    spacing = 2 * HALF_WIDTH / points
+    line = spacing * xp.arange(points) - HALF_WIDTH
+    sizes = 2 * np.pi * np.fft.fftfreq(points, spacing)
+    waves = xp.asarray(np.where(np.arange(points) == points // 2, 0, sizes))
+    half = slice(points // 2 + 1)
+
+    def potential(x: Any, y: Any) -> Any:
+        return (x**2 + y**2) / 2 + COUPLING * (x**2 * y - y**3 / 3)
+
+    lambda_x, lambda_y, p_x, p_y = xp.ix_(waves, waves[half], line, line)
+    drift = xp.exp(-1j * STEP * (lambda_x * p_x + lambda_y * p_y))
+    x, y, u, v = xp.ix_(line, line, waves / 2, waves[half] / 2)
+    damping = xp.asarray(DIFFUSION * np.add.outer(sizes**2, sizes[half] ** 2))
+    half_kick = xp.exp(
+        STEP / 2 * (1j * (potential(x + u, y + v) - potential(x - u, y - v)) - damping)
+    )
+    w = xp.exp(-sum(q**2 for q in xp.ix_(*(line - center for center in CENTER))))
+    return w / (w.sum() * spacing**4), drift, half_kick
+
+
+def multiply(fft: Any, w: Any, factors: Any, axes: tuple[int, int]) -> Any:
+    spectrum = fft.rfftn(w, axes=axes)
+    spectrum *= factors
+    return fft.irfftn(spectrum, w.shape[:2], axes=axes)
+
+
+def drift_and_kick(fft: Any, w: Any, drift: Any, kick: Any) -> Any:
+    return multiply(fft, multiply(fft, w, drift, (0, 1)), kick, (2, 3))
+
+
+def measure(
+    xp: Any,
+    fft: Any,
+    step: Any,
+    wait: Callable[[Any], object],
+    points: int,
+    steps: int,
+    repeats: int,
+) -> tuple[float, Arrays]:
+    """Seconds a step, and the projections after `steps` of them."""
+    w, drift, half_kick = problem(xp, points)
+    kick = half_kick**2
+    w = multiply(fft, w, half_kick, (2, 3))
+    for number in range(1, steps + 1):
+        w = step(w, drift, kick if number < steps else half_kick)
+
+    projections = {}
+    for kept in itertools.combinations(range(4), 2):
+        summed = w.sum(axis=tuple(set(range(4)) - set(kept))) * (2 * HALF_WIDTH / points) ** 2
+        projections["w_" + "_".join(AXES[axis] for axis in kept)] = np.array(summed.tolist())
+
+    def advance() -> None:
+        nonlocal w
+        w = step(w, drift, kick)
+
+    return median_seconds(advance, lambda: wait(w), repeats), projections
+
+
+def with_jax(points: int, steps: int, repeats: int) -> tuple[float, Arrays]:
+    """Compiled whole by XLA."""
+    import jax
+
+    jax.config.update("jax_enable_x64", True)
+    fft = jax.numpy.fft
+    step = jax.jit(partial(drift_and_kick, fft), donate_argnums=0)
+    return measure(jax.numpy, fft, step, jax.block_until_ready, points, steps, repeats)
+
+
+def with_cupy(points: int, steps: int, repeats: int) -> tuple[float, Arrays]:
+    import cupy
+
+    step = partial(drift_and_kick, cupy.fft)
+    return measure(cupy, cupy.fft, step, lambda w: w.device.synchronize(), points, steps, repeats)
+
+
+def with_scipy(points: int, steps: int, repeats: int) -> tuple[float, Arrays]:
+    """On the cores that this process may use."""
+    from scipy import fft
+
+    class InPlace:
+        rfftn = staticmethod(fft.rfftn)
+        irfftn = staticmethod(partial(fft.irfftn, overwrite_x=True))
+
+    with fft.set_workers(len(os.sched_getaffinity(0))):
+        step = partial(drift_and_kick, InPlace)
+        return measure(np, fft, step, lambda _: None, points, steps, repeats)

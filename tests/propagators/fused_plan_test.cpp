@@ -1,0 +1,68 @@
+// What `plan_fused` makes of a problem and a card.
+
+#include "propagators/fused/plan.hpp"
+#include "tests/propagators/harness.hpp"
+#include "tests/support/cards.hpp"
+#include "tests/support/catch.hpp"
+
+namespace wigner::testing {
+namespace {
+
+FusedPlan plan_on(const gpu::DeviceInfo& card, const Overrides& overrides) {
+  return std::get<FusedPlan>(plan_fused(problem_with(overrides), card));
+}
+
+TEST_CASE("fused takes just the lengths that the manual lists") {
+  for (Index length = 1; length <= 600; ++length) {
+    CAPTURE(length);
+    CHECK(fused::is_fast_length(length) == (std::ranges::count(fast_lengths, length) == 1));
+  }
+}
+
+TEST_CASE("every plan keeps to the limits of its card") {
+  gpu::DeviceInfo card = card_with(GENERATE(48, 99, 227));
+  card.most_blocks_in_a_cluster = GENERATE(1, 8);
+  const Overrides physics =
+      GENERATE(field_with_bath(), relativistic_physics(), in_single(open_physics()));
+  for (const Index length : fast_lengths) {
+    CAPTURE(card.shared_bytes_per_block, length, physics);
+    FusedPlan plan = plan_on(card, on_points({{length, length, length, length}}, physics));
+    plan.inner.push_back(plan.kick);
+    for (const fused::Passes& passes : plan.inner) {
+      CHECK(std::ranges::all_of(passes, [&](const fused::Pass& pass) {
+        return pass.launch.shared_bytes <= card.shared_bytes_per_block &&
+               pass.launch.threads <= 1024 &&
+               pass.launch.blocks_in_a_cluster <= card.most_blocks_in_a_cluster;
+      }));
+    }
+  }
+}
+
+TEST_CASE("a plane takes one block, a cluster or three passes") {
+  gpu::DeviceInfo card = card_with(227);
+  const auto kick_at = [&](Index length) {
+    return plan_on(card, on_points({{16, 16, length, length}})).kick;
+  };
+  CHECK(kick_at(160).at(0).launch.blocks_in_a_cluster == 1);
+  CHECK(kick_at(192).at(0).launch.blocks_in_a_cluster == 2);
+  CHECK(kick_at(256).size() == 1);
+  card.most_blocks_in_a_cluster = 1;
+  CHECK(kick_at(192).size() == 3);
+}
+
+TEST_CASE("a sum of products f(x, y) g(p_x, p_y) takes no pass of its own") {
+  const auto is_free = [](const std::string& weight) {
+    return plan_on(card_with(227),
+                   on_points({{16, 16, 16, 16}}, {"observables.custom.a=" + weight}))
+        .records_in_kick;
+  };
+  CHECK(is_free("p_x*p_y"));
+  CHECK(is_free("heaviside(x - t)*hypot(p_x, p_y) + y"));
+  CHECK(is_free("(x*p_y - y*p_x)^2"));
+  CHECK(is_free("(x - t*p_x)^4"));
+  CHECK_FALSE(is_free("heaviside(x*p_x)"));
+  CHECK_FALSE(is_free("((x + 1e6) - (p_x + 1e6))^2"));
+}
+
+}  // namespace
+}  // namespace wigner::testing
