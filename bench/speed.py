@@ -183,7 +183,7 @@ class Benchmark:
         names = ("norm", "purity", "energy", "mean_x")
         header("10,000 steps in single precision", *(f"`{name}`" for name in names), "projections")
         closed = ("environment.momentum_diffusion=0", f"hamiltonian={{ {TRAP} }}")
-        for propagator, points in (("fused", 64), ("fused", 60), ("cufft", 36), ("cpu", 30)):
+        for propagator, points in (("fused", 64), ("fused", 60), ("cufft", 36), ("cpu", 32)):
             double, single = (
                 self.run(Case(points, propagator, closed, precision), 10_000)
                 for precision in ("double", "single")

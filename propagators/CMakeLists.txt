@@ -50,6 +50,7 @@ add_library(wigner_propagators STATIC
   fused/lengths.cpp
   fused/passes.cpp
   fused/plan.cpp
+  fused/roots.cpp
   fused/shapes.cpp
   gpu/batched_transform.cpp
   gpu/gpu_propagator.cpp

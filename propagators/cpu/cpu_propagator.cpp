@@ -56,7 +56,7 @@ class CpuPropagator final : public Propagator {
           probe_sums_.add_spectrum(plane, spectrum);
         };
       } else {
-        pass.see_values = [&](Index plane, const Real* values) {
+        pass.see_values = [&](Index plane, const double* values) {
           probe_sums_.add_plane(plane, values);
         };
       }

@@ -15,25 +15,11 @@ namespace {
 fftw_complex* as_fftw(std::complex<double>* values) {
   return reinterpret_cast<fftw_complex*>(values);
 }
-fftwf_complex* as_fftw(std::complex<float>* values) {
-  return reinterpret_cast<fftwf_complex*>(values);
-}
-
-/// Of FFTW's two names for a function, the one for this type.
-template <class Real>
-constexpr auto either(auto of_double, auto of_float) {
-  if constexpr (std::is_same_v<Real, double>) {
-    return of_double;
-  } else {
-    return of_float;
-  }
-}
 
 }  // namespace
 
 void FftwDeleter::operator()(void* memory) const { fftw_free(memory); }
 void FftwDeleter::operator()(fftw_plan_s* plan) const { fftw_destroy_plan(plan); }
-void FftwDeleter::operator()(fftwf_plan_s* plan) const { fftwf_destroy_plan(plan); }
 
 void* allocate_aligned(std::size_t bytes) {
   void* const memory = fftw_malloc(bytes);
@@ -43,7 +29,7 @@ void* allocate_aligned(std::size_t bytes) {
 
 template <class Value>
 FftwTransform<Value>::FftwTransform(std::span<const Index> shape, Index batch) {
-  constexpr bool is_real = std::is_same_v<Value, Real>;
+  constexpr bool is_real = std::is_same_v<Value, double>;
   const std::vector<int> lengths(shape.begin(), shape.end());
   const int size = std::accumulate(lengths.begin(), lengths.end(), 1, std::multiplies());
   const int modes = is_real ? size / lengths.back() * (lengths.back() / 2 + 1) : size;
@@ -58,43 +44,35 @@ FftwTransform<Value>::FftwTransform(std::span<const Index> shape, Index batch) {
                 FFTW_ESTIMATE | FFTW_DESTROY_INPUT);
   };
   if constexpr (is_real) {
-    forward_.reset(plan(either<Real>(fftw_plan_many_dft_r2c, fftwf_plan_many_dft_r2c), values, size,
-                        spectrum, modes));
-    backward_.reset(plan(either<Real>(fftw_plan_many_dft_c2r, fftwf_plan_many_dft_c2r), spectrum,
-                         modes, values, size));
+    forward_.reset(plan(fftw_plan_many_dft_r2c, values, size, spectrum, modes));
+    backward_.reset(plan(fftw_plan_many_dft_c2r, spectrum, modes, values, size));
   } else {
-    constexpr auto make = either<Real>(fftw_plan_many_dft, fftwf_plan_many_dft);
-    forward_.reset(plan(make, as_fftw(values), size, spectrum, modes, FFTW_FORWARD));
-    backward_.reset(plan(make, spectrum, modes, as_fftw(values), size, FFTW_BACKWARD));
+    forward_.reset(plan(fftw_plan_many_dft, as_fftw(values), size, spectrum, modes, FFTW_FORWARD));
+    backward_.reset(
+        plan(fftw_plan_many_dft, spectrum, modes, as_fftw(values), size, FFTW_BACKWARD));
   }
   if (!forward_ || !backward_) throw RunError("FFTW found no plan for this grid");
 }
 
 template <class Value>
 void FftwTransform<Value>::forward(Value* values, Complex* spectrum) const {
-  if constexpr (std::is_same_v<Value, Real>) {
-    either<Real>(fftw_execute_dft_r2c, fftwf_execute_dft_r2c)(forward_.get(), values,
-                                                              as_fftw(spectrum));
+  if constexpr (std::is_same_v<Value, double>) {
+    fftw_execute_dft_r2c(forward_.get(), values, as_fftw(spectrum));
   } else {
-    either<Real>(fftw_execute_dft, fftwf_execute_dft)(forward_.get(), as_fftw(values),
-                                                      as_fftw(spectrum));
+    fftw_execute_dft(forward_.get(), as_fftw(values), as_fftw(spectrum));
   }
 }
 
 template <class Value>
 void FftwTransform<Value>::backward(Complex* spectrum, Value* values) const {
-  if constexpr (std::is_same_v<Value, Real>) {
-    either<Real>(fftw_execute_dft_c2r, fftwf_execute_dft_c2r)(backward_.get(), as_fftw(spectrum),
-                                                              values);
+  if constexpr (std::is_same_v<Value, double>) {
+    fftw_execute_dft_c2r(backward_.get(), as_fftw(spectrum), values);
   } else {
-    either<Real>(fftw_execute_dft, fftwf_execute_dft)(backward_.get(), as_fftw(spectrum),
-                                                      as_fftw(values));
+    fftw_execute_dft(backward_.get(), as_fftw(spectrum), as_fftw(values));
   }
 }
 
 template class FftwTransform<double>;
-template class FftwTransform<float>;
 template class FftwTransform<std::complex<double>>;
-template class FftwTransform<std::complex<float>>;
 
 }  // namespace wigner::cpu

@@ -7,14 +7,12 @@
 #include "core/grid.hpp"
 
 struct fftw_plan_s;
-struct fftwf_plan_s;
 
 namespace wigner::cpu {
 
 struct FftwDeleter {
   void operator()(void* memory) const;
   void operator()(fftw_plan_s* plan) const;
-  void operator()(fftwf_plan_s* plan) const;
 };
 
 void* allocate_aligned(std::size_t bytes);
@@ -31,17 +29,13 @@ class AlignedArray {
   std::unique_ptr<void, FftwDeleter> memory_;
 };
 
-/// The type of the parts of a value.
-template <class Value>
-using RealOf = decltype(std::real(Value{}));
-
 /// Room for both sides of a transform.
 template <class Value>
 struct SheetBuffers {
   SheetBuffers(Index cells, Index modes) : values(cells), spectrum(modes) {}
 
   AlignedArray<Value> values;
-  AlignedArray<std::complex<RealOf<Value>>> spectrum;
+  AlignedArray<std::complex<double>> spectrum;
 };
 
 /// Unnormalised transforms of a batch of contiguous arrays, between the starts of two
@@ -50,8 +44,7 @@ struct SheetBuffers {
 template <class Value>
 class FftwTransform {
  public:
-  using Real = RealOf<Value>;
-  using Complex = std::complex<Real>;
+  using Complex = std::complex<double>;
 
   FftwTransform(std::span<const Index> shape, Index batch);
 
@@ -59,10 +52,8 @@ class FftwTransform {
   void backward(Complex* spectrum, Value* values) const;
 
  private:
-  using Plan = std::conditional_t<std::is_same_v<Real, double>, fftw_plan_s, fftwf_plan_s>;
-
-  std::unique_ptr<Plan, FftwDeleter> forward_;
-  std::unique_ptr<Plan, FftwDeleter> backward_;
+  std::unique_ptr<fftw_plan_s, FftwDeleter> forward_;
+  std::unique_ptr<fftw_plan_s, FftwDeleter> backward_;
 };
 
 }  // namespace wigner::cpu

@@ -40,10 +40,10 @@ struct Tiling : Sheets {
 };
 
 /// `Value` is complex if the sheets are paired.
-template <class Value, class Real = RealOf<Value>>
+template <class Real, class Value>
 class TileMultiplier final : public Multiplier<Real> {
  public:
-  using Complex = std::complex<Real>;
+  using Complex = std::complex<double>;
   using Pass = typename Multiplier<Real>::Pass;
 
   TileMultiplier(const Multiply& stage, const Grid& grid)
@@ -78,7 +78,7 @@ class TileMultiplier final : public Multiplier<Real> {
   }
 
  private:
-  static constexpr bool is_paired = !std::is_same_v<Value, Real>;
+  static constexpr bool is_paired = !std::is_same_v<Value, double>;
 
   struct Workspace : SheetBuffers<Value> {
     AlignedArray<Complex> spectrum_copy;
@@ -114,38 +114,37 @@ class TileMultiplier final : public Multiplier<Real> {
     }
   }
 
-  /// Also divides by the size of a sheet, which the transforms there and back multiply by. That is
-  /// done in double, as a rounded reciprocal would change the norm alike at every step.
+  /// Also divides by the size of a sheet, which the transforms there and back multiply by.
   void gather(const Tile& tile, Value* values) const {
     const double scale = 1 / static_cast<double>(tiling_.size);
-    for_each_cell(
-        tile, values, [scale, to_partner = tiling_.to_partner](const Real* cell, Value& value) {
-          if constexpr (is_paired) {
-            value = {static_cast<Real>(*cell * scale), static_cast<Real>(cell[to_partner] * scale)};
-          } else {
-            value = static_cast<Real>(*cell * scale);
-          }
-        });
+    for_each_cell(tile, values,
+                  [scale, to_partner = tiling_.to_partner](const Real* cell, Value& value) {
+                    if constexpr (is_paired) {
+                      value = {*cell * scale, cell[to_partner] * scale};
+                    } else {
+                      value = *cell * scale;
+                    }
+                  });
     std::fill(values + tile.width * tiling_.size, values + tiling_.width * tiling_.size, Value{});
   }
 
   void scatter(Value* values, const Tile& tile) const {
     for_each_cell(tile, values, [to_partner = tiling_.to_partner](Real* cell, Value value) {
-      *cell = std::real(value);
-      if constexpr (is_paired) cell[to_partner] = value.imag();
+      *cell = static_cast<Real>(std::real(value));
+      if constexpr (is_paired) cell[to_partner] = static_cast<Real>(value.imag());
     });
   }
 
   void multiply(const Tile& tile, Complex* spectrum, int times) const {
     const Index count = tiling_.modes;
     for (Index sheet = 0; times > 0 && sheet < tile.width; ++sheet) {
-      const Complex* const factors = factors_.of_sheet(tile.first_sheet + sheet);
+      const auto* const factors = factors_.of_sheet(tile.first_sheet + sheet);
       Complex* const modes = spectrum + sheet * count;
       for (int repeat = 0; repeat < times; ++repeat) {
         for (Index mode = 0; mode < count; ++mode) {
           // Written out, as the operator's care for infinities keeps the loop from vectorising.
           const Complex a = modes[mode];
-          const Complex b = factors[mode];
+          const auto b = factors[mode];
           modes[mode] = {a.real() * b.real() - a.imag() * b.imag(),
                          a.real() * b.imag() + a.imag() * b.real()};
         }
@@ -164,8 +163,8 @@ class TileMultiplier final : public Multiplier<Real> {
 template <class Real>
 std::unique_ptr<Multiplier<Real>> Multiplier<Real>::make(const Multiply& stage, const Grid& grid) {
   if (Tiling(stage, grid).is_paired)
-    return std::make_unique<TileMultiplier<std::complex<Real>>>(stage, grid);
-  return std::make_unique<TileMultiplier<Real>>(stage, grid);
+    return std::make_unique<TileMultiplier<Real, std::complex<double>>>(stage, grid);
+  return std::make_unique<TileMultiplier<Real, double>>(stage, grid);
 }
 
 template class Multiplier<double>;
@@ -174,10 +173,10 @@ template class Multiplier<float>;
 double multiplier_bytes(const Multiply& stage, const Grid& grid, Precision precision) {
   const Tiling tiling(stage, grid);
   const Index factors = volume(distinct_sheets(stage, grid)) * tiling.modes;
-  const Index workspace = (2 * tiling.width + 1) * tiling.modes;
-  return static_cast<double>(factors + workspace * omp_get_max_threads()) *
-             static_cast<double>(complex_bytes(precision)) +
-         static_cast<double>(tiling.count) * sizeof(std::uint32_t);
+  const Index workspaces = (2 * tiling.width + 1) * tiling.modes * omp_get_max_threads();
+  return static_cast<double>(factors) * static_cast<double>(complex_bytes(precision)) +
+         static_cast<double>(workspaces * sizeof(std::complex<double>) +
+                             tiling.count * sizeof(std::uint32_t));
 }
 
 }  // namespace wigner::cpu

@@ -11,6 +11,9 @@
 namespace wigner::cpu {
 
 /// Carries out a Multiply on a few neighbouring sheets at a time, while they are in the cache.
+///
+/// It transforms in double, whatever the cells are. In single FFTW is hardly faster here, and its
+/// rounded roots of unity heat the state at every step.
 template <class Real>
 class Multiplier {
  public:
@@ -19,8 +22,8 @@ class Multiplier {
   /// all momenta can be looked at.
   struct Pass {
     int before = 1;
-    std::function<void(Index sheet, const std::complex<Real>* spectrum)> see_spectrum = nullptr;
-    std::function<void(Index sheet, const Real* values)> see_values = nullptr;
+    std::function<void(Index sheet, const std::complex<double>* spectrum)> see_spectrum = nullptr;
+    std::function<void(Index sheet, const double* values)> see_values = nullptr;
     int after = 0;
   };
 

@@ -95,20 +95,19 @@ void ProbeSums::tabulate() {
   }
 }
 
-template <class Real>
-void ProbeSums::add_spectrum(Index plane, const std::complex<Real>* spectrum) {
+void ProbeSums::add_spectrum(Index plane, const std::complex<double>* spectrum) {
   const Index length = grid_[grid_.last_axis()].points;
   const Index row_modes = length / 2 + 1;
-  const auto product = [](const auto* a, const auto* b, Index count) {
-    return dot(reinterpret_cast<const RealOf<std::decay_t<decltype(*a)>>*>(a),
-               reinterpret_cast<const Real*>(b), 2 * count);
+  const auto product = [](const std::complex<double>* a, const std::complex<double>* b,
+                          Index count) {
+    return dot(reinterpret_cast<const double*>(a), reinterpret_cast<const double*>(b), 2 * count);
   };
 
   // All modes of a row stand for their mirror images too, but the first and a Nyquist mode.
   double square = 2 * product(spectrum, spectrum, sheets_.modes);
   for (Index row = 0; row < sheets_.modes; row += row_modes) {
-    square -= std::norm(std::complex<double>(spectrum[row]));
-    if (length % 2 == 0) square -= std::norm(std::complex<double>(spectrum[row + length / 2]));
+    square -= std::norm(spectrum[row]);
+    if (length % 2 == 0) square -= std::norm(spectrum[row + length / 2]);
   }
   sum_of(probes_.integrands.size(), plane) = square * static_cast<double>(plane_size_);
 
@@ -143,8 +142,6 @@ void ProbeSums::add_plane(Index plane, const Real* values) {
   }
 }
 
-template void ProbeSums::add_spectrum(Index, const std::complex<double>*);
-template void ProbeSums::add_spectrum(Index, const std::complex<float>*);
 template void ProbeSums::add_plane(Index, const double*);
 template void ProbeSums::add_plane(Index, const float*);
 

@@ -24,8 +24,7 @@ class ProbeSums {
 
   /// From its real transform over the number of its cells, by Parseval's theorem. That serves
   /// unless an integrand depends on the position.
-  template <class Real>
-  void add_spectrum(Index plane, const std::complex<Real>* spectrum);
+  void add_spectrum(Index plane, const std::complex<double>* spectrum);
   [[nodiscard]] bool takes_spectra() const { return evaluated_columns_.empty(); }
 
   /// Appends the sum of each term, once every plane has been added.

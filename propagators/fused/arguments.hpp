@@ -6,12 +6,6 @@
 
 namespace wigner::kernels {
 
-/// A mode of an integrand. It is double in any precision, as the sums are.
-struct alignas(2 * sizeof(double)) IntegrandMode {
-  double re;
-  double im;
-};
-
 /// For a pass over the state, and for the kernels that work out its tables.
 struct PassArguments {
   StateView state;
@@ -22,9 +16,9 @@ struct PassArguments {
   bool record;
   bool open;
 
-  void* factors;           ///< Complex for lines.cu; the Real decays of factors.cuh.
-  IntegrandMode* spectra;  ///< (integrand, mode of a row, row)
-  double* plane_sums;      ///< (column, plane)
+  void* factors;            ///< Complex for lines.cu; the Real decays of factors.cuh.
+  PreciseComplex* spectra;  ///< (integrand, mode of a row, row)
+  double* plane_sums;       ///< (column, plane)
 };
 
 }  // namespace wigner::kernels

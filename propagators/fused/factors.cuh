@@ -43,6 +43,17 @@ extern "C" __global__ void tabulate_factors(Given<PassArguments> given) {
   static_cast<Real*>(given.factors)[entry] = static_cast<Real>(exp(-damping(at)));
 }
 
+/// As a Real. In single precision it goes up or down in turn from plane to plane, so that it is
+/// right on the average. A weak damping would otherwise be lost to rounding, or overdone.
+__forceinline__ Real rounded_for_plane(double value, int plane) {
+  if constexpr (sizeof(Real) == sizeof(double)) return static_cast<Real>(value);
+  constexpr unsigned dropped_bits = 29;
+  const unsigned long long offset =
+      plane * 0x9e3779b9U >> (32 - dropped_bits);  // The golden ratio spreads them evenly.
+  return static_cast<Real>(__longlong_as_double(static_cast<long long>(
+      (__double_as_longlong(value) + offset) >> dropped_bits << dropped_bits)));
+}
+
 /// The part of h that depends on one wave number.
 struct alignas(2 * sizeof(double)) PartialFactor {
   double phase;
@@ -57,8 +68,8 @@ struct Factors {
   /// By the whole block, with a barrier to follow.
   __forceinline__ void tabulate(const PassArguments& given, int set) {
     Point at = start_of_row(given, set, 0);
-    const auto decay = [](double damping) {
-      return damping_separates ? static_cast<Real>(exp(-damping)) : 1;
+    const auto decay = [set](double damping) {
+      return damping_separates ? rounded_for_plane(exp(-damping), set) : 1;
     };
     for (int entry = thread_index(); entry <= half_rows + columns; entry += threads) {
       if (entry < columns) {

@@ -20,7 +20,7 @@ class LoadedPass {
   /// Adds its own tables to the arguments.
   void run(kernels::PassArguments arguments) {
     arguments.factors = factors_.memory.get();
-    arguments.spectra = static_cast<kernels::IntegrandMode*>(spectra_.memory.get());
+    arguments.spectra = static_cast<kernels::PreciseComplex*>(spectra_.memory.get());
     update(factors_, arguments);
     if (arguments.record) update(spectra_, arguments);
     module_->launch(kernel_, launch_, arguments);

@@ -117,7 +117,7 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
     const Complex* const factors =
         static_cast<Complex*>(given.factors) + pair.index_on_other_axis();
     PairedLine::change_modes(group, slot, [&](Complex value, int mode) {
-      return divided_by<length>(value * factors[mode * other_points]);
+      return times_constant(value * factors[mode * other_points], 1.0 / length);
     });
   });
   __syncthreads();

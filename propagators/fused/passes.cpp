@@ -7,6 +7,7 @@
 
 #include "core/expression/separation.hpp"
 #include "propagators/fused/arguments.hpp"
+#include "propagators/fused/roots.hpp"
 #include "propagators/gpu/gpu_state.hpp"
 #include "propagators/gpu/source_builder.hpp"
 #include "propagators/sheets.hpp"
@@ -20,23 +21,29 @@ Index stride_of(Axis axis, const Grid& grid) { return Sheets(grid, {axis, axis})
 void add_roots(SourceBuilder& source, std::initializer_list<Split> splits) {
   Index order = 1;
   for (const Split& split : splits) order = std::lcm(order, std::lcm(split.groups, split.strands));
-  std::vector<Index> powers(order);
-  std::iota(powers.begin(), powers.end(), 0);
   source.integer("root_order", order);
-  source.roots_of_unity("roots", order, powers, SourceBuilder::Memory::global);
+  const auto add = [&](std::string_view type, std::string_view name, Precision of_parts) {
+    std::vector<std::complex<double>> roots(order);
+    for (Index k = 0; k < order; ++k) roots[k] = root_of_unity(k, order, of_parts);
+    source.complex_array(type, name, roots, SourceBuilder::Memory::global);
+  };
+  add("Complex", "roots", source.precision());
+  add("PreciseComplex", "precise_roots", Precision::float64);
 }
 
 /// The arguments of `Line` in line.cuh. Along a contiguous line, the threads of a warp need many
 /// different twiddles at once, which constant memory would hand out one by one.
 void add_line(SourceBuilder& source, std::string_view name, Split split, bool is_contiguous) {
-  std::vector<Index> powers;
+  std::vector<std::complex<double>> twiddles;
   for (Index group = 0; group < split.groups; ++group) {
-    for (Index strand = 0; strand < split.strands; ++strand) powers.push_back(group * strand);
+    for (Index strand = 0; strand < split.strands; ++strand) {
+      twiddles.push_back(root_of_unity(group * strand, split.length(), source.precision()));
+    }
   }
   source.integer(fmt::format("{}_groups", name), split.groups);
   source.integer(fmt::format("{}_strands", name), split.strands);
-  source.roots_of_unity(
-      fmt::format("{}_twiddles", name), split.length(), powers,
+  source.complex_array(
+      "Complex", fmt::format("{}_twiddles", name), twiddles,
       is_contiguous ? SourceBuilder::Memory::global : SourceBuilder::Memory::constant);
 }
 
@@ -116,7 +123,7 @@ class RowWork {
     const std::size_t edges = rows_ / 2 + 1 + row_.length();
     return edges * (complex_bytes(precision_) + 2 * sizeof(double)) +
            most_threads_for_a_plane / kernels::warp_size * (joint_.size() + 1) * sizeof(double) +
-           2 * sizeof(kernels::IntegrandMode);
+           2 * sizeof(kernels::PreciseComplex);
   }
 
   /// Completes a source that has the rest of what its kernel needs.
@@ -162,7 +169,7 @@ class RowWork {
     source.integer("joint_count", std::ssize(joint_));
     source.list("joint_integrand", joint_);
     const Index rows = std::ssize(functions) * complex_rows();
-    return {.bytes = rows * row_.length() * sizeof(kernels::IntegrandMode),
+    return {.bytes = rows * row_.length() * sizeof(kernels::PreciseComplex),
             .launch = {.blocks = rows, .threads = kernels::block_size},
             .depends_on_time = variables.contains(Variable::time)};
   }

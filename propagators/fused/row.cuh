@@ -57,8 +57,8 @@ __forceinline__ void untangle(Row::Strand& values, int k, int strand, Load z,
       left = {a.re * (2 * packed.first), b.re * (2 * packed.nyquist)};
       right = {a.im * (2 * packed.first), b.im * (2 * packed.nyquist)};
     }
-    values[j] = divided_by<2 * rows * columns>(left);
-    values[j + half] = divided_by<2 * rows * columns>(right);
+    values[j] = times_constant(left, 0.5 / (rows * columns));
+    values[j + half] = times_constant(right, 0.5 / (rows * columns));
   }
 }
 

@@ -21,11 +21,11 @@ constexpr int modes_in_a_plane = complex_rows * columns;
 /// The modes of column 0 but the first, then all those of row 0.
 constexpr int marginal_modes = complex_rows - 1 + columns;
 
-__forceinline__ double product(Complex value, IntegrandMode mode) {
+__forceinline__ double product(Complex value, PreciseComplex mode) {
   return value.re * mode.re + value.im * mode.im;
 }
 
-__forceinline__ IntegrandMode read_only(const IntegrandMode* mode) {
+__forceinline__ PreciseComplex read_only(const PreciseComplex* mode) {
   const double2 parts = __ldg(reinterpret_cast<const double2*>(mode));
   return {parts.x, parts.y};
 }
@@ -57,9 +57,9 @@ struct PlaneSums {
     sums[joint_count] += weight_of_row(k) * product(value, {value.re, value.im});
 #pragma unroll
     for (int j = 0; j < joint_count; ++j) {
-      const IntegrandMode* const spectrum = given.spectra + joint_integrand(j) * modes_in_a_plane;
-      const IntegrandMode of_g =
-          given.record ? read_only(spectrum + mode * complex_rows + k) : IntegrandMode{};
+      const PreciseComplex* const spectrum = given.spectra + joint_integrand(j) * modes_in_a_plane;
+      const PreciseComplex of_g =
+          given.record ? read_only(spectrum + mode * complex_rows + k) : PreciseComplex{};
       sums[j] = fma(double{value.re}, of_g.re, fma(double{value.im}, of_g.im, sums[j]));
     }
   }
@@ -114,8 +114,8 @@ struct PlaneSums {
 };
 
 /// exp(-2 pi i k/order), in double.
-__forceinline__ IntegrandMode root_of_unity(int k, int order) {
-  IntegrandMode root{};
+__forceinline__ PreciseComplex root_of_unity(int k, int order) {
+  PreciseComplex root{};
   sincospi(-2.0 * k / order, &root.im, &root.re);
   return root;
 }
@@ -126,14 +126,14 @@ extern "C" __global__ void __launch_bounds__(block_size)
     tabulate_spectra(Given<PassArguments> given) {
   static_assert(rows <= block_size && columns <= block_size);
   if constexpr (integrand_count == 0) return;
-  __shared__ IntegrandMode roots_of_column[rows];
-  __shared__ IntegrandMode roots_of_row[columns];
-  __shared__ IntegrandMode row[columns];
+  __shared__ PreciseComplex roots_of_column[rows];
+  __shared__ PreciseComplex roots_of_row[columns];
+  __shared__ PreciseComplex row[columns];
   const int which = block_index() / complex_rows;
   const int k = block_index() % complex_rows;
   const int own = thread_index();
   if (own < rows) {
-    roots_of_column[own] = is_packed(k) ? IntegrandMode{1, own % 2 == 0 ? 1.0 : -1.0}
+    roots_of_column[own] = is_packed(k) ? PreciseComplex{1, own % 2 == 0 ? 1.0 : -1.0}
                                         : root_of_unity(own * k % rows, rows);
   }
   if (own < columns) roots_of_row[own] = root_of_unity(own, columns);
@@ -142,7 +142,7 @@ extern "C" __global__ void __launch_bounds__(block_size)
   if (own < columns) {
     Point at(given.time);
     at.place(given.state.grid, axis_p_y, own);
-    IntegrandMode sum{};
+    PreciseComplex sum{};
     for (int j = 0; j < rows; ++j) {
       at.place(given.state.grid, axis_p_x, j);
       const double g = weight_of_row(k) * integrand(which, at);
@@ -153,13 +153,13 @@ extern "C" __global__ void __launch_bounds__(block_size)
   __syncthreads();
 
   if (own >= columns) return;
-  IntegrandMode sum{};
+  PreciseComplex sum{};
   for (int j = 0; j < columns; ++j) {
-    const IntegrandMode root = roots_of_row[j * own % columns];
+    const PreciseComplex root = roots_of_row[j * own % columns];
     sum.re += row[j].re * root.re - row[j].im * root.im;
     sum.im += row[j].re * root.im + row[j].im * root.re;
   }
-  IntegrandMode* const spectrum = given.spectra + which * modes_in_a_plane;
+  PreciseComplex* const spectrum = given.spectra + which * modes_in_a_plane;
   if (joint_number(which) >= 0) {
     spectrum[own * complex_rows + k] = sum;
   } else if (k == 0 || own == 0) {

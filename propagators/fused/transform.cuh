@@ -3,7 +3,8 @@
 // The Fourier transform of a few values in the registers of one thread. Every loop is unrolled, so
 // every index and every angle is a constant.
 //
-// Generated: root_order, a multiple of each count, and roots[k] = exp(-2 pi i k/root_order).
+// Generated: root_order, a multiple of each count, and roots[k] = exp(-2 pi i k/root_order), as
+// roots.hpp gives them; precise_roots, the same in double.
 
 #include "generated.cuh"
 
@@ -27,8 +28,9 @@ __forceinline__ Complex turned(Complex a, int k) {
     k -= Order / 4;
   }
   if (k == 0) return a;
-  const Complex root = roots[k * (root_order / Order)];
-  if (8 * k == Order) return (a + quarter_turned<Sign>(a)) * root.re;
+  k *= root_order / Order;
+  if (8 * k == root_order) return times_constant(a + quarter_turned<Sign>(a), precise_roots[k].re);
+  const Complex root = roots[k];
   return a * (Sign == forward ? root : conjugate(root));
 }
 
@@ -51,13 +53,13 @@ __forceinline__ void transform_prime(Complex (&values)[Prime]) {
     }
 #pragma unroll
     for (int k = 1; k <= pairs; ++k) {
-      const auto root = [&](int j) { return roots[j * k % Prime * (root_order / Prime)]; };
-      Complex even = first + sums[0] * root(1).re;
-      Complex odd = differences[0] * -root(1).im;
+      const auto root = [&](int j) { return precise_roots[j * k % Prime * (root_order / Prime)]; };
+      Complex even = first + times_constant(sums[0], root(1).re);
+      Complex odd = times_constant(differences[0], -root(1).im);
 #pragma unroll
       for (int j = 2; j <= pairs; ++j) {
-        even = even + sums[j - 1] * root(j).re;
-        odd = odd - differences[j - 1] * root(j).im;
+        even = even + times_constant(sums[j - 1], root(j).re);
+        odd = odd - times_constant(differences[j - 1], root(j).im);
       }
       values[k] = even + quarter_turned<Sign>(odd);
       values[Prime - k] = even - quarter_turned<Sign>(odd);

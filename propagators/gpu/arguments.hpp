@@ -20,6 +20,12 @@ using Real = void;
 using Complex = void;
 #endif
 
+/// For what is double in any precision.
+struct alignas(2 * sizeof(double)) PreciseComplex {
+  double re;
+  double im;
+};
+
 // These mirror Axis and Variable, which NVRTC cannot read.
 constexpr int axis_x = 0;
 constexpr int axis_y = 1;

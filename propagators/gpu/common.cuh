@@ -71,14 +71,13 @@ __forceinline__ Complex operator*(Complex a, Complex b) {
   return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
-/// a/Divisor. In single precision the reciprocal has two parts: rounded to one, it would change the
-/// norm by the same factor at every step.
-template <int Divisor>
-__forceinline__ Complex divided_by(Complex a) {
-  constexpr auto high = static_cast<Real>(1.0 / Divisor);
-  constexpr auto low = static_cast<Real>(1.0 / Divisor - high);
-  if constexpr (low == 0) return a * high;
-  return {fmaf(a.re, high, a.re * low), fmaf(a.im, high, a.im * low)};
+/// a times a constant. In single precision that has two parts, since the error of rounding it to
+/// one would act alike at every step.
+__forceinline__ Complex times_constant(Complex a, double constant) {
+  const auto high = static_cast<Real>(constant);
+  const auto low = static_cast<Real>(constant - high);
+  if (low == 0) return a * high;
+  return {fma(a.re, high, a.re * low), fma(a.im, high, a.im * low)};
 }
 
 }  // namespace wigner::kernels

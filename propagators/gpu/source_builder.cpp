@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <limits>
-#include <numbers>
 
 #include "propagators/gpu/arguments.hpp"
 
@@ -37,19 +35,14 @@ void SourceBuilder::spectral_axes(AxisRange axes) {
   integer("last_spectral_axis", static_cast<int>(axes.last));
 }
 
-void SourceBuilder::roots_of_unity(std::string_view name, Index order,
-                                   std::span<const Index> powers, Memory memory) {
-  definitions_ += fmt::format("{} const Complex {}[] = {{\n",
-                              memory == Memory::constant ? "__constant__" : "__device__", name);
-  for (const Index k : powers) {
-    // With the extra digits each part rounds correctly, which keeps the drift of the norm least.
-    const long double angle = -2 * std::numbers::pi_v<long double> * k / order;
-    const auto part = [&](long double value) {
-      if (4 * k % order == 0) value = std::round(value);
-      return cuda_literal(precision_ == Precision::float64 ? static_cast<double>(value)
-                                                           : static_cast<float>(value));
-    };
-    definitions_ += fmt::format("    {{{}, {}}},\n", part(std::cos(angle)), part(std::sin(angle)));
+void SourceBuilder::complex_array(std::string_view type, std::string_view name,
+                                  std::span<const std::complex<double>> values, Memory memory) {
+  definitions_ +=
+      fmt::format("{} const {} {}[] = {{\n",
+                  memory == Memory::constant ? "__constant__" : "__device__", type, name);
+  for (const std::complex<double> value : values) {
+    definitions_ +=
+        fmt::format("    {{{}, {}}},\n", cuda_literal(value.real()), cuda_literal(value.imag()));
   }
   definitions_ += "};\n";
 }

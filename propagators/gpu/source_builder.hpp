@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,6 +19,8 @@ class SourceBuilder : public CudaEmitter {
  public:
   explicit SourceBuilder(Precision precision) : precision_(precision) {}
 
+  [[nodiscard]] Precision precision() const { return precision_; }
+
   /// constexpr int name = value; or an Offset, if it needs one.
   void integer(std::string_view name, Index value);
 
@@ -32,9 +35,9 @@ class SourceBuilder : public CudaEmitter {
 
   enum class Memory : std::uint8_t { constant, global };
 
-  /// Complex name[], with exp(-2 pi i k/order) for each of these powers k.
-  void roots_of_unity(std::string_view name, Index order, std::span<const Index> powers,
-                      Memory memory);
+  /// const Type name[] = values; for a type with two real parts, which must hold them exactly.
+  void complex_array(std::string_view type, std::string_view name,
+                     std::span<const std::complex<double>> values, Memory memory);
 
   [[nodiscard]] gpu::KernelSource build(std::string_view main_file) const;
 

@@ -45,6 +45,7 @@ Value __ldg(const Value* address) {
 }
 inline double __dmul_rn(double a, double b) { return a * b; }
 inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
+inline long long __double_as_longlong(double value) { return __builtin_bit_cast(long long, value); }
 inline int __double2loint(double value) {
   return static_cast<int>(__builtin_bit_cast(long long, value));
 }
@@ -55,6 +56,8 @@ inline double __hiloint2double(int high, int low) {
   return __longlong_as_double(static_cast<long long>(high) << 32 | static_cast<unsigned>(low));
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+using std::fma;
 
 inline void sincospi(double half_turns, double* sine, double* cosine) {
   const double angle = std::numbers::pi * std::remainder(half_turns, 2.0);

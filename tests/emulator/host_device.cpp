@@ -106,9 +106,9 @@ class HostTransform final : public gpu::RealTransform {
  private:
   Index cells_;
   Index modes_;
-  cpu::FftwTransform<Real> transform_;
-  cpu::AlignedArray<Real> values_;
-  cpu::AlignedArray<Complex> spectrum_;
+  cpu::FftwTransform<double> transform_;
+  cpu::AlignedArray<double> values_;
+  cpu::AlignedArray<std::complex<double>> spectrum_;
 };
 
 class HostDevice final : public gpu::Device {
