@@ -2,12 +2,14 @@
 set(device_files
   core/expression/functions.hpp
   propagators/cufft/arguments.hpp
+  propagators/cufft/gains.cu
   propagators/cufft/stage.cu
   propagators/fused/arguments.hpp
-  propagators/fused/factors.cuh
+  propagators/fused/factor.cuh
   propagators/fused/line.cuh
   propagators/fused/lines.cu
   propagators/fused/plane.cuh
+  propagators/fused/plane_factors.cuh
   propagators/fused/planes.cu
   propagators/fused/row.cuh
   propagators/fused/rows.cu
@@ -46,6 +48,7 @@ add_library(wigner_propagators STATIC
   cpu/multiplier.cpp
   cpu/probe_sums.cpp
   cufft/cufft_propagator.cpp
+  cufft/gains.cpp
   fused/fused_propagator.cpp
   fused/lengths.cpp
   fused/passes.cpp

@@ -51,8 +51,8 @@ void FactorTable<Real>::update(double time) {
       const std::span<const double> damping = evaluator[1];
       for (Index mode = 0; mode < line_length_; ++mode) {
         const double size = damping[mode] == 0 ? 1 : std::exp(-damping[mode]);
-        *factor++ =
-            Complex(std::complex(size * std::cos(phase[mode]), size * std::sin(phase[mode])));
+        *factor++ = Complex(
+            std::complex(size * std::cos(phase[mode]) - offset, size * std::sin(phase[mode])));
       }
     }
   });

@@ -20,6 +20,10 @@ class FactorTable {
  public:
   using Complex = std::complex<Real>;
 
+  /// The table holds each factor less this. Those of the low modes are close to 1, and rounded to
+  /// floats as they are, they would err alike at every step.
+  static constexpr double offset = std::is_same_v<Real, float> ? 1 : 0;
+
   /// `modes` has the extents of a sheet's spectrum.
   FactorTable(const Multiply& stage, const Grid& grid, const GridIndex& modes);
 

@@ -144,7 +144,8 @@ class TileMultiplier final : public Multiplier<Real> {
         for (Index mode = 0; mode < count; ++mode) {
           // Written out, as the operator's care for infinities keeps the loop from vectorising.
           const Complex a = modes[mode];
-          const auto b = factors[mode];
+          Complex b = factors[mode];
+          if constexpr (FactorTable<Real>::offset != 0) b += FactorTable<Real>::offset;
           modes[mode] = {a.real() * b.real() - a.imag() * b.imag(),
                          a.real() * b.imag() + a.imag() * b.real()};
         }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The arguments of the kernels in stage.cu. NVRTC reads this file too.
+// The arguments of the kernels in stage.cu and gains.cu. NVRTC reads this file too.
 
 #include "propagators/gpu/arguments.hpp"
 
@@ -20,8 +20,18 @@ struct TransposeArguments {
 struct MultiplyArguments {
   Spectra spectra;
   double time;
-  double repeats;  ///< How often the stage's factor is applied.
-  double scale;    ///< What normalises the transforms.
+  double repeats;       ///< How often the stage's factor is applied.
+  double scale;         ///< What normalises the transforms.
+  const double* gains;  ///< See gains.hpp. Null in double precision.
+};
+
+struct GainArguments {
+  Real* pulses;
+  const Complex* spectra;
+  int sheets;
+  int first_pulse;
+  double weight;
+  double* gains;
 };
 
 }  // namespace wigner::kernels

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "propagators/cufft/arguments.hpp"
-#include "propagators/gpu/batched_transform.hpp"
+#include "propagators/cufft/gains.hpp"
 #include "propagators/gpu/gpu_propagator.hpp"
 #include "propagators/gpu/source_builder.hpp"
 #include "propagators/sheets.hpp"
@@ -36,6 +36,7 @@ struct LoadedStage {
   Sheets sheets;
   BatchedTransform transforms;
   std::unique_ptr<gpu::Module> module;
+  gpu::Buffer<double> gains;  ///< Only in single precision.
 };
 
 class CufftPropagator final : public GpuPropagator {
@@ -44,12 +45,13 @@ class CufftPropagator final : public GpuPropagator {
       : GpuPropagator(std::move(given), state),
         half_kick_(problem().scheme.half_kick, problem(), state.device()) {
     gpu::Device& device = state.device();
+    const bool is_single = problem().precision == Precision::float32;
     Index cells = 0;
     Index modes = 0;
     std::size_t work_bytes = 0;
     const auto make_room_for = [&](const LoadedStage& stage) {
       const Index batch = stage.transforms.sheets_in_a_batch();
-      if (stage.sheets.inner > 1) cells = std::max(cells, batch * stage.sheets.size);
+      if (stage.sheets.inner > 1 || is_single) cells = std::max(cells, batch * stage.sheets.size);
       modes = std::max(modes, batch * stage.sheets.modes);
       work_bytes = std::max(work_bytes, stage.transforms.work_bytes());
     };
@@ -60,9 +62,15 @@ class CufftPropagator final : public GpuPropagator {
         make_room_for(inner_.try_emplace(i, *stage, problem(), device).first->second);
       }
     }
-    gathered_ = device.allocate(cells * real_bytes(problem().precision));
-    spectra_ = device.allocate(modes * complex_bytes(problem().precision));
-    work_ = device.allocate(work_bytes);
+    scratch_ = {.values = device.allocate(cells * real_bytes(problem().precision)),
+                .spectra = device.allocate(modes * complex_bytes(problem().precision)),
+                .work = device.allocate(work_bytes)};
+    if (!is_single) return;
+    const auto calibrate = [&](LoadedStage& stage) {
+      stage.gains = measure_gains(stage.sheets, stage.transforms, scratch_, device);
+    };
+    calibrate(half_kick_);
+    for (auto& [place, stage] : inner_) calibrate(stage);
   }
 
  private:
@@ -82,17 +90,18 @@ class CufftPropagator final : public GpuPropagator {
     stage.transforms.for_each_batch([&](kernels::Batch batch, gpu::RealTransform& transform) {
       const std::size_t offset = batch.first * sheets.size * real_bytes(problem().precision);
       void* const values =
-          strided ? gathered_.get() : static_cast<std::byte*>(view().cells) + offset;
+          strided ? scratch_.values.get() : static_cast<std::byte*>(view().cells) + offset;
       if (strided) transpose("gather", stage, batch);
-      transform.forward(values, spectra_.get(), work_.get());
+      transform.forward(values, scratch_.spectra.get(), scratch_.work.get());
       stage.module->launch(
           "multiply", thread_for_each(batch.count * sheets.modes),
-          kernels::MultiplyArguments{
-              .spectra = {spectra_.get(), view().grid, batch, static_cast<int>(sheets.modes)},
-              .time = time,
-              .repeats = repeats,
-              .scale = 1 / static_cast<double>(sheets.size)});
-      transform.backward(spectra_.get(), values, work_.get());
+          kernels::MultiplyArguments{.spectra = {scratch_.spectra.get(), view().grid, batch,
+                                                 static_cast<int>(sheets.modes)},
+                                     .time = time,
+                                     .repeats = repeats,
+                                     .scale = 1 / static_cast<double>(sheets.size),
+                                     .gains = stage.gains.data()});
+      transform.backward(scratch_.spectra.get(), values, scratch_.work.get());
       if (strided) transpose("scatter", stage, batch);
     });
   }
@@ -103,7 +112,7 @@ class CufftPropagator final : public GpuPropagator {
         kernel,
         {.blocks = tiles(batch.count) * tiles(stage.sheets.size), .threads = kernels::block_size},
         kernels::TransposeArguments{.state = view().cells,
-                                    .contiguous = gathered_.get(),
+                                    .contiguous = scratch_.values.get(),
                                     .batch = batch,
                                     .size = static_cast<int>(stage.sheets.size),
                                     .inner = stage.sheets.inner});
@@ -111,9 +120,7 @@ class CufftPropagator final : public GpuPropagator {
 
   LoadedStage half_kick_;
   std::map<std::size_t, LoadedStage> inner_;  ///< By their place among the inner stages.
-  gpu::Memory gathered_;
-  gpu::Memory spectra_;
-  gpu::Memory work_;
+  TransformScratch scratch_;
 };
 
 }  // namespace

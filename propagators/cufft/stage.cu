@@ -61,11 +61,13 @@ extern "C" __global__ void scatter(Given<TransposeArguments> given) { transpose<
 /// spectrum *= scale exp(repeats (i phase - damping)). One thread for each mode.
 extern "C" __global__ void __launch_bounds__(block_size) multiply(Given<MultiplyArguments> given) {
   with_own_mode(given.spectra, given.time, [&](Complex& value, const Point& at) {
-    const auto size = static_cast<Real>(exp(-given.repeats * damping(at)));
-    const Complex product = value * polar(size, given.repeats * phase(at));
-    // The scale stays a double, as rounding it would change the norm alike at every step.
-    value = {static_cast<Real>(product.re * given.scale),
-             static_cast<Real>(product.im * given.scale)};
+    const double gain = given.gains == nullptr
+                            ? 0
+                            : given.gains[static_cast<int>(global_index()) % given.spectra.modes];
+    const double size = given.scale * (1 - gain) * exp(-given.repeats * damping(at));
+    const PreciseComplex factor = polar(size, given.repeats * phase(at));
+    value = {static_cast<Real>(value.re * factor.re - value.im * factor.im),
+             static_cast<Real>(value.re * factor.im + value.im * factor.re)};
   });
 }
 

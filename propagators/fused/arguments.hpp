@@ -16,7 +16,7 @@ struct PassArguments {
   bool record;
   bool open;
 
-  void* factors;            ///< Complex for lines.cu; the Real decays of factors.cuh.
+  void* factors;            ///< Each a Factor for lines.cu, and a Decay for the others.
   PreciseComplex* spectra;  ///< (integrand, mode of a row, row)
   double* plane_sums;       ///< (column, plane)
 };

@@ -14,8 +14,8 @@
 // that is true other_axis, other_points, other_stride, phase(at), damping(at).
 
 #include "propagators/fused/arguments.hpp"
+#include "propagators/fused/factor.cuh"
 #include "propagators/fused/line.cuh"
-#include "propagators/gpu/polar.cuh"
 
 namespace wigner::kernels {
 
@@ -103,7 +103,7 @@ extern "C" __global__ void tabulate_factors(Given<PassArguments> given) {
   Point at(given.time);
   at.place(given.state.grid, line_axis, entry / other_points);
   at.place(given.state.grid, other_axis, entry % other_points);
-  static_cast<Complex*>(given.factors)[entry] = polar(exp(-damping(at)), phase(at));
+  static_cast<Factor*>(given.factors)[entry] = Factor::of(damping(at), phase(at));
 }
 
 extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
@@ -114,8 +114,7 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
   load_strands(tile, given.state);
   __syncthreads();
   for_each_group(tile, given.state, [&](const Pair& pair, int group, auto slot) {
-    const Complex* const factors =
-        static_cast<Complex*>(given.factors) + pair.index_on_other_axis();
+    const Factor* const factors = static_cast<Factor*>(given.factors) + pair.index_on_other_axis();
     PairedLine::change_modes(group, slot, [&](Complex value, int mode) {
       return times_constant(value * factors[mode * other_points], 1.0 / length);
     });

@@ -97,7 +97,7 @@ SortedTerms terms_by_axis(const Expression& expression, AxisRange spectral) {
   return sort_terms(expression, variables_of(spectral.first), variables_of(spectral.last));
 }
 
-/// What planes.cu and rows.cu have in common: row.cuh, factors.cuh and sums.cuh.
+/// What planes.cu and rows.cu have in common: row.cuh, plane_factors.cuh and sums.cuh.
 class RowWork {
  public:
   RowWork(const Multiply& stage, const std::vector<Integrand>& integrands, const Grid& grid,
@@ -118,7 +118,8 @@ class RowWork {
   [[nodiscard]] Split row() const { return row_; }
   [[nodiscard]] Index complex_rows() const { return rows_ / 2 + (packs_rows_ ? 0 : 1); }
 
-  /// Room for `PlaneSums` and `Factors`, with their padding. The kernels assert that it suffices.
+  /// Room for `PlaneSums` and `PlaneFactors`, with their padding. The kernels assert that it
+  /// suffices.
   [[nodiscard]] std::size_t shared_bytes() const {
     const std::size_t edges = rows_ / 2 + 1 + row_.length();
     return edges * (complex_bytes(precision_) + 2 * sizeof(double)) +

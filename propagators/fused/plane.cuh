@@ -150,7 +150,7 @@ class Plane {
         [&](int c, int group, int j) -> Complex& { return slots_of_column(c)(group, j); });
   }
 
-  __forceinline__ void untangle_rows(PackedFactors packed) {
+  __forceinline__ void untangle_rows(PackedDecays packed) {
     share_out_own<complex_rows, Row::strands>([&](int k, int strand) {
       Row::Strand values;
       untangle(
@@ -160,7 +160,7 @@ class Plane {
     });
   }
 
-  __forceinline__ void tangle_rows(PackedFactors packed) {
+  __forceinline__ void tangle_rows(PackedDecays packed) {
     share_out_own<complex_rows, Row::strands>([&](int k, int strand) {
       Row::Strand values;
       Row::wide_backward(values, strand, slots_of_row(k));

@@ -6,8 +6,8 @@
 // Generated: planes, resident_planes (how many the card works on at once), cycles_between_starts,
 // resident_blocks, shared_bytes.
 
-#include "propagators/fused/factors.cuh"
 #include "propagators/fused/plane.cuh"
+#include "propagators/fused/plane_factors.cuh"
 #include "propagators/fused/sums.cuh"
 
 namespace wigner::kernels {
@@ -15,7 +15,7 @@ namespace wigner::kernels {
 struct Shared {
   Plane plane;
   PlaneSums sums;  ///< Those of the cluster's first block are the ones in use.
-  Factors factors;
+  PlaneFactors factors;
 };
 static_assert(sizeof(Shared) <= shared_bytes);
 

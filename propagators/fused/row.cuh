@@ -10,6 +10,7 @@
 //
 // Generated: row_axis, rows, row_groups (even), row_strands, row_twiddles, packs_rows.
 
+#include "propagators/fused/factor.cuh"
 #include "propagators/fused/line.cuh"
 
 namespace wigner::kernels {
@@ -36,17 +37,20 @@ __forceinline__ bool has_mirror(int k) { return packs_rows || mirror_of(k) != k;
 __forceinline__ int weight_of_row(int k) { return k == 0 || k == half_rows ? 1 : 2; }
 
 /// What multiplies each of the two real rows in a packed row.
-struct PackedFactors {
-  Real first = 1;
-  Real nyquist = 1;
+struct PackedDecays {
+  Decay first = Decay::none();
+  Decay nyquist = Decay::none();
 };
 
 /// A strand of the complex row k from z(whether in the mirror row, c), divided by the number of
 /// cells in the plane.
 template <class Load>
 __forceinline__ void untangle(Row::Strand& values, int k, int strand, Load z,
-                              PackedFactors packed = {}) {
+                              PackedDecays packed = {}) {
   constexpr int half = Row::groups / 2;
+  const auto scaled = [&](Complex value) {
+    return times_constant(value, 1.0 / (rows * columns), is_packed(k) ? 1 : Real{0.5});
+  };
 #pragma unroll
   for (int j = 0; j < half; ++j) {
     const Complex a = z(false, Row::point(strand, j));
@@ -54,18 +58,18 @@ __forceinline__ void untangle(Row::Strand& values, int k, int strand, Load z,
     Complex left{a.re + b.re, a.im - b.im};
     Complex right{a.im + b.im, b.re - a.re};
     if (is_packed(k)) {
-      left = {a.re * (2 * packed.first), b.re * (2 * packed.nyquist)};
-      right = {a.im * (2 * packed.first), b.im * (2 * packed.nyquist)};
+      left = {a.re * packed.first, b.re * packed.nyquist};
+      right = {a.im * packed.first, b.im * packed.nyquist};
     }
-    values[j] = times_constant(left, 0.5 / (rows * columns));
-    values[j + half] = times_constant(right, 0.5 / (rows * columns));
+    values[j] = scaled(left);
+    values[j + half] = scaled(right);
   }
 }
 
 /// The reverse without the division, into store(whether in the mirror row, c, z).
 template <class Store>
 __forceinline__ void tangle(const Row::Strand& values, int k, int strand, Store store,
-                            PackedFactors packed = {}) {
+                            PackedDecays packed = {}) {
   constexpr int half = Row::groups / 2;
 #pragma unroll
   for (int j = 0; j < half; ++j) {
@@ -74,8 +78,8 @@ __forceinline__ void tangle(const Row::Strand& values, int k, int strand, Store 
     Complex a{left.re - right.im, left.im + right.re};
     Complex b{left.re + right.im, right.re - left.im};
     if (is_packed(k)) {
-      a = Complex{left.re, right.re} * packed.first;
-      b = Complex{left.im, right.im} * packed.nyquist;
+      a = {left.re * packed.first, right.re * packed.first};
+      b = {left.im * packed.nyquist, right.im * packed.nyquist};
     }
     store(false, Row::point(strand, j), a);
     if (has_mirror(k)) store(true, Row::point(strand, j), b);

@@ -7,7 +7,7 @@
 //
 // Generated: lanes, resident_blocks, shared_bytes.
 
-#include "propagators/fused/factors.cuh"
+#include "propagators/fused/plane_factors.cuh"
 #include "propagators/fused/sums.cuh"
 
 namespace wigner::kernels {
@@ -20,7 +20,7 @@ using Rows = Tile<Row, lanes, of_momenta>;
 struct Shared {
   Rows tile;
   PlaneSums sums;
-  Factors factors;
+  PlaneFactors factors;
 };
 static_assert(sizeof(Shared) <= shared_bytes);
 

@@ -23,6 +23,8 @@ class BatchedTransform {
   [[nodiscard]] Index sheets_in_a_batch() const { return batch_; }
   [[nodiscard]] std::size_t work_bytes() const;
 
+  [[nodiscard]] gpu::RealTransform& of_a_whole_batch() { return *transforms_.at(batch_); }
+
   /// Calls work(batch, its transform) for each batch in turn.
   template <class Work>
   void for_each_batch(Work work) {

@@ -71,12 +71,13 @@ __forceinline__ Complex operator*(Complex a, Complex b) {
   return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
-/// a times a constant. In single precision that has two parts, since the error of rounding it to
-/// one would act alike at every step.
-__forceinline__ Complex times_constant(Complex a, double constant) {
-  const auto high = static_cast<Real>(constant);
-  const auto low = static_cast<Real>(constant - high);
-  if (low == 0) return a * high;
+/// a times a constant and a power of two. In single precision the constant has two parts, since the
+/// error of rounding it to one would act alike at every step.
+__forceinline__ Complex times_constant(Complex a, double constant, Real power_of_two = 1) {
+  const Real high = static_cast<Real>(constant) * power_of_two;
+  const auto rest = static_cast<Real>(constant - static_cast<Real>(constant));
+  if (rest == 0) return a * high;
+  const Real low = rest * power_of_two;
   return {fma(a.re, high, a.re * low), fma(a.im, high, a.im * low)};
 }
 

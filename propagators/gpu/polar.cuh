@@ -1,6 +1,6 @@
 #pragma once
 
-// size exp(i phase), in the precision of the size.
+// size exp(i phase), in double.
 //
 // The kick works this out for every mode. sincospi would do, but its care for signed zeros and
 // special values takes more instructions than its polynomials.
@@ -36,7 +36,7 @@ __forceinline__ double part_of_a_turn(double phase) {
   return turns - rint(turns);
 }
 
-__forceinline__ Complex polar(double size, double phase) {
+__forceinline__ PreciseComplex polar(double size, double phase) {
   // Adding this rounds to a whole number, which then stands in the lowest bits.
   constexpr double shift = 0x3p51;
   const double turns = part_of_a_turn(phase);
@@ -52,15 +52,8 @@ __forceinline__ Complex polar(double size, double phase) {
         __double2loint(size));
   };
   const bool swaps = (quarters & 1) != 0;
-  return {static_cast<Real>(signed_size(quarters + 1) * (swaps ? sine : cosine)),
-          static_cast<Real>(signed_size(quarters) * (swaps ? cosine : sine))};
-}
-
-__forceinline__ Complex polar(float size, double phase) {
-  float sine = 0;
-  float cosine = 0;
-  sincospif(2 * static_cast<float>(part_of_a_turn(phase)), &sine, &cosine);
-  return {size * cosine, size * sine};
+  return {signed_size(quarters + 1) * (swaps ? sine : cosine),
+          signed_size(quarters) * (swaps ? cosine : sine)};
 }
 
 }  // namespace wigner::kernels

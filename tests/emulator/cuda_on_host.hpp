@@ -45,7 +45,6 @@ Value __ldg(const Value* address) {
 }
 inline double __dmul_rn(double a, double b) { return a * b; }
 inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
-inline long long __double_as_longlong(double value) { return __builtin_bit_cast(long long, value); }
 inline int __double2loint(double value) {
   return static_cast<int>(__builtin_bit_cast(long long, value));
 }
@@ -63,11 +62,6 @@ inline void sincospi(double half_turns, double* sine, double* cosine) {
   const double angle = std::numbers::pi * std::remainder(half_turns, 2.0);
   *sine = std::sin(angle);
   *cosine = std::cos(angle);
-}
-
-inline void sincospif(float half_turns, float* sine, float* cosine) {
-  *sine = static_cast<float>(std::sin(std::numbers::pi * half_turns));
-  *cosine = static_cast<float>(std::cos(std::numbers::pi * half_turns));
 }
 
 // As in propagators/gpu/platform.cuh.

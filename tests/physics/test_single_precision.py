@@ -107,6 +107,20 @@ def test_the_norm_has_no_bias_on_lengths_that_are_no_power_of_two(solve_line):
     hold("the norm after 10,000 steps", result.series["norm"], 1, 3e-5)
 
 
+@pytest.mark.parametrize("count", [32, 36])
+def test_rounding_does_not_heat_the_state(solve, count):
+    """A bias of half a bit in the roots of unity would add 5e-4 to the energy here."""
+    settings = {
+        **TRAP,
+        **points(count),
+        "time": "{ end = 5, step = 0.01 }",
+        "output": "{ snapshots = false, projection_interval = 9 }",
+    }
+    settings["environment.momentum_diffusion"] = 1e-5
+    single, double = solve({**settings, **SINGLE}).series, solve(settings).series
+    hold("the energy after 500 steps", single["energy"], double["energy"], 5e-5)
+
+
 def test_absorption_warns_sooner(solve_line):
     settings = {"environment.absorption": 12, "time": "{ end = 1, step = 0.1 }"}
     assert not solve_line(settings).warnings

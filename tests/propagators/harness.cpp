@@ -166,11 +166,16 @@ void check_problem_against_cpu(const Backend& backend, const Problem& problem) {
   const auto sums = run(*other.propagator);
 
   CHECK(relative_error(cells_of(*other.state), cells_of(*cpu.state)) < agreement);
+  // The sums of noise are of a random size, so all steps share one scale.
+  std::vector<double> integrals;
+  std::vector<double> expected_integrals;
   for (std::size_t step = 0; step < sums.size(); ++step) {
     CAPTURE(step);
-    CHECK(relative_error(sums[step].integrals, expected_sums[step].integrals) < agreement);
+    std::ranges::copy(sums[step].integrals, std::back_inserter(integrals));
+    std::ranges::copy(expected_sums[step].integrals, std::back_inserter(expected_integrals));
     check_near(sums[step].square, expected_sums[step].square, agreement);
   }
+  CHECK(relative_error(integrals, expected_integrals) < agreement);
   const CellSums expected_cells = cpu.state->project();
   const CellSums cells = other.state->project();
   for (const auto& [first, second] : projections_on(problem.grid)) {

@@ -11,7 +11,6 @@
 
 #include "propagators/fused/arguments.hpp"
 #include "propagators/fused/row.cuh"
-#include "propagators/gpu/polar.cuh"
 
 namespace wigner::kernels {
 
@@ -40,36 +39,25 @@ extern "C" __global__ void tabulate_factors(Given<PassArguments> given) {
   Point at = start_of_row(given, static_cast<int>(line / columns),
                           static_cast<int>(entry % interleaved_rows));
   at.place(given.state.grid, row_axis, static_cast<int>(line % columns));
-  static_cast<Real*>(given.factors)[entry] = static_cast<Real>(exp(-damping(at)));
-}
-
-/// As a Real. In single precision it goes up or down in turn from plane to plane, so that it is
-/// right on the average. A weak damping would otherwise be lost to rounding, or overdone.
-__forceinline__ Real rounded_for_plane(double value, int plane) {
-  if constexpr (sizeof(Real) == sizeof(double)) return static_cast<Real>(value);
-  constexpr unsigned dropped_bits = 29;
-  const unsigned long long offset =
-      plane * 0x9e3779b9U >> (32 - dropped_bits);  // The golden ratio spreads them evenly.
-  return static_cast<Real>(__longlong_as_double(static_cast<long long>(
-      (__double_as_longlong(value) + offset) >> dropped_bits << dropped_bits)));
+  static_cast<Decay*>(given.factors)[entry] = Decay::of(damping(at));
 }
 
 /// The part of h that depends on one wave number.
 struct alignas(2 * sizeof(double)) PartialFactor {
   double phase;
-  Real decay;
+  Decay decay;
 };
 
 /// What a block keeps in shared memory.
-struct Factors {
+struct PlaneFactors {
   PartialFactor of_row[half_rows + 1];
   PartialFactor along_row[columns];
 
   /// By the whole block, with a barrier to follow.
   __forceinline__ void tabulate(const PassArguments& given, int set) {
     Point at = start_of_row(given, set, 0);
-    const auto decay = [set](double damping) {
-      return damping_separates ? rounded_for_plane(exp(-damping), set) : 1;
+    const auto decay = [](double damping) {
+      return damping_separates ? Decay::of(damping) : Decay::none();
     };
     for (int entry = thread_index(); entry <= half_rows + columns; entry += threads) {
       if (entry < columns) {
@@ -84,9 +72,9 @@ struct Factors {
 
   /// The two rows in a packed row have one phase but not one damping, so they take their own part
   /// of it while they are apart.
-  [[nodiscard]] __forceinline__ PackedFactors of_packed_row(bool applies) const {
-    return packs_rows && applies ? PackedFactors{of_row[0].decay, of_row[half_rows].decay}
-                                 : PackedFactors{};
+  [[nodiscard]] __forceinline__ PackedDecays of_packed_row(bool applies) const {
+    return packs_rows && applies ? PackedDecays{of_row[0].decay, of_row[half_rows].decay}
+                                 : PackedDecays{};
   }
 
   /// The narrow round of one group of a row, there and back. Between, it multiplies by h to close a
@@ -96,15 +84,15 @@ struct Factors {
                                 Look look) const {
     Point at = start_of_row(given, set, row);
     const int k = row / row_stride;
-    const PartialFactor own{of_row[k].phase, is_packed(k) ? 1 : of_row[k].decay};
+    const PartialFactor own{of_row[k].phase, is_packed(k) ? Decay::none() : of_row[k].decay};
     const Real* const stored =
         static_cast<const Real*>(given.factors) + Offset{set} * columns * interleaved_rows + row;
     Row::change_modes(group, slot, [&](Complex value, int mode) {
       at.place(given.state.grid, row_axis, mode);
       const PartialFactor along = along_row[mode];
-      const Real decay =
-          damping_separates ? own.decay * along.decay : __ldg(stored + mode * interleaved_rows);
-      const Complex factor = polar(decay, own.phase + along.phase + coupled_phase(at));
+      const Decay decay = damping_separates ? own.decay * along.decay
+                                            : Decay{__ldg(stored + mode * interleaved_rows)};
+      const Factor factor = Factor::of(decay, own.phase + along.phase + coupled_phase(at));
       if (given.close) value = value * factor;
       look(value, mode);
       return given.open ? value * factor : value;
