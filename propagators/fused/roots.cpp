@@ -1,10 +1,19 @@
 #include "propagators/fused/roots.hpp"
 
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 namespace wigner::fused {
 namespace {
+
+/// To a float. g++ 12 drops a cast there and back when it vectorises two of them.
+double rounded(double value) {
+  int exponent = 0;
+  const double fraction = std::frexp(value, &exponent);
+  constexpr int digits = std::numeric_limits<float>::digits;
+  return std::ldexp(std::round(std::ldexp(fraction, digits)), exponent - digits);
+}
 
 std::complex<double> best_floats_for(std::complex<double> exact) {
   if (std::abs(exact.imag()) > std::abs(exact.real())) {
@@ -15,7 +24,6 @@ std::complex<double> best_floats_for(std::complex<double> exact) {
     constexpr double weight_of_size = 100;  // About the steps in which a state turns by a radian.
     return weight_of_size * std::abs(std::norm(root) - 1) + std::abs(std::arg(root / exact));
   };
-  const auto rounded = [](double value) { return static_cast<double>(static_cast<float>(value)); };
 
   constexpr int farthest = 8;
   constexpr double last_bit = 0x1p-24;

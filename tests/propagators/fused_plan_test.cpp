@@ -1,6 +1,7 @@
 // What `plan_fused` makes of a problem and a card.
 
 #include "propagators/fused/plan.hpp"
+#include "propagators/fused/roots.hpp"
 #include "tests/propagators/harness.hpp"
 #include "tests/support/cards.hpp"
 #include "tests/support/catch.hpp"
@@ -17,6 +18,20 @@ TEST_CASE("fused takes just the lengths that the manual lists") {
     CAPTURE(length);
     CHECK(fused::is_fast_length(length) == (std::ranges::count(fast_lengths, length) == 1));
   }
+}
+
+TEST_CASE("roots of unity in single precision are floats, and nearer to the size 1 than rounding") {
+  constexpr Index order = 256;
+  double total_error = 0;
+  for (Index k = 0; k < order; ++k) {
+    const std::complex<double> root = fused::root_of_unity(k, order, Precision::float32);
+    const volatile auto re = static_cast<float>(root.real());
+    const volatile auto im = static_cast<float>(root.imag());
+    CHECK(root == std::complex<double>(re, im));
+    CHECK(std::abs(root - fused::root_of_unity(k, order, Precision::float64)) < 3e-6);
+    total_error += std::abs(std::norm(root) - 1);
+  }
+  CHECK(total_error / order < 1e-8);  // Plain rounding leaves 2.5e-8.
 }
 
 TEST_CASE("every plan keeps to the limits of its card") {
