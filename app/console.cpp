@@ -55,9 +55,10 @@ void Console::show_progress(double done, std::string_view details) {
   }
 
   // A line that reaches the last column would wrap, and could not be redrawn.
-  constexpr int room_for_status = 66;
+  // The bar keeps its length as the numbers change, unless they need its room.
+  const int room_for_status = std::max(66, static_cast<int>(status.size()) + 3);
   const int width = terminal_width() - 1;
-  const int length = std::clamp(width - room_for_status, 10, 40);
+  const int length = std::clamp(width - room_for_status, 2, 40);
   const auto filled = static_cast<int>(done * length);
   const std::string bar =
       fmt::format("[{}{}] {}", std::string(filled, '#'), std::string(length - filled, '.'), status);

@@ -221,6 +221,7 @@ def test_the_summary_and_quiet(run):
     ("settings", "last_word", "status"),
     [
         ({}, "left", r"step \d+/10000000 .* steps/s .* left"),
+        (points(48), "left", r"step \d+/10000000 .* steps/s .* left"),  # Slow, so a long line.
         (
             {"initial": "{ type = 'ground', potential = 'x^2 + y^2' }"},
             "energy",
