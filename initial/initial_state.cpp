@@ -31,22 +31,28 @@ void build_component(const Component& component, const initial::Context& context
 SpareMemory spare_memory_for_initial_state(const Description& description) {
   const Listener nobody;
   const Precision precision = description.compute.precision;
-  const double precise_state = description.grid.bytes(sizeof(double));
+  const Grid& grid = description.grid;
+  const double precise_state = grid.bytes(sizeof(double));
+  const double for_projecting = static_cast<double>(marginal_cells(grid)) * sizeof(double);
   const auto couples = [](const Expression& energy, AxisRange axes) {
     return split_sum(energy, variables_of(axes.first), variables_of(axes.last)) ? 0 : 1;
   };
   SpareMemory spare;
   for (const Component& component : description.initial) {
     const bool is_first = &component == &description.initial.front();
-    double bytes = is_first ? 0 : description.grid.bytes(real_bytes(precision));
+    double bytes = is_first ? 0 : grid.bytes(real_bytes(precision)) + for_projecting;
     const auto* const equilibrium = std::get_if<Equilibrium>(&component.state);
     if (equilibrium != nullptr && equilibrium->is_quantum) {
-      bytes += precise_state * (precision == Precision::float64 ? 1 : 2);
+      bytes += (precise_state + for_projecting) * (precision == Precision::float64 ? 1 : 2);
       const int of_kinetic = couples(description.hamiltonian.kinetic, momentum_axes);
       const int of_potential = couples(equilibrium->potential, position_axes);
       spare.cpu_table_bytes = precise_state * (1 + of_kinetic);
-      spare.fused_table_bytes =
-          std::max(spare.fused_table_bytes, precise_state * (of_kinetic + of_potential) / 2);
+      const auto half_spectrum = [&](Axis axis) {
+        return 0.5 + 1 / static_cast<double>(grid[axis].points);
+      };
+      const double tables =
+          of_kinetic * half_spectrum(Axis::x) + of_potential * half_spectrum(Axis::p_x);
+      spare.fused_table_bytes = std::max(spare.fused_table_bytes, precise_state * tables);
     }
     spare.state_bytes = std::max(spare.state_bytes, bytes);
     if (const auto* const stored = std::get_if<StoredState>(&component.state)) {

@@ -20,6 +20,10 @@ class PiecePool {
   std::shared_ptr<void> take(StoredCells& cells, std::size_t most);
 
  private:
+  void grow(StoredCells& cells);
+  void give_back(void* buffer);
+
+  bool can_grow_ = true;
   std::size_t piece_bytes_;
   std::vector<HostMemory> buffers_;
 

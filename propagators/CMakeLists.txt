@@ -51,8 +51,10 @@ add_library(wigner_propagators STATIC
   cufft/gains.cpp
   fused/fused_propagator.cpp
   fused/lengths.cpp
-  fused/passes.cpp
+  fused/line_passes.cpp
+  fused/pass_source.cpp
   fused/plan.cpp
+  fused/plane_passes.cpp
   fused/roots.cpp
   fused/shapes.cpp
   gpu/batched_transform.cpp

@@ -39,6 +39,9 @@ struct Integrand {
 /// For a stage along one axis that depends on only one other.
 Passes plan_lines(const Multiply& stage, Axis other, const Grid& grid, const Platform& platform);
 
+/// The transform of the columns of a plane, and its reverse, which stand on either side of rows.cu.
+Passes plan_columns(AxisRange plane, const Grid& grid, const Platform& platform);
+
 /// For a stage over both positions or both momenta: one pass if shared memory can hold a plane, or
 /// three.
 Passes plan_planes(const Multiply& stage, const std::vector<Integrand>& integrands,

@@ -42,9 +42,9 @@ class Plane {
   /// Odd, which spreads a column over the banks.
   static constexpr int pitch = half_columns | 1;
   static constexpr int column_pitch = cluster == 1 ? pitch : own_columns;
-  static constexpr int size =
-      2 * own_rows * pitch > rows* column_pitch ? 2 * own_rows* pitch : rows* column_pitch;
-  Complex cells_[size];
+  static constexpr int cells_of_rows = 2 * own_rows * pitch;
+  static constexpr int cells_of_columns = rows * column_pitch;
+  Complex cells_[cells_of_rows > cells_of_columns ? cells_of_rows : cells_of_columns];
 
   /// In a single block, mode k of a column ends up in row k, so nothing has to move.
   __forceinline__ auto slots_of_column(int column) {

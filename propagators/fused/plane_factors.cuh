@@ -90,8 +90,9 @@ struct PlaneFactors {
     Row::change_modes(group, slot, [&](Complex value, int mode) {
       at.place(given.state.grid, row_axis, mode);
       const PartialFactor along = along_row[mode];
-      const Decay decay = damping_separates ? own.decay * along.decay
-                                            : Decay{__ldg(stored + mode * interleaved_rows)};
+      const Decay decay = damping_separates
+                              ? own.decay * along.decay
+                              : Decay{__ldg(stored + Offset{mode} * interleaved_rows)};
       const Factor factor = Factor::of(decay, own.phase + along.phase + coupled_phase(at));
       if (given.close) value = value * factor;
       look(value, mode);

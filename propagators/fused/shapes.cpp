@@ -15,6 +15,13 @@ Index registers_for(Index complex_values, Precision precision) {
   return complex_values * static_cast<Index>(complex_bytes(precision) / sizeof(float));
 }
 
+/// What a thread needs beside its values: to work out a factor, and for addresses and twiddles.
+Index registers_for_a_factor(Precision precision) {
+  return precision == Precision::float64 ? 64 : 48;
+}
+constexpr Index registers_for_addresses = 32;
+constexpr Index registers_for_twiddles = 8;
+
 /// The values that a thread holds in the larger of the two rounds.
 Index most_values(Split split) { return std::max(split.groups, split.strands); }
 
@@ -90,7 +97,7 @@ std::optional<BlockShape> shape_cluster(const PlaneWork& work, Index cluster,
     const Index for_values =
         registers_for(std::max({most_values(work.column), most_values(work.row), held}), precision);
     const Index registers =
-        (work.has_joint_sums ? 2 : 1) * for_values + (precision == Precision::float64 ? 64 : 48);
+        (work.has_joint_sums ? 2 : 1) * for_values + registers_for_a_factor(precision);
     const Index blocks = blocks_that_fit(threads, registers, shared_bytes, card);
 
     // Busy threads hide latency, and one block works while another waits at a barrier.
@@ -112,10 +119,12 @@ std::optional<BlockShape> shape_cluster(const PlaneWork& work, Index cluster,
 std::optional<BlockShape> shape_tile(const TileWork& work, const Platform& platform) {
   const auto& [card, precision] = platform;
   const Index for_values = registers_for(most_values(work.line), precision);
+  // In a narrow round, the factors are on their way while the values wait.
   const Index registers =
       work.is_of_rows
-          ? std::max(for_values + 64, 2 * registers_for(work.line.strands, precision) + 32)
-          : 2 * for_values + 40;
+          ? std::max(for_values + registers_for_a_factor(Precision::float64),
+                     2 * registers_for(work.line.strands, precision) + registers_for_addresses)
+          : 2 * for_values + registers_for_addresses + registers_for_twiddles;
   for (Index lanes = best_lanes(work, precision); lanes > 0; lanes /= 2) {
     // As `Tile` in line.cuh. The kernels assert that it fits.
     const Index pitch = work.along == Axis::p_y ? lanes | 1 : lanes;

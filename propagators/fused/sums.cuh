@@ -86,7 +86,7 @@ struct PlaneSums {
     for (int round = 0; round < rounds; ++round)
       shares[round] = share_of(given, column_in(round), lane);
 #pragma unroll
-    for (int round = 0; round < rounds; ++round) shares[round] = warp_sum(shares[round]);
+    for (double& share : shares) share = warp_sum(share);
 #pragma unroll
     for (int round = 0; round < rounds; ++round) {
       const Offset slot = Offset{column_in(round)} * plane_count(given.state.grid) + plane;
@@ -94,7 +94,8 @@ struct PlaneSums {
     }
   }
 
-  __forceinline__ double share_of(const PassArguments& given, int column, int lane) const {
+  [[nodiscard]] __forceinline__ double share_of(const PassArguments& given, int column,
+                                                int lane) const {
     const bool is_square = column >= integrand_count;
     const int running = is_square ? joint_count : joint_number(column);
     double sum = 0;

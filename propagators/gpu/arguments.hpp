@@ -57,6 +57,13 @@ struct FillArguments {
   double* sizes;  ///< The sum of |w| over each plane.
 };
 
+struct SetCellsArguments {
+  Real* cells;
+  Offset first;
+  Offset count;
+  const double* values;
+};
+
 struct CombineArguments {
   StateView state;
   double weight;

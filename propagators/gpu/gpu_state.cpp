@@ -52,25 +52,29 @@ double GpuState::fill_cells(const Expression& w, double factor) {
   return std::accumulate(sizes.begin(), sizes.end(), 0.0);
 }
 
+/// The transform is in double, since the noise of one in single would pass for tails of the state.
 void GpuState::fill_cells_from_modes(const ComplexExpression& modes) {
-  SourceBuilder source(precision());
+  SourceBuilder source(Precision::float64);
   source.spectral_axes(grid().momenta());
   source.all_of("initial_mode", std::array{modes.re, modes.im});
   const auto module = device_.load(source.build("propagators/gpu/fill_modes.cu"));
 
-  constexpr double batch_bytes = 16 << 20;
+  constexpr double batch_bytes = 8 << 20;
   const Sheets sheets(grid(), grid().momenta());
-  BatchedTransform transforms(sheets, batch_bytes, precision(), device_);
-  const gpu::Memory spectra =
-      device_.allocate(transforms.sheets_in_a_batch() * sheets.modes * complex_bytes(precision()));
+  BatchedTransform transforms(sheets, batch_bytes, Precision::float64, device_);
+  const gpu::Buffer<kernels::PreciseComplex> spectra(device_,
+                                                     transforms.sheets_in_a_batch() * sheets.modes);
+  const gpu::Buffer<double> values(device_, transforms.sheets_in_a_batch() * sheets.size);
   const gpu::Memory work = device_.allocate(transforms.work_bytes());
   transforms.for_each_batch([&](const kernels::Batch& batch, gpu::RealTransform& transform) {
     module->launch(
         "fill_modes", thread_for_each(batch.count * sheets.modes),
-        kernels::Spectra{spectra.get(), view_.grid, batch, static_cast<int>(sheets.modes)});
-    transform.backward(spectra.get(),
-                       cells_.data() + batch.first * sheets.size * real_bytes(precision()),
-                       work.get());
+        kernels::Spectra{spectra.data(), view_.grid, batch, static_cast<int>(sheets.modes)});
+    transform.backward(spectra.data(), values.data(), work.get());
+    const Index count = batch.count * sheets.size;
+    kernels_->launch(
+        "set_cells", thread_for_each(count),
+        kernels::SetCellsArguments{cells(), batch.first * sheets.size, count, values.data()});
   });
   device_.synchronize();
 }

@@ -1,8 +1,16 @@
-// What GpuState does to its cells with no expression: combining, and the sums for `project`.
+// What GpuState does to its cells with no expression: setting, combining, and the sums for
+// `project`.
 
 #include "propagators/gpu/common.cuh"
 
 namespace wigner::kernels {
+
+/// One thread for each value.
+extern "C" __global__ void set_cells(Given<SetCellsArguments> given) {
+  const Offset index = global_index();
+  if (index < given.count)
+    given.cells[given.first + index] = static_cast<Real>(given.values[index]);
+}
 
 /// One block for each momentum plane.
 extern "C" __global__ void combine(Given<CombineArguments> given) {

@@ -67,7 +67,7 @@ TEST_CASE("the memory for building the initial state counts") {
   for (const char* initial :
        {"initial={ type = 'ground' }",
         "initial=[{ type = 'wigner', w = 'x' }, { type = 'wigner', w = 'y' }]"}) {
-    check_contains(choice_for(initial).why_not_faster, "fused needs 4.08 GiB of GPU memory");
+    check_contains(choice_for(initial).why_not_faster, "fused needs 4.1 GiB of GPU memory");
   }
 }
 

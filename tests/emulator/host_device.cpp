@@ -36,6 +36,7 @@ fs::path build(const gpu::KernelSource& source) {
 
   fs::create_directories(directory);
   publish_file(directory / gpu::generated_header, source.generated);
+  publish_file(directory / "option", source.real_option());  // For scripts/lint.
   AtomicFile output(library);
   const std::string command = fmt::format(
       "'{}' -std=c++20 -O1 -shared -fPIC -fno-strict-aliasing -fsanitize=undefined "

@@ -14,11 +14,13 @@ class CountingCells final : public StoredCells {
  public:
   double offset = 0;
   int buffers = 0;
+  int most_buffers = 0;
 
   [[nodiscard]] Precision precision() const override { return Precision::float64; }
   [[nodiscard]] double unit() const override { return 1; }
 
   HostMemory allocate_on_host(std::size_t bytes) override {
+    if (buffers == most_buffers) throw std::bad_alloc();
     ++buffers;
     return {::operator new(bytes), [](void* memory) { ::operator delete(memory); }};
   }
@@ -36,6 +38,7 @@ TEST_CASE("snapshots hold the state of their own time, in bounded memory") {
   const int spare_slabs = GENERATE(0, 5, 1000);
   const RunDirectory directory(scratch.path(), false);
   CountingCells cells;
+  cells.most_buffers = GENERATE(1, 1000);
   RunOutput output(directory, {}, grid, {}, {},
                    static_cast<double>(spare_slabs * slab_cells) * sizeof(double));
   for (const int snapshot : {0, 1, 2}) {

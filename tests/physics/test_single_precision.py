@@ -61,6 +61,11 @@ def test_initial_states_of_any_size(solve, initial):
     hold_against_double(solve, {**TRAP, "initial": initial})
 
 
+def test_rounding_is_not_taken_for_the_tails_of_a_wavefunction(solve_line):
+    psi = state("wavefunction", psi="exp(-x^2/2)")
+    assert not solve_line({**SINGLE, **line(18, 128, 18, 128), "initial": psi}).warnings
+
+
 def test_what_has_no_integral_is_still_refused(solve):
     odd = state("wigner", w="(x - 0.1)*exp(-(x - 0.1)^2 - y^2 - p_x^2 - p_y^2)")
     assert "cannot be normalised" in solve({**SINGLE, "initial": odd}, status=2).stderr

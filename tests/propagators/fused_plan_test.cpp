@@ -77,6 +77,7 @@ TEST_CASE("a sum of products f(x, y) g(p_x, p_y) takes no pass of its own") {
   CHECK(is_free("(x - t*p_x)^4"));
   CHECK_FALSE(is_free("heaviside(x*p_x)"));
   CHECK_FALSE(is_free("((x + 1e6) - (p_x + 1e6))^2"));
+  CHECK_FALSE(is_free("(x == 1)*(y == -3)*(t > 0.9)*((x + 1e7) - (p_x + 1e7))^2 + x"));
 }
 
 }  // namespace

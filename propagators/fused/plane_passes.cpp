@@ -1,91 +1,12 @@
-#include "propagators/fused/passes.hpp"
-
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <numeric>
 
 #include "core/expression/separation.hpp"
-#include "propagators/fused/arguments.hpp"
-#include "propagators/fused/roots.hpp"
+#include "propagators/fused/pass_source.hpp"
+#include "propagators/fused/passes.hpp"
 #include "propagators/gpu/gpu_state.hpp"
-#include "propagators/gpu/source_builder.hpp"
-#include "propagators/sheets.hpp"
 
 namespace wigner::fused {
 namespace {
-
-Index stride_of(Axis axis, const Grid& grid) { return Sheets(grid, {axis, axis}).inner; }
-
-/// The roots that transform.cuh needs for these lines.
-void add_roots(SourceBuilder& source, std::initializer_list<Split> splits) {
-  Index order = 1;
-  for (const Split& split : splits) order = std::lcm(order, std::lcm(split.groups, split.strands));
-  source.integer("root_order", order);
-  const auto add = [&](std::string_view type, std::string_view name, Precision of_parts) {
-    std::vector<std::complex<double>> roots(order);
-    for (Index k = 0; k < order; ++k) roots[k] = root_of_unity(k, order, of_parts);
-    source.complex_array(type, name, roots, SourceBuilder::Memory::global);
-  };
-  add("Complex", "roots", source.precision());
-  add("PreciseComplex", "precise_roots", Precision::float64);
-}
-
-/// The arguments of `Line` in line.cuh. Along a contiguous line, the threads of a warp need many
-/// different twiddles at once, which constant memory would hand out one by one.
-void add_line(SourceBuilder& source, std::string_view name, Split split, bool is_contiguous) {
-  std::vector<std::complex<double>> twiddles;
-  for (Index group = 0; group < split.groups; ++group) {
-    for (Index strand = 0; strand < split.strands; ++strand) {
-      twiddles.push_back(root_of_unity(group * strand, split.length(), source.precision()));
-    }
-  }
-  source.integer(fmt::format("{}_groups", name), split.groups);
-  source.integer(fmt::format("{}_strands", name), split.strands);
-  source.complex_array(
-      "Complex", fmt::format("{}_twiddles", name), twiddles,
-      is_contiguous ? SourceBuilder::Memory::global : SourceBuilder::Memory::constant);
-}
-
-gpu::Launch add_shape(SourceBuilder& source, const BlockShape& shape, Index blocks) {
-  source.integer("threads", shape.threads);
-  source.integer("resident_blocks", shape.resident_blocks);
-  source.integer("shared_bytes", static_cast<Index>(shape.shared_bytes));
-  source.integer("lanes", shape.lanes);
-  source.integer("cluster", shape.cluster);
-  return {.blocks = blocks,
-          .threads = static_cast<int>(shape.threads),
-          .shared_bytes = shape.shared_bytes,
-          .blocks_in_a_cluster = static_cast<int>(shape.cluster),
-          .starts_early = true};
-}
-
-/// A pass of lines.cu, in which the lines of a pair lie `partner` cells apart.
-std::optional<Pass> pass_over_lines(std::string kernel, const Multiply& stage, Axis other,
-                                    Index partner, const Grid& grid, const Platform& platform) {
-  const Axis along = stage.spectral.first;
-  const Split split = split_of_line(grid[along].points);
-  const auto shape =
-      shape_tile({.line = split, .along = along, .loads_whole_values = partner == 1}, platform);
-  if (!shape) return std::nullopt;
-  const Index pairs = grid.cells() / (2 * split.length());
-
-  SourceBuilder source(platform.precision);
-  add_roots(source, {split});
-  add_line(source, "line", split, along == Axis::p_y);
-  source.integer("line_axis", static_cast<int>(along));
-  source.integer("stride", stride_of(along, grid));
-  source.integer("partner", partner);
-  source.integer("pairs", pairs);
-  source.boolean("changes_modes", kernel == "change_lines");
-  source.integer("other_axis", static_cast<int>(other));
-  source.integer("other_points", grid[other].points);
-  source.integer("other_stride", stride_of(other, grid));
-  source.function("phase", stage.phase);
-  source.function("damping", stage.damping);
-  const gpu::Launch launch = add_shape(source, *shape, parts_of(pairs, shape->lanes));
-  return Pass{std::move(kernel), source.build("propagators/fused/lines.cu"), launch, {}, {}};
-}
 
 /// The terms of a phase or a damping that depend on the row alone, those that depend only on the
 /// place along it, and the rest. A block tabulates the first two kinds.
@@ -220,7 +141,7 @@ Passes in_one_pass(const Multiply& stage, const std::vector<Integrand>& integran
 
 Passes in_three_passes(const Multiply& stage, const std::vector<Integrand>& integrands,
                        const Grid& grid, const Platform& platform) {
-  const auto [column_axis, row_axis] = stage.spectral;
+  const Axis row_axis = stage.spectral.last;
   const bool of_momenta = row_axis == Axis::p_y;
   const RowWork work(stage, integrands, grid, platform.precision, false);
   const auto shape = shape_tile({.line = work.row(),
@@ -228,12 +149,8 @@ Passes in_three_passes(const Multiply& stage, const std::vector<Integrand>& inte
                                  .is_of_rows = true,
                                  .other_bytes = work.shared_bytes()},
                                 platform);
-  const Multiply columns{.spectral = {column_axis, column_axis}, .phase = 0, .damping = 0};
-  const Index partner = stride_of(column_axis, grid) / 2;
-  const auto forward = pass_over_lines("forward_lines", columns, row_axis, partner, grid, platform);
-  const auto backward =
-      pass_over_lines("backward_lines", columns, row_axis, partner, grid, platform);
-  if (!shape || !forward || !backward) return {};
+  const Passes columns = plan_columns(stage.spectral, grid, platform);
+  if (!shape || columns.empty()) return {};
 
   SourceBuilder source(platform.precision);
   add_roots(source, {work.row()});
@@ -241,28 +158,12 @@ Passes in_three_passes(const Multiply& stage, const std::vector<Integrand>& inte
       of_momenta ? grid.cells(position_axes)
                  : parts_of(work.complex_rows() * grid.cells(momentum_axes), shape->lanes);
   const gpu::Launch launch = add_shape(source, *shape, blocks);
-  return {*forward,
+  return {columns.front(),
           work.finish("change_rows", "propagators/fused/rows.cu", source, launch, of_momenta),
-          *backward};
+          columns.back()};
 }
 
 }  // namespace
-
-Passes plan_lines(const Multiply& stage, Axis other, const Grid& grid, const Platform& platform) {
-  // The lines of a pair are neighbours on the last of the two axes that remain.
-  Axis paired = Axis::x;
-  for (const Axis axis : all_axes) {
-    if (!stage.spectral.contains(axis) && axis != other) paired = axis;
-  }
-  auto pass =
-      pass_over_lines("change_lines", stage, other, stride_of(paired, grid), grid, platform);
-  if (!pass) return {};
-  const Index factors = grid.cells(stage.spectral) * grid[other].points;
-  pass->factors = {.bytes = factors * complex_bytes(platform.precision),
-                   .launch = thread_for_each(factors),
-                   .depends_on_time = stage.variables().contains(Variable::time)};
-  return {*pass};
-}
 
 Passes plan_planes(const Multiply& stage, const std::vector<Integrand>& integrands,
                    const Grid& grid, const Platform& platform) {
