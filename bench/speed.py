@@ -2,7 +2,7 @@
 """Print the tables of docs/performance.md, which says how each is measured.
 
 Needs a GPU with 40 GiB that nothing else is using, nvidia-smi, h5py, SciPy, CuPy and JAX. With
-less memory, give --points. All the tables take about five minutes on an H100.
+less memory, give --points. All the tables take about eight minutes on an H100.
 """
 
 import argparse

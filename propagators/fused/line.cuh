@@ -50,7 +50,7 @@ struct Line {
   /// The narrow round of one group in one direction, from source(j) to destination(j, value).
   template <int Sign, class Source, class Destination>
   static __forceinline__ void narrow(Source source, Destination destination) {
-    Group values;
+    Group values{};
 #pragma unroll
     for (int j = 0; j < strands; ++j) values[j] = source(j);
     transform<Sign>(values);
@@ -61,7 +61,7 @@ struct Line {
   /// The narrow round there and back, with value = change(value, mode) for each mode between.
   template <class Slot, class Change>
   static __forceinline__ void change_modes(int group, Slot slot, Change change) {
-    Group modes;
+    Group modes{};
     narrow<forward>([&](int j) { return slot(group, j); },
                     [&](int j, Complex value) { modes[j] = change(value, mode(group, j)); });
     narrow<backward>([&](int j) { return modes[j]; },

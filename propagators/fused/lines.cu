@@ -69,7 +69,7 @@ __forceinline__ void load_strands(Pairs& tile, const StateView& state) {
   Pairs::for_each_strand([&](int lane, int strand) {
     const Pair pair(state, lane);
     if (!pair.exists()) return;
-    PairedLine::Strand values;
+    PairedLine::Strand values{};
 #pragma unroll
     for (int j = 0; j < line_groups; ++j) values[j] = pair.load(PairedLine::point(strand, j));
     PairedLine::wide_forward(values, strand, tile.slots(lane));
@@ -80,7 +80,7 @@ __forceinline__ void store_strands(Pairs& tile, const StateView& state) {
   Pairs::for_each_strand([&](int lane, int strand) {
     const Pair pair(state, lane);
     if (!pair.exists()) return;
-    PairedLine::Strand values;
+    PairedLine::Strand values{};
     PairedLine::wide_backward(values, strand, tile.slots(lane));
 #pragma unroll
     for (int j = 0; j < line_groups; ++j) pair.store(PairedLine::point(strand, j), values[j]);

@@ -57,8 +57,8 @@ class Plane {
   /// The complex row k lies in two rows of z. One with no mirror gets a spare second row.
   __forceinline__ Complex& in_row(int k, bool second, int c) {
     const int first_row = k - rank_in_cluster() * own_rows;
-    int second_row = first_row + own_rows;
-    if constexpr (cluster == 1) second_row = has_mirror(k) ? mirror_of(k) : rows + k / half_rows;
+    const int in_one_block = has_mirror(k) ? mirror_of(k) : rows + k / half_rows;
+    const int second_row = cluster == 1 ? in_one_block : first_row + own_rows;
     return cells_[(second ? second_row : first_row) * pitch + c];
   }
 
@@ -115,7 +115,7 @@ class Plane {
 
   __forceinline__ void load_columns(const Real* plane) {
     share_out_own<half_columns, Column::strands>([&](int column, int strand) {
-      Column::Strand values;
+      Column::Strand values{};
 #pragma unroll
       for (int j = 0; j < Column::groups; ++j) {
         const Real* const cell = plane + Column::point(strand, j) * columns + column;
@@ -127,7 +127,7 @@ class Plane {
 
   __forceinline__ void store_columns(Real* plane) {
     share_out_own<half_columns, Column::strands>([&](int column, int strand) {
-      Column::Strand values;
+      Column::Strand values{};
       Column::wide_backward(values, strand, slots_of_column(column));
 #pragma unroll
       for (int j = 0; j < Column::groups; ++j) {
@@ -152,7 +152,7 @@ class Plane {
 
   __forceinline__ void untangle_rows(PackedDecays packed) {
     share_out_own<complex_rows, Row::strands>([&](int k, int strand) {
-      Row::Strand values;
+      Row::Strand values{};
       untangle(
           values, k, strand,
           [&](bool mirror, int c) { return in_row(k, mirror && has_mirror(k), c); }, packed);
@@ -162,7 +162,7 @@ class Plane {
 
   __forceinline__ void tangle_rows(PackedDecays packed) {
     share_out_own<complex_rows, Row::strands>([&](int k, int strand) {
-      Row::Strand values;
+      Row::Strand values{};
       Row::wide_backward(values, strand, slots_of_row(k));
       tangle(
           values, k, strand, [&](bool mirror, int c, Complex z) { in_row(k, mirror, c) = z; },

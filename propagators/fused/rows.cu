@@ -39,7 +39,7 @@ __forceinline__ void change_tile(Shared& shared, const PassArguments& given, int
 
   Rows::for_each_strand([&](int lane, int strand) {
     if (!exists(lane)) return;
-    Row::Strand values;
+    Row::Strand values{};
     untangle(values, (first + lane) / row_stride, strand, [&](bool mirror, int c) {
       const Real* const cell = cell_at(lane, mirror, c);
       return Complex{cell[0], cell[to_imaginary_part]};
@@ -59,7 +59,7 @@ __forceinline__ void change_tile(Shared& shared, const PassArguments& given, int
   // A thread reads only the slots that it will write first in the next tile.
   Rows::for_each_strand([&](int lane, int strand) {
     if (!exists(lane)) return;
-    Row::Strand values;
+    Row::Strand values{};
     Row::wide_backward(values, strand, shared.tile.slots(lane));
     tangle(values, (first + lane) / row_stride, strand, [&](bool mirror, int c, Complex z) {
       Real* const cell = cell_at(lane, mirror, c);

@@ -43,8 +43,8 @@ __forceinline__ void transform_prime(Complex (&values)[Prime]) {
     values[1] = first - values[1];
   } else {
     constexpr int pairs = Prime / 2;
-    Complex sums[pairs];
-    Complex differences[pairs];
+    Complex sums[pairs]{};
+    Complex differences[pairs]{};
 #pragma unroll
     for (int j = 1; j <= pairs; ++j) {
       sums[j - 1] = values[j] + values[Prime - j];
@@ -92,10 +92,10 @@ __forceinline__ void transform(Complex (&values)[Count]) {
     transform_prime<Sign>(values);
   } else {
     constexpr bool coprime = inner % least_prime_factor(Count) != 0;
-    Complex across[inner][outer];
+    Complex across[inner][outer]{};
 #pragma unroll
     for (int i = 0; i < outer; ++i) {
-      Complex part[inner];
+      Complex part[inner]{};
 #pragma unroll
       for (int j = 0; j < inner; ++j)
         part[j] = values[((coprime ? inner : 1) * i + outer * j) % Count];
