@@ -19,10 +19,4 @@ constexpr std::size_t real_bytes(Precision precision) {
 
 constexpr std::size_t complex_bytes(Precision precision) { return 2 * real_bytes(precision); }
 
-/// Returns work(a value of the type that this precision stands for).
-template <class Work>
-auto with_real_type(Precision precision, Work work) {
-  return precision == Precision::float64 ? work(double{}) : work(float{});
-}
-
 }  // namespace wigner

@@ -17,10 +17,9 @@ constexpr double most_cancellation = 100;
 std::vector<double> sizes_of_products(const Tape& tape, const std::vector<double>& values) {
   std::vector<double> sizes;
   sizes.reserve(values.size());
-  for (const auto& [node, operands] : tape.entries) {
-    const auto of = [&, &operands = operands](std::size_t operand) {
-      return sizes[operands[operand]];
-    };
+  for (const Tape::Entry& entry : tape.entries) {
+    const Expression& node = entry.node;
+    const auto of = [&](std::size_t operand) { return sizes[entry.operands[operand]]; };
     const bool is_mixed = node.variables().meets(variables_of(position_axes)) &&
                           node.variables().meets(variables_of(momentum_axes));
     switch (is_mixed ? node.operation() : Operation::number) {

@@ -93,11 +93,11 @@ class CpuPropagator final : public Propagator {
 }  // namespace
 
 Backend cpu_backend() {
-  return {make_cpu_state, [](Problem problem, State& state) {
-            return with_real_type(
-                problem.precision, [&]<class Real>(Real) -> std::unique_ptr<Propagator> {
-                  return std::make_unique<CpuPropagator<Real>>(std::move(problem), state);
-                });
+  return {make_cpu_state, [](Problem problem, State& state) -> std::unique_ptr<Propagator> {
+            if (problem.precision == Precision::float64) {
+              return std::make_unique<CpuPropagator<double>>(std::move(problem), state);
+            }
+            return std::make_unique<CpuPropagator<float>>(std::move(problem), state);
           }};
 }
 

@@ -142,9 +142,8 @@ class CpuState final : public State {
 }  // namespace
 
 std::unique_ptr<State> make_cpu_state(const Grid& grid, Precision precision) {
-  return with_real_type(precision, [&]<class Real>(Real) -> std::unique_ptr<State> {
-    return std::make_unique<CpuState<Real>>(grid, precision);
-  });
+  if (precision == Precision::float64) return std::make_unique<CpuState<double>>(grid, precision);
+  return std::make_unique<CpuState<float>>(grid, precision);
 }
 
 }  // namespace wigner

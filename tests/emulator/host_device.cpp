@@ -150,9 +150,10 @@ class HostDevice final : public gpu::Device {
 
   std::unique_ptr<gpu::RealTransform> plan_transform(std::span<const Index> shape, Index batch,
                                                      Precision precision) override {
-    return with_real_type(precision, [&]<class Real>(Real) -> std::unique_ptr<gpu::RealTransform> {
-      return std::make_unique<HostTransform<Real>>(shape, batch);
-    });
+    if (precision == Precision::float64) {
+      return std::make_unique<HostTransform<double>>(shape, batch);
+    }
+    return std::make_unique<HostTransform<float>>(shape, batch);
   }
 
  private:
