@@ -117,19 +117,20 @@ class TileMultiplier final : public Multiplier<Real> {
   /// Also divides by the size of a sheet, which the transforms there and back multiply by.
   void gather(const Tile& tile, Value* values) const {
     const double scale = 1 / static_cast<double>(tiling_.size);
-    for_each_cell(tile, values,
-                  [scale, to_partner = tiling_.to_partner](const Real* cell, Value& value) {
-                    if constexpr (is_paired) {
-                      value = {*cell * scale, cell[to_partner] * scale};
-                    } else {
-                      value = *cell * scale;
-                    }
-                  });
+    const Index to_partner = tiling_.to_partner;
+    for_each_cell(tile, values, [=](const Real* cell, Value& value) {
+      if constexpr (is_paired) {
+        value = {*cell * scale, cell[to_partner] * scale};
+      } else {
+        value = *cell * scale;
+      }
+    });
     std::fill(values + tile.width * tiling_.size, values + tiling_.width * tiling_.size, Value{});
   }
 
   void scatter(Value* values, const Tile& tile) const {
-    for_each_cell(tile, values, [to_partner = tiling_.to_partner](Real* cell, Value value) {
+    const Index to_partner = tiling_.to_partner;
+    for_each_cell(tile, values, [=](Real* cell, Value value) {
       *cell = static_cast<Real>(std::real(value));
       if constexpr (is_paired) cell[to_partner] = static_cast<Real>(value.imag());
     });
