@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <omp.h>
 
+#include <algorithm>
+
 #include "app/host.hpp"
 #include "core/text.hpp"
 #include "propagators/cpu/cpu_propagator.hpp"
@@ -23,37 +25,37 @@ struct Obstacle {
   bool is_memory = false;
 };
 
-/// `for_states` goes into the memory that holds the state.
-std::optional<Obstacle> lack_of_memory(PropagatorKind kind, double for_states,
-                                       const SpareMemory& spare, const Resources& resources) {
-  const bool on_cpu = kind == PropagatorKind::cpu;
-  for_states += spare.state_bytes;
-  const auto lack = [&](double bytes, double available,
-                        std::string_view place) -> std::optional<Obstacle> {
-    if (bytes + margin_bytes <= available) return std::nullopt;
-    return Obstacle{fmt::format("{} needs {} of {} memory and {} is free", name_of(kind),
-                                format_bytes(bytes + margin_bytes), place, format_bytes(available)),
-                    true};
-  };
-  if (on_cpu) return lack(for_states + spare.host_bytes, resources.host_bytes, "main");
-  if (auto obstacle = lack(for_states, resources.gpu_bytes, "GPU")) return obstacle;
-  return lack(spare.host_bytes, resources.host_bytes, "main");
-}
-
-std::optional<Obstacle> obstacle_to(PropagatorKind kind, const Problem& problem,
-                                    const SpareMemory& spare, const Resources& resources) {
+std::variant<MemoryNeed, Refusal> need_of(PropagatorKind kind, const Problem& problem,
+                                          const SpareMemory& spare, const Resources& resources) {
+  const double beside_state = spare.state_bytes + margin_bytes;
   if (kind == PropagatorKind::cpu) {
-    return lack_of_memory(kind, cpu_bytes(problem) + spare.cpu_table_bytes, spare, resources);
+    return MemoryNeed{0,
+                      cpu_bytes(problem) + spare.cpu_table_bytes + beside_state + spare.host_bytes};
   }
-  if (const auto* const none = std::get_if<Refusal>(&resources.gpu)) return Obstacle{none->reason};
-  if (kind == PropagatorKind::cufft)
-    return lack_of_memory(kind, cufft_bytes(problem), spare, resources);
+  if (const auto* const none = std::get_if<Refusal>(&resources.gpu)) return *none;
+  const auto on_gpu = [&](double bytes) {
+    return MemoryNeed{bytes + beside_state, spare.host_bytes + margin_bytes};
+  };
+  if (kind == PropagatorKind::cufft) return on_gpu(cufft_bytes(problem));
 
   const auto plan = plan_fused(problem, std::get<gpu::DeviceInfo>(resources.gpu));
-  if (const auto* const refusal = std::get_if<Refusal>(&plan)) return Obstacle{refusal->reason};
-  return lack_of_memory(kind,
-                        fused_bytes(problem, std::get<FusedPlan>(plan)) + spare.fused_table_bytes,
-                        spare, resources);
+  if (const auto* const refusal = std::get_if<Refusal>(&plan)) return *refusal;
+  return on_gpu(fused_bytes(problem, std::get<FusedPlan>(plan)) + spare.fused_table_bytes);
+}
+
+std::optional<Obstacle> obstacle_to(PropagatorKind kind,
+                                    const std::variant<MemoryNeed, Refusal>& need,
+                                    const Resources& resources) {
+  if (const auto* const refusal = std::get_if<Refusal>(&need)) return Obstacle{refusal->reason};
+  const auto lack = [&](double bytes, double available, std::string_view place) {
+    return Obstacle{fmt::format("{} needs {} of {} memory and {} is free", name_of(kind),
+                                format_bytes(bytes), place, format_bytes(available)),
+                    true};
+  };
+  const auto [on_gpu, on_host] = std::get<MemoryNeed>(need);
+  if (on_gpu > resources.gpu_bytes) return lack(on_gpu, resources.gpu_bytes, "GPU");
+  if (on_host > resources.host_bytes) return lack(on_host, resources.host_bytes, "main");
+  return std::nullopt;
 }
 
 std::variant<GpuPointer, Refusal> open_gpu(const Compute& compute) {
@@ -76,10 +78,12 @@ Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> a
   Obstacle last;
   for (const PropagatorKind kind : all_propagator_kinds) {
     if (asked_for && kind != asked_for) continue;
-    const std::optional<Obstacle> obstacle = obstacle_to(kind, problem, spare, resources);
+    const auto need = need_of(kind, problem, spare, resources);
+    const std::optional<Obstacle> obstacle = obstacle_to(kind, need, resources);
     if (!obstacle) {
       const double taken = kind == PropagatorKind::cpu ? cpu_bytes(problem) : 0;
-      return {kind, reasons, resources.host_bytes - taken - margin_bytes};
+      return {kind, reasons, resources.host_bytes - taken - margin_bytes,
+              std::get<MemoryNeed>(need)};
     }
     if (obstacle->reason != last.reason)
       reasons += (reasons.empty() ? "" : "; ") + obstacle->reason;
@@ -93,6 +97,18 @@ Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> a
                  fmt::format("this propagator cannot run here: {}. Write \"auto\" to take the "
                              "fastest that can",
                              reasons));
+}
+
+Step steps_between_looks(PropagatorKind kind, const Grid& grid) {
+  if (kind == PropagatorKind::cpu) return grid.has(Axis::y) ? 12 : 24;
+  // With one degree of freedom the projection is the state, which must cross the bus.
+  if (!grid.has(Axis::y)) return 512 + grid.cells() / 4096;
+
+  // On a small grid, the launches and the wait for the result outweigh reading the state.
+  constexpr Index cells_that_equal_the_wait = 8'000'000;
+  const Step on_a_large_grid = kind == PropagatorKind::fused ? 32 : 8;
+  return std::min<Step>(
+      512, on_a_large_grid + on_a_large_grid * cells_that_equal_the_wait / grid.cells());
 }
 
 Hardware::Hardware(const Compute& compute) : gpu_(open_gpu(compute)) {

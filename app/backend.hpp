@@ -20,16 +20,31 @@ struct Resources {
   double host_bytes = 0;
 };
 
+struct MemoryNeed {
+  double gpu_bytes = 0;
+  double host_bytes = 0;
+};
+
 struct Choice {
   PropagatorKind kind = PropagatorKind::cpu;
   std::string why_not_faster;   ///< Why "auto" passed over those before it; empty if it did not.
   double spare_host_bytes = 0;  ///< The main memory that stepping leaves free.
+  MemoryNeed need;
+
+  /// Why "auto" took it.
+  [[nodiscard]] std::string reason() const {
+    return why_not_faster.empty() ? "it is the fastest" : why_not_faster;
+  }
 };
 
 /// The one place that picks a propagator. Only "auto" ever passes over one.
 /// Throws a KeyError if none that may be chosen can run the problem.
 Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> asked_for,
                          const Resources& resources, const SpareMemory& spare = {});
+
+/// How seldom the spectra are looked at for that to cost about 2% of the steps. It is a rule and
+/// not a timing, so that a config always gets the same warnings.
+Step steps_between_looks(PropagatorKind kind, const Grid& grid);
 
 /// The GPU or CPU cores that a config asks for. It can serve one run after another.
 class Hardware {

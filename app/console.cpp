@@ -27,26 +27,31 @@ int terminal_width() {
 
 }  // namespace
 
-Console::Console(bool quiet)
-    : quiet_(quiet),
+Console::Console(Verbosity verbosity)
+    : verbosity_(verbosity),
       terminal_(is_capable_terminal()),
       next_progress_seconds_(terminal_ ? 0 : seconds_to_first_line) {}
 
 void Console::note(std::string_view text) {
-  if (quiet_) return;
+  if (verbosity_ != Verbosity::all) return;
   clear_progress();
-  std::cerr << fmt::format("note: {}\n", text);
+  print_note(text);
 }
 
 void Console::warning(const std::string& text) {
+  warnings_.push_back(text);
+  if (verbosity_ == Verbosity::progress_only) return;
   clear_progress();
   std::cerr << fmt::format("warning: {}\n", text);
-  warnings_.push_back(text);
+}
+
+bool Console::wants_progress() const {
+  return verbosity_ != Verbosity::warnings_only && stopwatch_.seconds() >= next_progress_seconds_;
 }
 
 void Console::show_progress(double done, std::string_view details) {
+  if (!wants_progress()) return;
   const double seconds = stopwatch_.seconds();
-  if (quiet_ || seconds < next_progress_seconds_) return;
   const std::string status = fmt::format("{:3}%  {}", static_cast<int>(100 * done), details);
   if (!terminal_) {
     std::cerr << fmt::format("progress: {}\n", status);
@@ -72,6 +77,7 @@ void Console::clear_progress() {
   bar_is_shown_ = false;
 }
 
+void print_note(std::string_view text) { std::cerr << fmt::format("note: {}\n", text); }
 void print_error(std::string_view text) { std::cerr << fmt::format("error: {}\n", text); }
 
 }  // namespace wigner

@@ -1,27 +1,20 @@
 #pragma once
 
-#include <chrono>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/stopwatch.hpp"
+
 namespace wigner {
 
-/// Seconds since it was made.
-class Stopwatch {
- public:
-  [[nodiscard]] double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
+enum class Verbosity : std::uint8_t { all, warnings_only, progress_only };
 
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
-
-/// Messages and progress, on standard error. When quiet, only warnings and errors.
+/// Messages and progress, on standard error.
 class Console {
  public:
-  explicit Console(bool quiet);
+  explicit Console(Verbosity verbosity);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
   ~Console() { clear_progress(); }
@@ -34,17 +27,19 @@ class Console {
 
   /// A bar on a terminal, and ever rarer plain lines in a log.
   void show_progress(double done, std::string_view details);
+  [[nodiscard]] bool wants_progress() const;
   void clear_progress();
 
  private:
   Stopwatch stopwatch_;
-  bool quiet_;
+  Verbosity verbosity_;
   bool terminal_;
   bool bar_is_shown_ = false;
   double next_progress_seconds_;
   std::vector<std::string> warnings_;
 };
 
+void print_note(std::string_view text);
 void print_error(std::string_view text);
 
 }  // namespace wigner

@@ -4,22 +4,21 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <iostream>
 #include <new>
 
 #include "app/commands.hpp"
+#include "app/config/schema.hpp"
 #include "app/console.hpp"
+#include "app/stop_request.hpp"
 #include "core/errors.hpp"
 
+namespace wigner {
 namespace {
-
-constexpr int exit_done = 0;
-constexpr int exit_failed = 1;
-constexpr int exit_bad_input = 2;
 
 /// What is wrong with a command line that does not parse.
 std::string explain(const CLI::ParseError& error, const CLI::App& app) {
-  constexpr std::array planned{"check",  "converge", "sweep",         "report",
-                               "schema", "--resume", "--max-walltime"};
+  constexpr std::array planned{"sweep", "report"};
   const std::vector<std::string> unexpected = app.remaining(true);
   if (unexpected.empty()) return error.what();
   const std::string word = unexpected.front().substr(0, unexpected.front().find('='));
@@ -28,60 +27,112 @@ std::string explain(const CLI::ParseError& error, const CLI::App& app) {
   return word + " is not a command; write wigner_sim run CONFIG";
 }
 
-int dispatch(int argc, char** argv) {
-  CLI::App app("Solves for the Wigner function W(x, y, p_x, p_y) of a quantum system.",
-               "wigner_sim");
-  app.set_version_flag("--version", "wigner_sim " + wigner::program_version());
-  app.require_subcommand(0, 1);
-  app.footer("Exit status: 0 done, 1 failed while running, 2 bad input (nothing was written).");
-
-  wigner::RunOptions options;
-  CLI::App* const run = app.add_subcommand("run", "Run a config and write its results");
-  run->add_option("CONFIG", options.config, "The TOML config")->required()->type_name("");
-  run->add_option("--set", options.overrides, "Override a key, as in time.step=0.005; repeatable")
+CLI::App* add_config_command(CLI::App& app, const char* name, const char* purpose,
+                             Options& options) {
+  CLI::App* const command = app.add_subcommand(name, purpose);
+  command->add_option("CONFIG", options.config, "The TOML config")->required()->type_name("");
+  command
+      ->add_option("--set", options.overrides, "Override a key, as in time.step=0.005; repeatable")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
-  run->add_option("--output", options.output, "Where the results go (default: results/<config>)")
+  return command;
+}
+
+void add_output_options(CLI::App* command, const char* meaning, Options& options) {
+  command->add_option("--output", options.output, meaning)
       ->type_name("DIR")
       ->check([](const std::string& path) { return path.empty() ? "the path is empty" : ""; });
-  run->add_flag("--overwrite", options.overwrite, "Replace results that are already there");
+  command->add_flag("--overwrite", options.overwrite, "Replace results that are already there");
+}
+
+CLI::App* add_run_command(CLI::App& app, Options& options) {
+  CLI::App* const run =
+      add_config_command(app, "run", "Run a config and write its results", options);
+  add_output_options(run, "Where the results go (default: results/<config>)", options);
+  run->add_flag("--resume", options.resume, "Go on from the checkpoint, if there is one")
+      ->excludes("--overwrite");
+  run->add_option("--max-walltime", options.max_walltime, "Stop with a checkpoint after this long")
+      ->type_name("SECONDS")
+      ->check([](const std::string& text) {
+        double seconds = 0;
+        const bool is_valid = CLI::detail::lexical_cast(text, seconds) && seconds >= 0;
+        return is_valid ? "" : "expected a number of seconds, such as 3600";
+      });
   run->add_flag("--quiet", options.quiet, "Print only warnings and errors");
+  return run;
+}
+
+ExitStatus dispatch(int argc, char** argv) {
+  CLI::App app("Solves for the Wigner function W(x, y, p_x, p_y) of a quantum system.",
+               "wigner_sim");
+  app.set_version_flag("--version", "wigner_sim " + program_version());
+  app.require_subcommand(0, 1);
+  app.footer(
+      "Exit status: 0 done, 1 failed while running, 2 bad input (nothing was written),\n"
+      "75 stopped on request (--resume goes on).");
+
+  Options options;
+  const CLI::App* const run = add_run_command(app, options);
+  const CLI::App* const check = add_config_command(
+      app, "check", "Validate a config, and say what its run would take", options);
+  CLI::App* const converge =
+      add_config_command(app, "converge", "Estimate the errors from step, points and box", options);
+  add_output_options(converge, "Keep the four runs there", options);
+  CLI::App* const schema = app.add_subcommand("schema", "Print the JSON Schema of a config");
+  bool as_markdown = false;
+  schema->add_flag("--markdown", as_markdown, "Print the table of keys instead");
   const CLI::App* const info = app.add_subcommand("info", "Show the build and the hardware");
 
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    app.exit(request);
+    return ExitStatus::done;
   } catch (const CLI::ParseError& error) {
-    throw wigner::InputError(explain(error, app) + "; see wigner_sim " +
-                             (run->parsed() ? "run --help" : "--help"));
+    const std::vector<CLI::App*> given = app.get_subcommands();
+    throw InputError(explain(error, app) + "; see wigner_sim " +
+                     (given.empty() ? "" : given.front()->get_name() + " ") + "--help");
   }
 
-  if (run->parsed()) {
-    wigner::run_command(options);
+  if (run->parsed()) return run_command(options);
+  if (check->parsed()) {
+    check_command(options);
+  } else if (converge->parsed()) {
+    converge_command(options);
+  } else if (schema->parsed()) {
+    std::cout << (as_markdown ? config::reference_page() : config::json_schema());
   } else if (info->parsed()) {
-    wigner::info_command();
+    info_command();
   } else {
-    throw wigner::InputError("no command; try wigner_sim run CONFIG, or wigner_sim --help");
+    throw InputError("no command; try wigner_sim run CONFIG, or wigner_sim --help");
   }
-  return exit_done;
+  if (!std::cout.flush()) throw RunError("cannot write to the standard output");
+  return ExitStatus::done;
+}
+
+ExitStatus dispatch_and_report(int argc, char** argv) {
+  try {
+    return dispatch(argc, argv);
+  } catch (const Interrupted& interruption) {
+    print_note(interruption.what());
+    return ExitStatus::stopped;
+  } catch (const InputError& error) {
+    print_error(error.what());
+    return ExitStatus::bad_input;
+  } catch (const std::bad_alloc&) {
+    print_error("out of memory; use fewer points");
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  return ExitStatus::failed;
 }
 
 }  // namespace
+}  // namespace wigner
 
 int main(int argc, char** argv) {
   // A closed log or a limit on file sizes then fails a write, and does not kill the run.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  try {
-    return dispatch(argc, argv);
-  } catch (const wigner::InputError& error) {
-    wigner::print_error(error.what());
-    return exit_bad_input;
-  } catch (const std::bad_alloc&) {
-    wigner::print_error("out of memory; use fewer points");
-  } catch (const std::exception& error) {
-    wigner::print_error(error.what());
-  }
-  return exit_failed;
+  return static_cast<int>(wigner::dispatch_and_report(argc, argv));
 }

@@ -2,66 +2,72 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/text.hpp"
 
 namespace wigner {
 namespace {
 
-std::string count_of(Index count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-bool conserves_energy(const Description& description) {
-  const Hamiltonian& h = description.hamiltonian;
-  return !(h.kinetic.variables() | h.potential.variables()).contains(Variable::time) &&
-         description.environment.is_reversible();
+std::string headline(const Outcome& outcome) {
+  const auto& [timeline, step, is_in_flight, findings] = outcome.progress;
+  const std::string duration = format_duration(outcome.seconds);
+  if (outcome.ending == Ending::finished) {
+    const std::string own =
+        outcome.speed.steps == step ? "" : fmt::format(", the last {}", outcome.speed.steps);
+    return fmt::format("Finished {} to t = {:.9g}{} in {}.\n", format_count(step, "step"),
+                       timeline.end, own, duration);
+  }
+  return fmt::format(
+      "Stopped by {} at step {} of {}, t = {:.9g}, after {}. --resume goes on from there.\n",
+      outcome.ending == Ending::stopped ? outcome.stop_reason : "a warning", step, timeline.steps,
+      timeline.time(step), duration);
 }
 
 }  // namespace
 
-void Drift::add(const std::vector<double>& values) {
-  for (const double value : values) {
-    first = first.value_or(value);
-    last = value;
-    largest = std::max(largest, std::abs(value - *first));
+std::string format_points(const Grid& grid) {
+  std::string points;
+  for (const Axis axis : grid.axes()) {
+    points += fmt::format("{}{}", points.empty() ? "" : " x ", grid[axis].points);
   }
+  return points;
 }
 
-std::string summarize(const Description& description, const Statistics& statistics,
-                      std::string_view hardware, double total_seconds,
-                      const std::vector<std::string>& warnings) {
-  const Drift& energy = statistics.energy;
-  std::string points;
-  for (const Axis axis : description.grid.axes()) {
-    points += fmt::format("{}{}", points.empty() ? "" : " x ", description.grid[axis].points);
-  }
-  const double cell_steps_per_second =
-      static_cast<double>(description.grid.cells()) / statistics.seconds_per_step();
+std::string labelled_line(std::string_view label, std::string_view content) {
+  return fmt::format("  {:12}{}\n", label, content);
+}
 
-  std::string text =
-      fmt::format("Finished {} to t = {:.9g} in {}.\n", count_of(statistics.steps, "step"),
-                  description.timeline.end, format_duration(total_seconds));
+std::string summarize(const Description& description, const Outcome& outcome) {
+  const Findings& findings = outcome.progress.findings;
+  std::string text = headline(outcome);
   const auto line = [&](std::string_view label, const std::string& content) {
-    text += fmt::format("  {:9}{}\n", label, content);
+    text += labelled_line(label, content);
   };
-  line("grid", fmt::format("{}, on {}", points, hardware));
+  line("grid", fmt::format("{}, on {}", format_points(description.grid), outcome.hardware));
+
+  const Drift energy("energy", findings);
   line("energy",
-       fmt::format("{:.9g} to {:.9g}, drift at most {:.2g}{}", energy.first.value_or(0),
-                   energy.last, energy.largest,
-                   conserves_energy(description) ? "" : " (not conserved in this system)"));
+       fmt::format("{:.9g} to {:.9g}, drift at most {:.2g}{}", energy.first, energy.last,
+                   energy.largest,
+                   description.conserves_energy() ? "" : " (not conserved in this system)"));
+  const Drift norm("norm", findings);
   line("norm", description.environment.absorption.vanishes()
-                   ? fmt::format("drift at most {:.2g}", statistics.norm.largest)
-                   : fmt::format("{:.9g} is left, and the rest is absorbed", statistics.norm.last));
-  line("speed", fmt::format("{} a step, {:.3g} cell steps a second",
-                            format_duration(statistics.seconds_per_step()), cell_steps_per_second));
-  line("results",
-       fmt::format("{}: observables.h5, projections.h5 ({}), {}",
-                   description.output.directory.string(), count_of(statistics.frames, "frame"),
-                   count_of(statistics.snapshots, "snapshot")));
-  for (const std::string& warning : warnings) line("warning", warning);
+                   ? fmt::format("drift at most {:.2g}", norm.largest)
+                   : fmt::format("{:.9g} is left, and the rest is absorbed", norm.last));
+  const Peak edge = peak_edge_weight(findings);
+  const Peak tail = peak_spectral_tail(findings);
+  line("edges", fmt::format("weight at most {:.2g} (on {}), spectral tail at most {:.2g} (on {})",
+                            edge.value, name_of(edge.axis), tail.value, name_of(tail.axis)));
+
+  if (const double seconds = outcome.speed.seconds_per_step(); seconds > 0) {
+    line("speed", fmt::format("{} a step, {:.3g} cell steps a second", format_duration(seconds),
+                              static_cast<double>(description.grid.cells()) / seconds));
+  }
+  line("results", fmt::format("{}: observables.h5, projections.h5 ({}), {}{}",
+                              description.output.directory.string(),
+                              format_count(outcome.counts.frames, "frame"),
+                              format_count(outcome.counts.snapshots, "snapshot"),
+                              outcome.ending == Ending::finished ? "" : ", checkpoint.h5"));
+  for (const std::string& warning : outcome.warnings) line("warning", warning);
   return text;
 }
 

@@ -1,39 +1,31 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "core/description.hpp"
+#include "app/time_loop.hpp"
 
 namespace wigner {
 
-/// How far a series has moved from its first value.
-struct Drift {
-  void add(const std::vector<double>& values);
-
-  std::optional<double> first;
-  double last = 0;
-  double largest = 0;  ///< Of |value - first|.
+/// How a run has gone, in this process.
+struct Outcome {
+  Ending ending = Ending::finished;
+  std::string stop_reason;
+  Progress progress;
+  Counts counts;
+  Speed speed;
+  double seconds = 0;  ///< With the set-up and the files.
+  std::string hardware;
+  std::vector<std::string> warnings;
 };
 
-/// What the time loop learns on its way.
-struct Statistics {
-  Drift energy;
-  Drift norm;
-  Step steps = 0;
-  double stepping_seconds = 0;  ///< With the measuring at each step, and nothing else.
-  Index frames = 0;
-  Index snapshots = 0;
+/// "64 x 64 x 48 x 48"
+std::string format_points(const Grid& grid);
 
-  [[nodiscard]] double seconds_per_step() const {
-    return steps == 0 ? 0 : stepping_seconds / static_cast<double>(steps);
-  }
-};
+/// "  label      content", as summaries have them.
+std::string labelled_line(std::string_view label, std::string_view content);
 
-/// The closing summary of a finished run.
-std::string summarize(const Description& description, const Statistics& statistics,
-                      std::string_view hardware, double total_seconds,
-                      const std::vector<std::string>& warnings);
+/// What a run prints at its end.
+std::string summarize(const Description& description, const Outcome& outcome);
 
 }  // namespace wigner

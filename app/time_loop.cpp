@@ -7,6 +7,7 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "observables/edges.hpp"
 #include "observables/frames.hpp"
 #include "observables/sampling.hpp"
 
@@ -16,8 +17,6 @@ namespace {
 /// How long the propagator runs between two looks at the progress. The state stays in flight
 /// across them, so where they fall changes no bit of the results.
 constexpr double seconds_per_batch = 0.1;
-
-constexpr Step never = most_steps + 2;
 
 /// Looks for the first step from `first` to `last` that samples a V or K that is not finite.
 std::string cause_of_failure(const Description& description, Step first, Step last) {
@@ -36,100 +35,173 @@ std::string cause_of_failure(const Description& description, Step first, Step la
 
 }  // namespace
 
-void TimeLoop::run() {
-  const Timeline& timeline = description_.timeline;
-  const Output& output = description_.output;
-  record({propagator_.measure()});
-  take_frame();
-  if (output.snapshots && output.snapshot_interval) take_snapshot();
+TimeLoop::TimeLoop(const Description& description, const Series& series, Stepper& stepper,
+                   Health& health, RunOutput& output, Console& console, Step steps_between_looks)
+    : description_(description),
+      timeline_(description.timeline),
+      series_(series),
+      stepper_(stepper),
+      health_(health),
+      output_(output),
+      console_(console),
+      steps_between_looks_(steps_between_looks),
+      last_finite_step_(stepper.step()) {}
 
-  Step frame = 0;
-  Step snapshot = next_snapshot();
-  while (propagator_.step() < timeline.steps) {
-    if (frame == propagator_.step()) {
-      frame = timeline.next_multiple(output.projection_interval, frame);
+Ending TimeLoop::run(const StopRequest& stop) {
+  try {
+    const Ending ending = step_to_an_ending(stop);
+    console_.clear_progress();
+    close_output(ending);
+    return ending;
+  } catch (const std::exception& error) {
+    console_.clear_progress();
+    try {
+      output_.fail(remarks());
+    } catch (const std::exception& also) {
+      if (std::string_view(also.what()) != error.what()) print_error(also.what());
     }
-    advance_to(std::min(frame, snapshot));
-    if (propagator_.step() == frame) take_frame();
-    if (propagator_.step() == snapshot) {
-      take_snapshot();
-      snapshot = next_snapshot();
-    }
+    throw;
   }
 }
 
-Step TimeLoop::next_snapshot() const {
-  const Timeline& timeline = description_.timeline;
-  if (!description_.output.snapshots) return never;
-  return timeline.next_multiple(description_.output.snapshot_interval.value_or(timeline.end),
-                                propagator_.step());
-}
-
-void TimeLoop::advance_to(Step pause) {
-  while (propagator_.step() < pause) {
-    // The batches at most double, in case the first steps were quicker than the rest.
-    const double fitting = seconds_per_batch / std::max(statistics_.seconds_per_step(), 1e-9);
-    const Step batch = std::clamp<Step>(static_cast<Step>(fitting), 1, statistics_.steps + 1);
-    const Step last = std::min(pause, propagator_.step() + batch);
-
-    const Stopwatch stepping;
-    const std::vector<Sums> sums =
-        propagator_.advance(last, description_.observables.every,
-                            last == pause ? Landing::whole_step : Landing::in_flight);
-    statistics_.stepping_seconds += stepping.seconds();
-    statistics_.steps = last;
-    record(sums);
+Ending TimeLoop::step_to_an_ending(const StopRequest& stop) {
+  if (output_.counts().series > 0) {
+    output_.publish(remarks());  // The stored status no longer holds.
+  } else {
+    record({stepper_.measure()});
+    look(true);
+    if (description_.output.snapshot_interval) take_snapshot();
+  }
+  while (true) {
+    if (description_.health_action == HealthAction::stop && !health_.findings().warnings.empty()) {
+      return Ending::doubtful;
+    }
+    if (stepper_.step() == timeline_.steps) return Ending::finished;
+    if (speed_.steps > 0 && stop.reason()) return Ending::stopped;
+    keep_results_safe();
+    take_batch();
     show_progress();
   }
-  // No frame or snapshot is taken of a state that has not been seen to be finite.
-  if (last_finite_step_ < pause && !state_is_finite(propagator_.measure())) fail_at(pause);
-  last_finite_step_ = pause;
+}
+
+void TimeLoop::close_output(Ending ending) {
+  require_finite_state();
+  State& state = stepper_.state();
+  if (ending == Ending::finished) {
+    output_.finish(progress(), description_.output.snapshots ? &state : nullptr, remarks());
+  } else {
+    output_.stop(ending == Ending::stopped ? "stopped" : "failed", progress(),
+                 description_.output.checkpoint_minutes ? &state : nullptr, remarks());
+  }
+}
+
+Progress TimeLoop::progress() const {
+  return {timeline_, stepper_.step(), stepper_.landing() == Landing::in_flight, health_.findings()};
+}
+
+void TimeLoop::take_batch() {
+  const Output& asked = description_.output;
+  const Step step = stepper_.step();
+  const Step frame = timeline_.next_multiple(asked.projection_interval, step);
+  const Step snapshot = asked.snapshots && asked.snapshot_interval
+                            ? timeline_.next_multiple(*asked.snapshot_interval, step)
+                            : timeline_.steps;
+  const bool frames_suffice =
+      asked.projection_interval <= static_cast<double>(steps_between_looks_) * timeline_.step_size;
+  const Step next_look =
+      frames_suffice ? frame : (step / steps_between_looks_ + 1) * steps_between_looks_;
+
+  // The batches at most double, in case the first steps were quicker than the rest.
+  const double fitting = seconds_per_batch / std::max(speed_.seconds_per_step(), 1e-9);
+  const Step batch = std::clamp<Step>(static_cast<Step>(fitting), 1, speed_.steps + 1);
+  const Step last = std::min({frame, snapshot, next_look, step + batch});
+
+  const Stopwatch stepping;
+  const std::vector<Sums> sums = stepper_.advance(
+      last, {description_.observables.every, health_.steps_between_sums()},
+      last == frame || last == snapshot ? Landing::whole_step : Landing::in_flight);
+  speed_.seconds += stepping.seconds();
+  speed_.steps += last - step;
+
+  record(sums);
+  if (last == frame || last == next_look) look(last == frame);
+  if (last == snapshot && last < timeline_.steps) take_snapshot();
 }
 
 void TimeLoop::record(const std::vector<Sums>& sums) {
   const auto failure = std::ranges::find_if_not(sums, state_is_finite);
-  if (failure != sums.begin()) {
-    Records records = series_.interpret({sums.begin(), failure});
-    last_finite_step_ = std::prev(failure)->step;
-    statistics_.energy.add(records.values[series_.position_of("energy")]);
-    statistics_.norm.add(records.values[series_.position_of("norm")]);
-    for (const std::string& warning : watch_.inspect(records)) console_.warning(warning);
-    output_.add_series(std::move(records));
+  if (const std::span finite(sums.begin(), failure); !finite.empty()) {
+    const Records records = series_.interpret(finite);
+    last_finite_step_ = finite.back().step;
+    health_.observe(finite, records);
+    output_.add_series(records);
   }
   if (failure != sums.end()) fail_at(failure->step);
 }
 
-void TimeLoop::show_progress() {
-  const Timeline& timeline = description_.timeline;
-  const Step step = propagator_.step();
-  const double rate = static_cast<double>(step) / stopwatch_.seconds();
-  const double seconds_left = std::round(static_cast<double>(timeline.steps - step) / rate);
-  console_.show_progress(
-      static_cast<double>(step) / static_cast<double>(timeline.steps),
-      fmt::format("step {}/{}  t = {:.4g}  {:.{}f} steps/s  {} left", step, timeline.steps,
-                  timeline.time(step), rate, rate < 100 ? 2 : 0, format_duration(seconds_left)));
+/// A look that is no frame may be half a kick ahead, which hardly moves the spectra.
+void TimeLoop::look(bool is_frame) {
+  const Grid& grid = description_.grid;
+  CellSums sums = project();
+  const PerAxis<double> tails = spectral_tails(sums, grid);
+  health_.observe(tails, time());
+  give_warnings();
+  if (!is_frame) return;
+  output_.add_frame(
+      interpret_frame(std::move(sums), tails, time(), grid, description_.hamiltonian.hbar));
 }
 
-void TimeLoop::take_frame() {
-  output_.add_frame(interpret_frame(propagator_.state().project(),
-                                    description_.timeline.time(propagator_.step()),
-                                    description_.grid, description_.hamiltonian.hbar));
-  ++statistics_.frames;
+void TimeLoop::give_warnings() {
+  for (const Warning& warning : health_.judge()) console_.warning(warning.text);
 }
 
 void TimeLoop::take_snapshot() {
-  const Timeline& timeline = description_.timeline;
-  output_.add_snapshot(timeline.time(propagator_.step()), propagator_.state(),
-                       propagator_.step() == timeline.steps);
-  ++statistics_.snapshots;
+  if (!description_.output.snapshots) return;
+  require_finite_state();
+  output_.add_snapshot(time(), stepper_.state());
 }
 
-void TimeLoop::fail_at(Step step) const {
-  const Timeline& timeline = description_.timeline;
+void TimeLoop::keep_results_safe() {
+  const std::optional<double> minutes = description_.output.checkpoint_minutes;
+  if (minutes && since_checkpoint_.seconds() >= 60 * *minutes && output_.can_afford_checkpoint()) {
+    require_finite_state();
+    output_.add_checkpoint(progress(), stepper_.state(), remarks());
+    since_checkpoint_ = {};
+  } else if (output_.is_due_to_publish()) {
+    output_.publish(remarks());
+  }
+}
+
+void TimeLoop::show_progress() {
+  if (!console_.wants_progress()) return;
+  const Step step = stepper_.step();
+  const double rate = static_cast<double>(speed_.steps) / since_start_.seconds();
+  const double seconds_left = std::round(static_cast<double>(timeline_.steps - step) / rate);
+  console_.show_progress(
+      static_cast<double>(step) / static_cast<double>(timeline_.steps),
+      fmt::format("step {}/{}  t = {:.4g}  {:.{}f} steps/s  {} left", step, timeline_.steps, time(),
+                  rate, rate < 100 ? 2 : 0, format_duration(seconds_left)));
+}
+
+CellSums TimeLoop::project() {
+  CellSums sums = stepper_.state().project();
+  if (!std::isfinite(sums.square)) fail_at(stepper_.step());
+  last_finite_step_ = stepper_.step();
+  return sums;
+}
+
+/// No state is stored that has not been seen to be finite.
+void TimeLoop::require_finite_state() {
+  if (last_finite_step_ < stepper_.step()) project();
+}
+
+void TimeLoop::fail_at(Step step) {
+  give_warnings();
   throw RunError(fmt::format(
       "the state stopped being finite between t = {:.6g} and t = {:.6g}; the results before that "
       "are kept in {}\n    {}",
-      timeline.time(last_finite_step_), timeline.time(step), description_.output.directory.string(),
+      timeline_.time(last_finite_step_), timeline_.time(step),
+      description_.output.directory.string(),
       cause_of_failure(description_, last_finite_step_, step)));
 }
 

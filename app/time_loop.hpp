@@ -1,49 +1,76 @@
 #pragma once
 
+#include <cstdint>
+
 #include "app/console.hpp"
-#include "app/summary.hpp"
-#include "observables/series_watch.hpp"
+#include "app/stepper.hpp"
+#include "app/stop_request.hpp"
+#include "observables/health.hpp"
 #include "outputs/run_output.hpp"
-#include "propagators/propagator.hpp"
 
 namespace wigner {
 
-/// Steps a propagator to the end, and hands series, frames and snapshots to the output.
+enum class Ending : std::uint8_t {
+  finished,
+  stopped,   ///< On request.
+  doubtful,  ///< By a warning, as health.action asks.
+};
+
+/// The steps that this process has taken.
+struct Speed {
+  Step steps = 0;
+  double seconds = 0;  ///< With the sums at each step, and nothing else.
+
+  [[nodiscard]] double seconds_per_step() const {
+    return steps == 0 ? 0 : seconds / static_cast<double>(steps);
+  }
+};
+
+/// Steps on, shows the state to the watch, and hands series, frames, snapshots and checkpoints to
+/// the output. What the clock decides changes no result.
 class TimeLoop {
  public:
-  TimeLoop(const Description& description, const Series& series, Propagator& propagator,
-           RunOutput& output, Console& console)
-      : description_(description),
-        series_(series),
-        propagator_(propagator),
-        output_(output),
-        console_(console),
-        watch_(description, series) {}
+  /// Between frames, the spectra are looked at every `steps_between_looks`.
+  TimeLoop(const Description& description, const Series& series, Stepper& stepper, Health& health,
+           RunOutput& output, Console& console, Step steps_between_looks);
 
-  /// Throws a RunError if the state stops being finite. The output then holds all before that.
-  void run();
+  /// Closes the output however it ends. Throws a RunError if the state stops being finite.
+  Ending run(const StopRequest& stop);
 
-  [[nodiscard]] const Statistics& statistics() const { return statistics_; }
+  [[nodiscard]] const Speed& speed() const { return speed_; }
+  [[nodiscard]] Progress progress() const;
 
  private:
-  void advance_to(Step pause);
+  Ending step_to_an_ending(const StopRequest& stop);
+  void close_output(Ending ending);
+  void take_batch();
   void record(const std::vector<Sums>& sums);
-  void show_progress();
-  void take_frame();
+  void look(bool is_frame);
   void take_snapshot();
-  [[nodiscard]] Step next_snapshot() const;
-  [[noreturn]] void fail_at(Step step) const;
+  void keep_results_safe();
+  void show_progress();
+  void give_warnings();
+
+  CellSums project();
+  void require_finite_state();
+  [[noreturn]] void fail_at(Step step);
+
+  [[nodiscard]] double time() const { return timeline_.time(stepper_.step()); }
+  [[nodiscard]] Remarks remarks() const { return {console_.warnings(), speed_.seconds_per_step()}; }
 
   const Description& description_;
+  const Timeline& timeline_;
   const Series& series_;
-  Propagator& propagator_;
+  Stepper& stepper_;
+  Health& health_;
   RunOutput& output_;
   Console& console_;
+  Step steps_between_looks_;
 
-  SeriesWatch watch_;
-  Stopwatch stopwatch_;
-  Statistics statistics_;
-  Step last_finite_step_ = 0;
+  Stopwatch since_start_;
+  Stopwatch since_checkpoint_;
+  Speed speed_;
+  Step last_finite_step_;
 };
 
 }  // namespace wigner

@@ -43,6 +43,12 @@ AtomicFile::AtomicFile(std::filesystem::path destination)
 
 AtomicFile::~AtomicFile() { ::unlink(temporary_.c_str()); }
 
+void AtomicFile::copy_from(const std::filesystem::path& source) {
+  std::error_code error;
+  std::filesystem::copy_file(source, temporary_, error);
+  if (error) fail(destination_, error.value());
+}
+
 void AtomicFile::publish() {
   if (const int error = flush_to_disk(temporary_)) fail(destination_, error);
   if (::rename(temporary_.c_str(), destination_.c_str()) != 0) fail(destination_, errno);

@@ -17,6 +17,9 @@ class AtomicFile {
   [[nodiscard]] const std::filesystem::path& destination() const { return destination_; }
   [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
 
+  /// Makes the temporary file a copy of another.
+  void copy_from(const std::filesystem::path& source);
+
   /// Flushes the temporary file, which must be closed, to the disk and gives it its final name.
   void publish();
 

@@ -99,7 +99,10 @@ struct Output {
   double projection_interval = 1;
   std::optional<double> snapshot_interval;
   bool snapshots = true;
+  std::optional<double> checkpoint_minutes;  ///< Empty for a run that takes none, not even to stop.
 };
+
+enum class HealthAction : std::uint8_t { warn, stop };
 
 enum class PropagatorKind : std::uint8_t { fused, cufft, cpu };
 
@@ -127,7 +130,13 @@ struct Description {
   int order = 2;  ///< Of the splitting.
   Observables observables;
   Output output;
+  HealthAction health_action = HealthAction::warn;
   Compute compute;
+
+  [[nodiscard]] bool conserves_energy() const {
+    const VariableSet used = hamiltonian.kinetic.variables() | hamiltonian.potential.variables();
+    return !used.contains(Variable::time) && environment.is_reversible();
+  }
 };
 
 }  // namespace wigner

@@ -172,7 +172,7 @@ class Terms {
 Scheme real_time(const Description& description) {
   const Terms terms(description);
   const auto [kicks, drifts, nodes] = splitting_of(description.order);
-  const double dt = description.timeline.step_size();
+  const double dt = description.timeline.step_size;
   Scheme scheme{description.timeline, terms.kick(kicks.front() * dt, 0), {}};
   std::vector<Stage>& inner = scheme.inner;
 
@@ -203,7 +203,7 @@ Scheme imaginary_time(const Expression& kinetic, const Expression& potential, co
                       double hbar, const Timeline& timeline) {
   const auto cooling = [&](const Expression& energy, AxisRange axes, AxisRange spectral,
                            double fraction) {
-    const Expression beta = Expression::parameter("duration", fraction * timeline.step_size());
+    const Expression beta = Expression::parameter("duration", fraction * timeline.step_size);
     return Multiply{
         .spectral = spectral,
         .phase = 0,

@@ -43,6 +43,11 @@ double AxisGrid::highest_wave() const {
   return conjugate_max.value_or(std::numbers::pi / spacing());
 }
 
+Index AxisGrid::last_mode() const {
+  const double modes_in_window = highest_wave() * (max - min) / (2 * std::numbers::pi);
+  return std::min((points - 1) / 2, static_cast<Index>(modes_in_window));
+}
+
 std::span<const Freedom> Grid::freedoms() const {
   return std::span(all_freedoms).first(has(Axis::y) ? 2 : 1);
 }

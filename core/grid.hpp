@@ -40,6 +40,9 @@ struct AxisGrid {
 
   /// The edge of the Fourier window: `conjugate_max`, or else pi/spacing.
   [[nodiscard]] double highest_wave() const;
+
+  /// The number of the highest mode in that window, the Nyquist mode aside.
+  [[nodiscard]] Index last_mode() const;
 };
 
 /// With one degree of freedom, y and p_y keep their defaults: the one point 0, with a spacing of 1.

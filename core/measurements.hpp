@@ -43,6 +43,13 @@ inline std::vector<std::array<Axis, 2>> projections_on(const Grid& grid) {
   return {{Axis::x, Axis::p_x}};
 }
 
+/// Those of them that have this axis.
+inline std::vector<std::array<Axis, 2>> projections_with(Axis axis, const Grid& grid) {
+  std::vector<std::array<Axis, 2>> projections = projections_on(grid);
+  std::erase_if(projections, [&](const auto& axes) { return axes[0] != axis && axes[1] != axis; });
+  return projections;
+}
+
 /// The size of the projections at one time.
 inline double frame_bytes(const Grid& grid) {
   Index cells = 0;
@@ -72,6 +79,14 @@ struct Quantity {
 struct Records {
   std::vector<double> times;
   std::vector<std::vector<double>> values;  ///< For each quantity; time is the slowest index.
+
+  void append(const Records& later) {
+    times.insert(times.end(), later.times.begin(), later.times.end());
+    values.resize(later.values.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      values[i].insert(values[i].end(), later.values[i].begin(), later.values[i].end());
+    }
+  }
 };
 
 }  // namespace wigner

@@ -52,6 +52,10 @@ std::string format_duration(double seconds) {
   return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
 }
 
+std::string format_count(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string format_list(const std::vector<std::string>& items, std::string_view conjunction) {
   std::string text;
   for (std::size_t i = 0; i < items.size(); ++i) {

@@ -2,6 +2,7 @@
 
 // Pieces of messages.
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +15,9 @@ std::string format_bytes(double bytes);
 
 /// "6.31 ms", "42 s", "3 min 05 s", "2 h 10 min"
 std::string format_duration(double seconds);
+
+/// "1 frame", "2 frames"
+std::string format_count(std::int64_t count, std::string_view noun);
 
 /// "a, b and c", with `conjunction` for "and".
 std::string format_list(const std::vector<std::string>& items, std::string_view conjunction);

@@ -8,19 +8,36 @@ using Step = std::int64_t;
 
 inline constexpr Step most_steps = 1'000'000'000;
 
-/// Equal steps from 0 to `end`. Step n is the whole-step state at time(n).
+/// Steps up to `end`. Step n is the whole-step state at time(n).
+///
+/// A run takes equal steps from 0. One that is given another end keeps their size, so its last step
+/// may be shorter. After such a step the equal ones start anew, at the step `first`.
 struct Timeline {
   double end = 1;
   Step steps = 1;
+  double step_size = end / static_cast<double>(steps);
+  Step first = 0;
+  double start = 0;  ///< The time of `first`.
 
   /// The fewest equal steps that exceed `largest_step` by no more than a part in 10^9.
   static Timeline covering(double end, double largest_step);
 
-  [[nodiscard]] double step_size() const { return end / static_cast<double>(steps); }
   [[nodiscard]] double time(Step step) const;
 
   /// The first step after `step` that is the nearest to a multiple of `interval`, or else the last.
   [[nodiscard]] Step next_multiple(double interval, Step step) const;
+
+  /// How many steps `next_multiple` gives from 0 on, or up to one more.
+  [[nodiscard]] Step multiples_of(double interval) const;
+
+  /// Where the steps of `step_size` end: `steps`, or one before.
+  [[nodiscard]] Step last_equal_step() const;
+
+  /// The last step, with a size of its own.
+  [[nodiscard]] Timeline last_step_alone() const;
+
+  /// For a run that has reached `step`, and is now to end at a time after that.
+  [[nodiscard]] Timeline continued(Step step, double new_end) const;
 };
 
 /// How nearly a step must divide the duration to be taken as it is, as a fraction of the step.

@@ -160,7 +160,7 @@ void build(const Equilibrium& equilibrium, const Context& context, State& state,
       require_rising(potential, equilibrium.thermal_energy, grid);
     }
     context.refuse(fmt::format("the {} state outgrows the box", is_ground ? "ground" : "thermal"),
-                   gross.messages());
+                   gross.warnings());
   }
   Misfit misfit = find_misfit(sums, grid, cooling_tolerance);
   const double purity = purity_of(sums, grid, context.hamiltonian.hbar);
@@ -173,10 +173,10 @@ void build(const Equilibrium& equilibrium, const Context& context, State& state,
                                "out a ground state: the purity stays at {:.3g}. Tilt {} to favour "
                                "one well, or start from a warm thermal state or a wavefunction",
                                purity, potential.key),
-                   misfit.messages());
+                   misfit.warnings());
   }
 
-  const std::vector<std::string> misfits = misfit.messages();
+  const std::vector<Warning> misfits = misfit.warnings();
   context.warn(misfits);
   if (cooling.error > cooling_tolerance) {
     context.warn(

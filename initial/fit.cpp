@@ -66,12 +66,6 @@ class Lines {
   std::vector<std::complex<double>> spectra_;
 };
 
-std::vector<std::array<Axis, 2>> projections_with(Axis axis, const Grid& grid) {
-  std::vector<std::array<Axis, 2>> projections = projections_on(grid);
-  std::erase_if(projections, [&](const auto& axes) { return axes[0] != axis && axes[1] != axis; });
-  return projections;
-}
-
 /// The greatest heights in any projection, as fractions of their peaks.
 struct Outline {
   double first_point = 0;
@@ -81,13 +75,11 @@ struct Outline {
 
 Outline outline_along(Axis axis, const CellSums& sums, const Grid& grid) {
   const auto& [min, max, n, window] = grid[axis];
-  const double modes_in_window = grid[axis].highest_wave() * (max - min) / (2 * std::numbers::pi);
-  const Index last_mode = std::min((n - 1) / 2, static_cast<Index>(modes_in_window));
   Outline outline;
   for (const auto& axes : projections_with(axis, grid)) {
     const Lines lines(sums, axes, axis, grid);
-    const double tail =
-        std::max(lines.size_of_mode(last_mode), window ? 0 : lines.size_of_mode(n / 2));
+    const double tail = std::max(lines.size_of_mode(grid[axis].last_mode()),
+                                 window ? 0 : lines.size_of_mode(n / 2));
     outline = {std::max(outline.first_point, lines.height_at_point(0)),
                std::max(outline.last_point, lines.height_at_point(n - 1)),
                std::max(outline.last_mode, tail / lines.size_of_mode(0))};
@@ -118,33 +110,37 @@ bool Misfit::lacks_box() const {
   return std::ranges::any_of(all_axes, [&](Axis axis) { return lacks_box(axis); });
 }
 
-std::vector<std::string> Misfit::messages() const {
-  std::vector<std::string> texts;
+std::vector<Warning> Misfit::warnings() const {
+  std::vector<Warning> warnings;
   for (const Axis axis : grid_.axes()) {
     const AxisGrid& grid = grid_[axis];
     if (const auto& box = box_[axis]) {
-      texts.push_back(
-          fmt::format("the box cuts off the initial state on {0}; widen grid.{0} to "
-                      "about min = {1:.3g}, max = {2:.3g}",
-                      name_of(axis), box->first, box->second));
+      warnings.push_back(
+          {small_box(axis),
+           fmt::format("the box cuts off the initial state on {0}; widen grid.{0} to "
+                       "about min = {1:.3g}, max = {2:.3g}",
+                       name_of(axis), box->first, box->second)});
     }
     const std::optional<double>& wave = wave_[axis];
     if (!wave) continue;
     const double spacing = std::numbers::pi / *wave;
     const double points = std::ceil((grid.max - grid.min) / spacing);
     if (grid.conjugate_max) {
-      texts.push_back(
-          fmt::format("the Fourier window of {0} is too narrow for the initial state; raise "
-                      "grid.{0}.conjugate_max to about {1:.3g}, with at least {2:.5g} points",
-                      name_of(axis), *wave, points));
+      warnings.push_back(
+          {few_points(axis),
+           fmt::format("the Fourier window of {0} is too narrow for the initial state; raise "
+                       "grid.{0}.conjugate_max to about {1:.3g}, with at least {2:.5g} points",
+                       name_of(axis), *wave, points)});
     } else {
-      texts.push_back(fmt::format(
-          "the spacing {1:.3g} of {0} is too coarse for the initial state, which needs about "
-          "{2:.3g}; raise grid.{0}.points to about {3:.5g}, or narrow grid.{0}",
-          name_of(axis), grid.spacing(), spacing, points));
+      warnings.push_back(
+          {few_points(axis),
+           fmt::format(
+               "the spacing {1:.3g} of {0} is too coarse for the initial state, which needs about "
+               "{2:.3g}; raise grid.{0}.points to about {3:.5g}, or narrow grid.{0}",
+               name_of(axis), grid.spacing(), spacing, points)});
     }
   }
-  return texts;
+  return warnings;
 }
 
 double Marginal::mean() const {

@@ -3,9 +3,9 @@
 // Whether a grid holds a state, and what to change if it does not.
 
 #include <optional>
-#include <string>
 #include <vector>
 
+#include "core/findings.hpp"
 #include "core/measurements.hpp"
 #include "propagators/state.hpp"
 
@@ -28,7 +28,7 @@ class Misfit {
   [[nodiscard]] bool fails(Axis axis) const { return lacks_box(axis) || wave_[axis].has_value(); }
 
   /// One for each need, with the remedy.
-  [[nodiscard]] std::vector<std::string> messages() const;
+  [[nodiscard]] std::vector<Warning> warnings() const;
 
  private:
   Grid grid_;

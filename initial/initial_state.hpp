@@ -5,13 +5,14 @@
 #include <string>
 
 #include "core/description.hpp"
+#include "core/findings.hpp"
 #include "propagators/propagator.hpp"
 
 namespace wigner {
 
 /// Where the making of a state reports to.
 struct Listener {
-  std::function<void(const std::string& text)> warning;
+  std::function<void(Warning warning)> warning;
   std::function<void(double done, const std::string& status)> progress;
 };
 

@@ -21,17 +21,18 @@ struct Context {
     return fmt::format("{}.{}", table, name);
   }
 
-  void warn(const std::string& text) const {
-    listener.warning(table == "initial" ? text : fmt::format("{}: {}", table, text));
+  void warn(const std::string& text, std::string cause = "initial state") const {
+    listener.warning(
+        {std::move(cause), table == "initial" ? text : fmt::format("{}: {}", table, text)});
   }
 
-  void warn(const std::vector<std::string>& texts) const {
-    for (const std::string& text : texts) warn(text);
+  void warn(const std::vector<Warning>& warnings) const {
+    for (const auto& [cause, text] : warnings) warn(text, cause);
   }
 
   /// Blames the state as a whole, with each cause on a line of its own.
-  [[noreturn]] void refuse(std::string message, const std::vector<std::string>& causes) const {
-    for (const std::string& cause : causes) message += "\n    " + cause;
+  [[noreturn]] void refuse(std::string message, const std::vector<Warning>& causes) const {
+    for (const Warning& cause : causes) message += "\n    " + cause.text;
     throw KeyError(table, message);
   }
 };

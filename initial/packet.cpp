@@ -109,11 +109,11 @@ void check_uncertainty(const Packet& packet, const Context& context) {
         std::pow(packet.sigma[p] / uncertainty_margin, 2) - std::pow(least_width[index], 2);
     if (excess[index] >= 0) continue;
     is_broken = true;
-    context.warn(
-        fmt::format("{0}: the widths of {1} and {2} multiply to {3:.4g}, below hbar/2; "
-                    "raise {4}.{2} to {5:.4g} or leave it out",
-                    verdict, name_of(q), name_of(p), packet.sigma[q] * packet.sigma[p],
-                    context.key("sigma"), least_width[index]));
+    context.warn(fmt::format("{0}: the widths of {1} and {2} multiply to {3:.4g}, below hbar/2; "
+                             "raise {4}.{2} to {5:.4g} or leave it out",
+                             verdict, name_of(q), name_of(p), packet.sigma[q] * packet.sigma[p],
+                             context.key("sigma"), least_width[index]),
+                 impossible_state);
   }
   const double commutator = hbar * std::abs(context.hamiltonian.field) / 2;
   if (is_broken || std::sqrt(excess[0]) * std::sqrt(excess[1]) >= commutator) return;
@@ -121,13 +121,14 @@ void check_uncertainty(const Packet& packet, const Context& context) {
       fmt::format("{0}: in a field [p_x, p_y] = i hbar B; raise {1}.p_x to {2:.4g} and "
                   "{1}.p_y to {3:.4g}, or leave both out",
                   verdict, context.key("sigma"), std::hypot(least_width[0], std::sqrt(commutator)),
-                  std::hypot(least_width[1], std::sqrt(commutator))));
+                  std::hypot(least_width[1], std::sqrt(commutator))),
+      impossible_state);
 }
 
 }  // namespace
 
 void check(const Packet& packet, const Context& context) {
-  const std::vector<std::string> misfits = misfit_of(packet, context).messages();
+  const std::vector<Warning> misfits = misfit_of(packet, context).warnings();
   for (const Freedom& freedom : context.grid.freedoms()) {
     const double weight = weight_on_grid(factor_of(packet, freedom), freedom, context.grid);
     if (weight >= 1 / largest_misfit && weight <= largest_misfit) continue;
@@ -152,7 +153,7 @@ void build(const Packet& packet, const Context& context, State& state) {
   state.fill(w);
   const double total = state.project().total;
   if (!(total > 0)) {
-    context.refuse("the grid misses the initial state", misfit_of(packet, context).messages());
+    context.refuse("the grid misses the initial state", misfit_of(packet, context).warnings());
   }
   normalise(state, total);
 }

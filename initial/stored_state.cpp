@@ -200,9 +200,9 @@ void build(const StoredState& stored, const Context& context, State& state) {
   constexpr double least_share = 0.1;
   const bool is_missed = sums.total * context.grid.cell_volume() < least_share * content.norm;
   Misfit misfit = is_missed ? Misfit(context.grid) : find_misfit(sums, context.grid);
-  if (misfit.messages().empty()) check_losses(content, sums, reader.grid(), context.grid, misfit);
-  if (is_missed) context.refuse("the grid misses the stored state", misfit.messages());
-  context.warn(misfit.messages());
+  if (misfit.warnings().empty()) check_losses(content, sums, reader.grid(), context.grid, misfit);
+  if (is_missed) context.refuse("the grid misses the stored state", misfit.warnings());
+  context.warn(misfit.warnings());
   normalise(state, sums.total);
 }
 

@@ -150,7 +150,7 @@ void check(const Wavefunction& wavefunction, const Context& context) {
     needs_box_for(momentum, p, misfit);
     context.refuse(fmt::format("psi has the mean momentum {} = {:.4g}, which lies outside the box",
                                name_of(p), momentum.mean),
-                   misfit.messages());
+                   misfit.warnings());
   }
 }
 
@@ -170,12 +170,14 @@ void build(const Wavefunction& wavefunction, const Context& context, State& stat
   Misfit misfit = find_misfit(sums, grid);
   check_positions(psi, context, misfit);
   check_momenta(psi, sums, context, misfit);
-  const std::vector<std::string> misfits = misfit.messages();
+  const std::vector<Warning> misfits = misfit.warnings();
   context.warn(misfits);
   const double purity = purity_of(sums, grid, hbar);
   if (misfits.empty() && std::abs(purity - 1) > noticeable_height) {
-    context.warn(fmt::format(
-        "on this grid psi has the purity {:.6g}, and not 1; add points on every axis", purity));
+    context.warn(
+        fmt::format("on this grid psi has the purity {:.6g}, and not 1; add points on every axis",
+                    purity),
+        impossible_state);
   }
 }
 

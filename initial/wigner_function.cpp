@@ -37,17 +37,17 @@ void build(const WignerFunction& function, const Context& context, State& state)
     state.fill(substitute(function.w, {{coordinate(axis), coordinate(axis) + offset}}));
     check_aliasing(axis, unscaled, state.project(), cells_moved, grid, misfit);
   }
-  context.warn(misfit.messages());
+  context.warn(misfit.warnings());
 
   state.fill(function.w);
   normalise(state, unscaled.total);
   const CellSums sums = state.project();
   const double purity = purity_of(sums, grid, context.hamiltonian.hbar);
   if (context.hamiltonian.dynamics == Dynamics::quantum && purity > 1 + 1e-3) {
-    context.warn(
-        fmt::format("the initial state has the purity {:.4g}, so it is no quantum state; "
-                    "widen {}, or check hamiltonian.hbar",
-                    purity, context.key("w")));
+    context.warn(fmt::format("the initial state has the purity {:.4g}, so it is no quantum state; "
+                             "widen {}, or check hamiltonian.hbar",
+                             purity, context.key("w")),
+                 impossible_state);
   }
 }
 

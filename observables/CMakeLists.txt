@@ -1,5 +1,8 @@
 add_library(wigner_observables STATIC
+  edges.cpp
   frames.cpp
+  grid_watch.cpp
+  health.cpp
   multiplied_out.cpp
   sampling.cpp
   series.cpp

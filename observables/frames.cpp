@@ -5,6 +5,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "observables/edges.hpp"
+
 namespace wigner {
 
 std::vector<Quantity> frame_quantities(const Grid& grid) {
@@ -20,10 +22,22 @@ std::vector<Quantity> frame_quantities(const Grid& grid) {
                           fmt::format("purity of the reduced state of {}", name_of(q)),
                           {}});
   }
+  for (const Axis axis : grid.axes()) {
+    quantities.push_back({edge_weight_name(axis),
+                          fmt::format("share of the weight at the edges of {}", name_of(axis)),
+                          {}});
+  }
+  for (const Axis axis : grid.axes()) {
+    quantities.push_back({spectral_tail_name(axis),
+                          fmt::format("relative size of the highest mode along {}", name_of(axis)),
+                          {}});
+  }
   return quantities;
 }
 
-Records interpret_frame(CellSums sums, double time, const Grid& grid, double hbar) {
+Records interpret_frame(CellSums sums, const PerAxis<double>& spectral_tails, double time,
+                        const Grid& grid, double hbar) {
+  const PerAxis<double> at_the_edges = edge_weights(sums, grid);
   const double norm = sums.total * grid.cell_volume();
   for (const auto& [first, second] : projections_on(grid)) {
     const double summed_area =
@@ -46,6 +60,8 @@ Records interpret_frame(CellSums sums, double time, const Grid& grid, double hba
   }
   frame.values.push_back({sums.negative / sums.total});
   for (const Freedom& freedom : grid.freedoms()) frame.values.push_back({purities[freedom.index]});
+  for (const Axis axis : grid.axes()) frame.values.push_back({at_the_edges[axis]});
+  for (const Axis axis : grid.axes()) frame.values.push_back({spectral_tails[axis]});
   return frame;
 }
 

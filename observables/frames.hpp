@@ -11,6 +11,7 @@ namespace wigner {
 std::vector<Quantity> frame_quantities(const Grid& grid);
 
 /// One record of them.
-Records interpret_frame(CellSums sums, double time, const Grid& grid, double hbar);
+Records interpret_frame(CellSums sums, const PerAxis<double>& spectral_tails, double time,
+                        const Grid& grid, double hbar);
 
 }  // namespace wigner

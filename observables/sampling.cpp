@@ -151,7 +151,7 @@ void require_finite_hamiltonian(const Description& description, Step step) {
     require_finite(potential_of(h), description, end);
   }
   require_finite_on_grid(h.kinetic, kinetic_of(h).key, "K", description.grid, start);
-  require_finite(kinetic_of(h), description, start + description.timeline.step_size() / 2);
+  require_finite(kinetic_of(h), description, start + description.timeline.step_size / 2);
 }
 
 void require_valid_samples(const Description& description) {

@@ -13,8 +13,6 @@
 namespace wigner {
 namespace {
 
-constexpr std::size_t norm_probe = 0;
-
 /// Names that result files use for other things, or that are set aside for them.
 bool is_reserved(std::string_view name, const Grid& grid) {
   const std::vector<Quantity> of_frames = frame_quantities(grid);
@@ -27,6 +25,7 @@ bool is_reserved(std::string_view name, const Grid& grid) {
 
 Series::Series(const Description& description)
     : timeline_(description.timeline),
+      every_(description.observables.every),
       planck_volume_(planck_volume(description.grid, description.hamiltonian.hbar)) {
   const Grid& grid = description.grid;
   const Expression& kinetic = description.hamiltonian.kinetic;
@@ -82,6 +81,7 @@ std::size_t Series::position_of(std::string_view name) const {
 Records Series::interpret(std::span<const Sums> sums) const {
   Records records{.times = {}, .values = std::vector<std::vector<double>>(quantities_.size())};
   for (const auto& [step, integrals, square] : sums) {
+    if (step % every_ != 0 && step != timeline_.steps) continue;
     const double norm = integrals[norm_probe];
     records.times.push_back(timeline_.time(step));
     for (std::size_t probe = 0; probe < probes_.size(); ++probe) {

@@ -9,6 +9,9 @@
 
 namespace wigner {
 
+/// The position of the integral of W among the probes.
+inline constexpr std::size_t norm_probe = 0;
+
 /// The quantities of observables.h5: which sums they need, and how they follow from them.
 class Series {
  public:
@@ -21,12 +24,14 @@ class Series {
   /// The position of a quantity in `quantities`, and in the values of a record.
   [[nodiscard]] std::size_t position_of(std::string_view name) const;
 
+  /// Of the sums at those steps that `observables.every` asks for.
   [[nodiscard]] Records interpret(std::span<const Sums> sums) const;
 
  private:
   void add(std::string name, std::string long_name, Expression weight, bool divided_by_norm = true);
 
   Timeline timeline_;
+  Step every_;
   double planck_volume_;
   std::vector<Quantity> quantities_;  ///< One for each probe, then the purity.
   Probes probes_;

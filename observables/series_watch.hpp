@@ -1,29 +1,46 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
+#include "core/findings.hpp"
 #include "observables/series.hpp"
 
 namespace wigner {
 
-/// Looks at the series as they come, and warns once of each thing that makes them doubtful.
+/// The cause of the warning that absorption has left too little to tell anything by.
+inline constexpr const char* norm_is_spent = "norm";
+
+/// How far a series has moved from its first value.
+struct Drift {
+  Drift(const std::string& series, const Findings& findings);
+
+  double first;
+  double last;
+  double largest;  ///< Of |value - first|.
+};
+
+/// Looks at the series as they come, for what makes them doubtful.
 class SeriesWatch {
  public:
   SeriesWatch(const Description& description, const Series& series);
 
-  std::vector<std::string> inspect(const Records& records);
+  void observe(const Records& records, Findings& findings) const;
+
+  // All that the tallies show, also if it has been said before.
+
+  [[nodiscard]] std::vector<Warning> warnings(const Findings& findings) const;
+
+  /// Those that a failing grid would explain.
+  [[nodiscard]] std::vector<Warning> symptoms(const Findings& findings) const;
 
  private:
-  struct Rule {
-    std::size_t quantity;
-    std::function<bool(double value)> is_broken;
-    std::function<std::string(double time)> warning;
-    bool explains_the_rest = false;  ///< Once it is broken, the rules after it say nothing new.
-  };
+  void observe_energy(const Records& records, Findings& findings) const;
+  [[nodiscard]] std::string energy_remedy() const;
 
-  std::vector<Rule> rules_;  ///< Those that have held so far.
+  const Description& description_;
+  const Series& series_;
+  double least_kinetic_energy_;
 };
 
 }  // namespace wigner

@@ -23,7 +23,7 @@ constexpr double uncertainty_margin = 0.99;
 /// Friction leads the momentum to the width sqrt(Dp/gamma), about 0. The box must hold that, and on
 /// a grid that cannot resolve it the rescaling has modes that grow.
 void check_momentum_axis(const Description& description, const Freedom& freedom,
-                         std::vector<std::string>& warnings) {
+                         std::vector<Warning>& warnings) {
   const Axis p = freedom.momentum;
   const AxisGrid& grid = description.grid[p];
   const double gamma = description.environment.friction[freedom.index];
@@ -32,11 +32,14 @@ void check_momentum_axis(const Description& description, const Freedom& freedom,
   const double resolved = width * std::numbers::pi / grid.spacing();
   if (resolved < needed_widths) {
     const double points = std::ceil(static_cast<double>(grid.points) * ample_widths / resolved);
-    warnings.push_back(fmt::format(
-        "friction narrows {} towards a width of {:.3g}, which the spacing {:.3g} cannot resolve, "
-        "so a long run goes wrong; raise environment.temperature{}",
-        name_of(p), width, grid.spacing(),
-        width == 0 ? "" : fmt::format(", or grid.{}.points to about {:.5g}", name_of(p), points)));
+    warnings.push_back(
+        {few_points(p), fmt::format("friction narrows {} towards a width of {:.3g}, which the "
+                                    "spacing {:.3g} cannot resolve, "
+                                    "so a long run goes wrong; raise environment.temperature{}",
+                                    name_of(p), width, grid.spacing(),
+                                    width == 0 ? ""
+                                               : fmt::format(", or grid.{}.points to about {:.5g}",
+                                                             name_of(p), points))});
   }
 
   // In a trap half of the heat goes into V, so the variance nears its end at the rate gamma.
@@ -44,18 +47,20 @@ void check_momentum_axis(const Description& description, const Freedom& freedom,
   const double reached = width * std::sqrt(1 - decay);
   const double room = decay < 0.5 ? std::min(-grid.min, grid.max) : (grid.max - grid.min) / 2;
   if (needed_widths * reached > room) {
-    warnings.push_back(fmt::format(
-        "the bath leads {0} to a width of {1:.3g} or more, which the box cannot hold; widen "
-        "grid.{0} to at least min = {2:.3g}, max = {3:.3g}",
-        name_of(p), reached, std::min(grid.min, -ample_widths * reached),
-        std::max(grid.max, ample_widths * reached)));
+    warnings.push_back(
+        {small_box(p),
+         fmt::format(
+             "the bath leads {0} to a width of {1:.3g} or more, which the box cannot hold; widen "
+             "grid.{0} to at least min = {2:.3g}, max = {3:.3g}",
+             name_of(p), reached, std::min(grid.min, -ample_widths * reached),
+             std::max(grid.max, ample_widths * reached))});
   }
 }
 
 /// A Gibbs state with the widths sq and sp is heated at the relative rate Dx/sq^2 + Dp/sp^2, and
 /// cooled at the rate gamma. If cooling still wins where sq sp = hbar/2, it ends below that.
 void check_uncertainty(const Description& description, const Freedom& freedom,
-                       std::vector<std::string>& warnings) {
+                       std::vector<Warning>& warnings) {
   const Axis q = freedom.position;
   const Axis p = freedom.momentum;
   const Hamiltonian& h = description.hamiltonian;
@@ -81,17 +86,20 @@ void check_uncertainty(const Description& description, const Freedom& freedom,
       bath.diffusion[q] / std::pow(width_of_q(beta), 2) + bath.diffusion[p] / momentum_variance;
   const double gamma = bath.friction[freedom.index];
   if (heating >= uncertainty_margin * gamma) return;
-  warnings.push_back(fmt::format(
-      "friction on {} has too little diffusion: its steady state breaks the uncertainty relation, "
-      "and is no quantum state; raise environment.temperature until Dp is at least {:.3g}, from "
-      "{:.3g}",
-      name_of(q), bath.diffusion[p] + (gamma - heating) * momentum_variance, bath.diffusion[p]));
+  warnings.push_back(
+      {"bath", fmt::format("friction on {} has too little diffusion: its steady state breaks the "
+                           "uncertainty relation, "
+                           "and is no quantum state; raise environment.temperature until Dp is at "
+                           "least {:.3g}, from "
+                           "{:.3g}",
+                           name_of(q), bath.diffusion[p] + (gamma - heating) * momentum_variance,
+                           bath.diffusion[p])});
 }
 
 }  // namespace
 
-std::vector<std::string> check_steady_state(const Description& description) {
-  std::vector<std::string> warnings;
+std::vector<Warning> check_steady_state(const Description& description) {
+  std::vector<Warning> warnings;
   for (const Freedom& freedom : description.grid.freedoms()) {
     if (description.environment.friction[freedom.index] == 0) continue;
     check_momentum_axis(description, freedom, warnings);

@@ -1,11 +1,18 @@
 add_library(wigner_outputs STATIC
   background_writer.cpp
+  checkpoint.cpp
+  checksum.cpp
+  directory_lock.cpp
   hdf5_file.cpp
   hdf5_library.cpp
+  hdf5_reader.cpp
   piece_pool.cpp
+  queued_file.cpp
   result_file.cpp
   run_directory.cpp
   run_output.cpp
-  snapshot_reader.cpp)
+  snapshot_reader.cpp
+  state_writer.cpp)
+target_include_directories(wigner_outputs SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
 target_link_libraries(wigner_outputs PUBLIC wigner_core Threads::Threads
                                      PRIVATE hdf5::hdf5 hdf5::hdf5_hl)

@@ -30,9 +30,9 @@ void BackgroundWriter::wait_until_idle() {
   changed_.wait(lock, [&] { return jobs_.empty(); });
 }
 
-bool BackgroundWriter::has_error() {
+bool BackgroundWriter::has_failed() {
   const std::lock_guard lock(mutex_);
-  return error_ != nullptr;
+  return has_failed_;
 }
 
 void BackgroundWriter::rethrow_error() {
@@ -55,6 +55,7 @@ void BackgroundWriter::work() {
     }
     lock.lock();
     if (!error_) error_ = error;
+    has_failed_ = has_failed_ || error != nullptr;
     queued_bytes_ -= job.bytes;
     jobs_.pop_front();
     changed_.notify_all();

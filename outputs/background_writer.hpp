@@ -9,8 +9,8 @@
 
 namespace wigner {
 
-/// Runs jobs in order on one thread. All calls of HDF5 go through it, so the library need not be
-/// thread-safe, and stepping goes on while the disk works.
+/// Runs jobs in order on one thread. While it lives, all calls of HDF5 go through it, so the
+/// library need not be thread-safe, and stepping goes on while the disk works.
 class BackgroundWriter {
  public:
   BackgroundWriter();
@@ -26,7 +26,8 @@ class BackgroundWriter {
 
   void wait_until_idle();
 
-  [[nodiscard]] bool has_error();
+  /// Whether any job has ever had an error.
+  [[nodiscard]] bool has_failed();
 
   /// Throws the first error that a job has had since the last call. Later jobs still run.
   void rethrow_error();
@@ -44,6 +45,7 @@ class BackgroundWriter {
   std::deque<Job> jobs_;  ///< The front one stays while it runs.
   std::size_t queued_bytes_ = 0;
   std::exception_ptr error_;
+  bool has_failed_ = false;
   bool closing_ = false;
   std::thread thread_;
 };

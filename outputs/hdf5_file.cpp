@@ -52,15 +52,29 @@ Hdf5File::Hdf5File(std::filesystem::path path) : atomic_file_(std::move(path)) {
   check(H5Pset_attr_creation_order(creation, in_order));
   check(H5Pset_obj_track_times(creation, false));
 
-  const Handle access(check(H5Pcreate(H5P_FILE_ACCESS)), H5Pclose);
-  check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-  // Nobody else knows the temporary name, and some cluster file systems refuse locks.
-  check(H5Pset_file_locking(access, false, true));
-
   const char* const name = atomic_file_.temporary().c_str();
   file_ =
-      std::make_unique<Handle>(check(H5Fcreate(name, H5F_ACC_EXCL, creation, access)), H5Fclose);
+      std::make_unique<Handle>(check(H5Fcreate(name, H5F_ACC_EXCL, creation, access())), H5Fclose);
 }
+
+Hdf5File::Hdf5File(std::filesystem::path path, const std::filesystem::path& original)
+    : atomic_file_(std::move(path)) {
+  atomic_file_.copy_from(original);
+  const char* const name = atomic_file_.temporary().c_str();
+  file_ = std::make_unique<Handle>(check(H5Fopen(name, H5F_ACC_RDWR, access())), H5Fclose);
+}
+
+Handle Hdf5File::access() const {
+  Handle properties(check(H5Pcreate(H5P_FILE_ACCESS)), H5Pclose);
+  check(H5Pset_libver_bounds(properties, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  // Nobody else knows the temporary name, and some cluster file systems refuse locks.
+  check(H5Pset_file_locking(properties, false, true));
+  return properties;
+}
+
+void Hdf5File::flush() { check(H5Fflush(*file_, H5F_SCOPE_LOCAL)); }
+
+Hdf5File Hdf5File::copy() const { return {atomic_file_.destination(), atomic_file_.temporary()}; }
 
 Hdf5File::~Hdf5File() = default;
 
@@ -163,24 +177,15 @@ Hdf5File::Dataset Hdf5File::add_variable(const std::string& name, const std::str
 void Hdf5File::write(Dataset dataset, const std::vector<Index>& start,
                      std::span<const double> values) {
   const auto& [handle, shape] = array(dataset);
-  std::vector<hsize_t> block(shape.begin(), shape.end());
-  hsize_t length = values.size();
-  for (std::size_t i = start.size(); i < shape.size(); ++i) length /= block[i];
-  std::fill_n(block.begin(), start.size(), 1);
-  block[start.size() - 1] = length;
-  std::vector<hsize_t> offset(start.begin(), start.end());
-  offset.resize(shape.size());
-
+  const hdf5::Block block(shape, start, values.size());
   if (shape.front() == unlimited) {
     std::vector<hsize_t> grown(shape.begin(), shape.end());
-    grown.front() = offset.front() + block.front();
+    grown.front() = block.offset.front() + block.size.front();
     check(H5Dset_extent(handle, grown.data()));
   }
   const Handle in_file(check(H5Dget_space(handle)), H5Sclose);
-  check(
-      H5Sselect_hyperslab(in_file, H5S_SELECT_SET, offset.data(), nullptr, block.data(), nullptr));
-  const Handle in_memory(
-      check(H5Screate_simple(static_cast<int>(block.size()), block.data(), nullptr)), H5Sclose);
+  check(block.select_in(in_file));
+  const Handle in_memory(check(block.make_space()), H5Sclose);
   check(H5Dwrite(handle, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, values.data()));
 }
 

@@ -52,10 +52,19 @@ class Hdf5File {
   /// length along the last index of `start` follows from the number of values.
   void write(Dataset dataset, const std::vector<Index>& start, std::span<const double> values);
 
+  void flush();
+
+  /// The file as it was flushed, to take attributes and be published while this one goes on.
+  [[nodiscard]] Hdf5File copy() const;
+
   void publish();
 
  private:
   struct Array;
+
+  Hdf5File(std::filesystem::path path, const std::filesystem::path& original);
+
+  [[nodiscard]] hdf5::Handle access() const;
 
   template <class Status>
   Status check(Status status) const;

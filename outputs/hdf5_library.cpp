@@ -1,9 +1,27 @@
 #include "outputs/hdf5_library.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <system_error>
 
 namespace wigner::hdf5 {
+
+Block::Block(const std::vector<Index>& shape, const std::vector<Index>& start, std::size_t values)
+    : offset(start.begin(), start.end()), size(shape.begin(), shape.end()) {
+  offset.resize(shape.size());
+  hsize_t length = values;
+  for (std::size_t i = start.size(); i < shape.size(); ++i) length /= size[i];
+  std::fill_n(size.begin(), start.size(), 1);
+  size[start.size() - 1] = length;
+}
+
+herr_t Block::select_in(hid_t space) const {
+  return H5Sselect_hyperslab(space, H5S_SELECT_SET, offset.data(), nullptr, size.data(), nullptr);
+}
+
+hid_t Block::make_space() const {
+  return H5Screate_simple(static_cast<int>(size.size()), size.data(), nullptr);
+}
 
 herr_t start_library() {
   // At exit, HDF5 would try again to close a file that a full disk has failed, and crash.

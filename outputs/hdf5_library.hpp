@@ -6,6 +6,9 @@
 
 #include <string>
 #include <utility>
+#include <vector>
+
+#include "core/grid.hpp"
 
 namespace wigner::hdf5 {
 
@@ -24,6 +27,18 @@ class Handle {
  private:
   hid_t id_;
   herr_t (*closer_)(hid_t);
+};
+
+/// Part of an array that starts at `start`, spans the whole of any further dimensions, and holds at
+/// most this many values.
+struct Block {
+  Block(const std::vector<Index>& shape, const std::vector<Index>& start, std::size_t values);
+
+  [[nodiscard]] herr_t select_in(hid_t space) const;
+  [[nodiscard]] hid_t make_space() const;
+
+  std::vector<hsize_t> offset;
+  std::vector<hsize_t> size;
 };
 
 /// Comes before a thread's other calls. It keeps HDF5 from printing errors by itself.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <fstream>
 #include <vector>
 
@@ -19,22 +20,33 @@ namespace fs = std::filesystem;
 constexpr std::string_view config_name = "config.toml";
 constexpr std::string_view observables_name = "observables.h5";
 constexpr std::string_view projections_name = "projections.h5";
+constexpr std::string_view checkpoint_name = "checkpoint.h5";
 constexpr std::string_view snapshots_name = "snapshots";
 
 /// The first line of a config that we wrote. Without it, config.toml is somebody's input.
 constexpr std::string_view config_heading =
     "# The config of this run, as wigner_sim resolved it. --overwrite replaces this file.";
 
-bool is_snapshot_name(std::string_view name) {
+/// Empty for a name that is no snapshot's.
+std::optional<Index> snapshot_number(std::string_view name) {
   constexpr std::size_t fewest_digits = 6;
-  if (!name.starts_with("w_") || !name.ends_with(".h5")) return false;
-  const std::string_view number = name.substr(2, name.size() - 5);
-  return number.size() >= fewest_digits &&
-         number.find_first_not_of("0123456789") == std::string_view::npos;
+  if (!name.starts_with("w_") || !name.ends_with(".h5")) return std::nullopt;
+  const std::string_view digits = name.substr(2, name.size() - 5);
+  if (digits.size() < fewest_digits ||
+      digits.find_first_not_of("0123456789") != std::string_view::npos) {
+    return std::nullopt;
+  }
+  Index number = 0;
+  if (std::from_chars(digits.data(), digits.data() + digits.size(), number).ec != std::errc{})
+    return std::nullopt;
+  return number;
 }
 
+bool is_snapshot_name(std::string_view name) { return snapshot_number(name).has_value(); }
+
 bool is_result_name(std::string_view name) {
-  return name == config_name || name == observables_name || name == projections_name;
+  return name == config_name || name == observables_name || name == projections_name ||
+         name == checkpoint_name;
 }
 
 /// The results in a directory, whole or left unfinished by a run that was killed.
@@ -51,6 +63,8 @@ std::vector<fs::path> earlier_results(const fs::path& directory) {
   return found;
 }
 
+bool is_temporary(const fs::path& file) { return final_name(file.filename()) != file.filename(); }
+
 bool is_our_config(const fs::path& path) {
   std::string heading(config_heading.size(), ' ');
   std::ifstream(path).read(heading.data(), std::ssize(heading));
@@ -64,9 +78,14 @@ bool is_our_config(const fs::path& path) {
                   directory.string(), cause));
 }
 
-void require_writable(const fs::path& directory) {
+fs::path nearest_existing(const fs::path& directory) {
   fs::path existing = fs::absolute(directory);
   while (!fs::exists(existing)) existing = existing.parent_path();
+  return existing;
+}
+
+void require_writable(const fs::path& directory) {
+  const fs::path existing = nearest_existing(directory);
   if (!fs::is_directory(existing)) refuse(directory, existing.string() + " is not a directory");
   if (::access(existing.c_str(), W_OK | X_OK) != 0) {
     refuse(directory, std::generic_category().message(errno));
@@ -75,22 +94,73 @@ void require_writable(const fs::path& directory) {
 
 }  // namespace
 
-RunDirectory::RunDirectory(fs::path path, bool overwrite) : path_(std::move(path)) {
+void RunDirectory::claim(OldResults old_results) {
   try {
     require_writable(path_);
     require_writable(path_ / snapshots_name);
+    if (fs::exists(path_)) lock_.emplace(path_);
     if (fs::exists(path_ / config_name) && !is_our_config(path_ / config_name)) {
       refuse(path_, "it holds a config.toml of your own, which the run would replace");
     }
-    if (const std::vector<fs::path> found = earlier_results(path_); !overwrite && !found.empty()) {
-      // The last by name is no hidden temporary file, if there is any other.
-      throw InputError(fmt::format(
-          "{} already holds files of a run, such as {}; replace them with --overwrite, or choose "
-          "another directory with --output",
-          path_.string(), std::ranges::max(found).lexically_relative(path_).string()));
-    }
+    if (old_results == OldResults::refuse) require_no_results();
   } catch (const fs::filesystem_error& error) {
     refuse(path_, error.code().message());
+  }
+}
+
+void RunDirectory::require_no_results() const {
+  const std::vector<fs::path> found = earlier_results(path_);
+  if (found.empty()) return;
+  // The last by name is no hidden temporary file, if there is any other.
+  throw InputError(fmt::format(
+      "{} already holds files of a run, such as {}; go on with --resume, replace them with "
+      "--overwrite, or choose another directory with --output",
+      path_.string(), std::ranges::max(found).lexically_relative(path_).string()));
+}
+
+void RunDirectory::start_afresh(const std::string& config) {
+  if (!lock_) {
+    std::error_code error;
+    fs::create_directories(path_, error);
+    if (error) refuse(path_, error.message());
+    lock_.emplace(path_);
+    require_no_results();  // Another run may have come and gone while this one was set up.
+  }
+  // These two go first, as they vouch for the rest.
+  fs::remove(checkpoint());
+  fs::remove(observables());
+  for (const fs::path& file : earlier_results(path_)) {
+    if (file.filename() != config_name) fs::remove(file);
+  }
+  if (fs::is_directory(fs::symlink_status(path_ / snapshots_name)) &&
+      fs::is_empty(path_ / snapshots_name)) {
+    fs::remove(path_ / snapshots_name);
+  }
+  write_config(config);
+}
+
+void RunDirectory::go_on_from(const fs::path& state, Index snapshots, const std::string& config) {
+  if (state != checkpoint()) {
+    AtomicFile link(checkpoint());
+    std::error_code error;
+    fs::create_hard_link(state, link.temporary(), error);
+    if (error) link.copy_from(state);
+    link.publish();
+  }
+  for (const fs::path& file : earlier_results(path_)) {
+    if (is_temporary(file) || snapshot_number(file.filename().string()) >= snapshots)
+      fs::remove(file);
+  }
+  write_config(config);
+}
+
+void RunDirectory::write_config(const std::string& config) const {
+  publish_file(path_ / config_name, fmt::format("{}\n\n{}", config_heading, config));
+}
+
+void RunDirectory::remove_leftovers() const {
+  for (const fs::path& file : earlier_results(path_)) {
+    if (is_temporary(file) || file == checkpoint()) fs::remove(file);
   }
 }
 
@@ -101,25 +171,34 @@ bool RunDirectory::would_remove(const fs::path& file) const {
   });
 }
 
-void RunDirectory::prepare(const std::string& config) const {
-  std::error_code error;
-  fs::create_directories(path_, error);
-  if (error) refuse(path_, error.message());
-  for (const fs::path& file : earlier_results(path_)) {
-    if (file.filename() != config_name) fs::remove(file);
+std::optional<double> RunDirectory::room_in_bytes() const {
+  try {
+    const fs::space_info disk = fs::space(nearest_existing(path_));
+    if (disk.capacity == 0) return std::nullopt;
+    auto bytes = static_cast<double>(disk.available);
+    for (const fs::path& file : earlier_results(path_)) {
+      bytes += static_cast<double>(fs::file_size(file));
+    }
+    return bytes;
+  } catch (const fs::filesystem_error&) {
+    return std::nullopt;
   }
-  if (fs::is_directory(fs::symlink_status(path_ / snapshots_name)) &&
-      fs::is_empty(path_ / snapshots_name)) {
-    fs::remove(path_ / snapshots_name);
-  }
-  publish_file(path_ / config_name, fmt::format("{}\n\n{}", config_heading, config));
 }
 
 fs::path RunDirectory::observables() const { return path_ / observables_name; }
 fs::path RunDirectory::projections() const { return path_ / projections_name; }
+fs::path RunDirectory::checkpoint() const { return path_ / checkpoint_name; }
 
-fs::path RunDirectory::snapshot(int number) const {
+fs::path RunDirectory::snapshot(Index number) const {
   return path_ / snapshots_name / fmt::format("w_{:06}.h5", number);
+}
+
+std::optional<fs::path> RunDirectory::last_snapshot() const {
+  std::optional<Index> last;
+  for (const fs::path& file : earlier_results(path_)) {
+    last = std::max(last, snapshot_number(file.filename().string()));
+  }
+  return last ? std::optional(snapshot(*last)) : std::nullopt;
 }
 
 }  // namespace wigner

@@ -1,29 +1,59 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 
+#include "core/grid.hpp"
+#include "outputs/directory_lock.hpp"
+
 namespace wigner {
+
+/// What becomes of the results that a directory already holds.
+enum class OldResults : std::uint8_t { refuse, overwrite, resume };
 
 /// The names of a run's files, and the care for what a directory already holds.
 class RunDirectory {
  public:
-  /// Changes nothing. Throws an InputError if the directory cannot take a run.
-  RunDirectory(std::filesystem::path path, bool overwrite);
+  /// Touches nothing.
+  explicit RunDirectory(std::filesystem::path path) : path_(std::move(path)) {}
 
-  /// Whether `prepare` would remove this file.
+  /// Locks it, if it is there. Throws an InputError if it cannot take a run.
+  void claim(OldResults old_results);
+
+  /// Creates and locks it, removes earlier results and nothing else, and writes the config.
+  void start_afresh(const std::string& config);
+
+  /// Makes this state the checkpoint, removes what a kill has left and all but the first
+  /// snapshots, and writes the config.
+  void go_on_from(const std::filesystem::path& state, Index snapshots, const std::string& config);
+
+  /// Of a finished run: the checkpoint, and any temporary file that a kill has left.
+  void remove_leftovers() const;
+
+  /// Once it has been started or continued.
+  [[nodiscard]] bool is_locked() const { return lock_ && lock_->holds(); }
+
+  /// Whether `start_afresh` would remove this file.
   [[nodiscard]] bool would_remove(const std::filesystem::path& file) const;
 
-  /// Creates the directory, removes earlier results and nothing else, and writes the config.
-  void prepare(const std::string& config) const;
+  /// What the disk has free, with what earlier results take. Empty if it does not say.
+  [[nodiscard]] std::optional<double> room_in_bytes() const;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::filesystem::path observables() const;
   [[nodiscard]] std::filesystem::path projections() const;
-  [[nodiscard]] std::filesystem::path snapshot(int number) const;
+  [[nodiscard]] std::filesystem::path checkpoint() const;
+  [[nodiscard]] std::filesystem::path snapshot(Index number) const;
+  [[nodiscard]] std::optional<std::filesystem::path> last_snapshot() const;
 
  private:
+  void require_no_results() const;
+  void write_config(const std::string& config) const;
+
   std::filesystem::path path_;
+  std::optional<DirectoryLock> lock_;
 };
 
 }  // namespace wigner

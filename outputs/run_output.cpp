@@ -1,135 +1,169 @@
 #include "outputs/run_output.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "core/errors.hpp"
 
 namespace wigner {
 namespace {
 
-/// A snapshot leaves the propagator in pieces of about this size.
-constexpr Index cells_in_a_piece = Index{2} << 20;
+/// A write to HDF5 costs as much as a small step, so the series go in blocks.
+constexpr std::size_t values_in_a_block = 1 << 16;
 
-/// One piece is copied while another is written.
-constexpr std::size_t fewest_pieces = 2;
+constexpr double fewest_seconds_between_publishing = 1;
+constexpr double share_of_time_for_publishing = 0.02;
 
-std::size_t bytes_of(const Records& records) {
-  std::size_t count = records.times.size();
-  for (const std::vector<double>& values : records.values) count += values.size();
-  return count * sizeof(double);
+/// Publishing that is quicker than this never delays a checkpoint.
+constexpr double negligible_seconds = 1;
+
+void copy_rows(const std::filesystem::path& path, const std::vector<Quantity>& quantities,
+               Index rows, Index rows_in_a_block, ResultFile& file) {
+  try {
+    const Hdf5Reader published(path);
+    for (Index row = 0; row < rows; row += rows_in_a_block) {
+      file.append(published.records(quantities, row, std::min(rows_in_a_block, rows - row)));
+    }
+  } catch (const ReadError& error) {
+    throw RunError(fmt::format("cannot go on with {}: {}", path.string(), error.what()));
+  }
 }
 
-/// That of the cells, unless W would come near either end of the range of a float.
-Precision precision_to_store(const StoredCells& cells) {
-  constexpr double widest_unit = 0x1p60;
-  return std::max(cells.unit(), 1 / cells.unit()) <= widest_unit ? cells.precision()
-                                                                 : Precision::float64;
+void set_status(Hdf5File& file, const char* status, const Remarks& remarks) {
+  std::string warnings;
+  for (const std::string& warning : remarks.warnings) {
+    warnings += (warnings.empty() ? "" : "\n") + warning;
+  }
+  file.set_label("status", status);
+  file.set_text("warnings", warnings);
+  file.set_real("seconds_per_step", remarks.seconds_per_step);
 }
 
 }  // namespace
 
-RunOutput::RunOutput(RunDirectory directory, Provenance provenance, const Grid& grid,
+RunOutput::RunOutput(const RunDirectory& directory, Provenance provenance, const Grid& grid,
                      const std::vector<Quantity>& series, const std::vector<Quantity>& frames,
-                     double spare_bytes)
-    : directory_(std::move(directory)),
+                     double spare_bytes, Counts kept)
+    : directory_(directory),
       provenance_(std::move(provenance)),
       grid_(grid),
-      spare_bytes_(spare_bytes) {
-  directory_.prepare(provenance_.config);
-  writer_.submit([&] {
-    series_.emplace(directory_.observables(), provenance_, grid_, series, Hdf5File::unlimited);
-    frames_.emplace(directory_.projections(), provenance_, grid_, frames, Hdf5File::unlimited);
+      counts_(kept),
+      next_publishing_(fewest_seconds_between_publishing),
+      states_(writer_, provenance_, grid_, spare_bytes) {
+  open(series_, directory_.observables(), series, kept.series);
+  open(frames_, directory_.projections(), frames, kept.frames);
+  wait_for_disk();
+}
+
+void RunOutput::open(QueuedFile& file, const std::filesystem::path& path,
+                     const std::vector<Quantity>& quantities, Index kept_rows) {
+  file.open([=, this] {
+    return std::make_unique<ResultFile>(path, provenance_, grid_, quantities, Hdf5File::unlimited);
   });
-  writer_.wait_until_idle();
+  if (kept_rows == 0) return;
+  const double row_bytes = &file == &frames_
+                               ? frame_bytes(grid_)
+                               : static_cast<double>(quantities.size() * sizeof(double));
+  const auto rows_in_a_block =
+      1 + static_cast<Index>(values_in_a_block * sizeof(double) / row_bytes);
+  file.change(
+      [=](ResultFile& result) { copy_rows(path, quantities, kept_rows, rows_in_a_block, result); });
+}
+
+void RunOutput::add_series(const Records& records) {
+  unsent_series_.append(records);
+  counts_.series += std::ssize(records.times);
+  if (unsent_series_.times.size() * records.values.size() >= values_in_a_block) send_series();
   writer_.rethrow_error();
 }
 
-void RunOutput::queue(Slot& slot, std::function<void(ResultFile&)> change, std::size_t bytes) {
-  writer_.submit(
-      [&slot, change = std::move(change)] {
-        try {
-          if (slot) change(*slot);
-        } catch (...) {
-          slot.reset();
-          throw;
-        }
-      },
-      bytes);
-}
-
-void RunOutput::queue_publishing(Slot& slot) {
-  queue(slot, [](ResultFile& file) { file.hdf5().publish(); });
-  writer_.submit([&slot] { slot.reset(); });
-}
-
-void RunOutput::add_series(Records records) {
-  const std::size_t bytes = bytes_of(records);
-  queue(series_, [records = std::move(records)](ResultFile& file) { file.append(records); }, bytes);
-  writer_.rethrow_error();
+void RunOutput::send_series() {
+  if (!unsent_series_.times.empty()) series_.append(std::exchange(unsent_series_, {}));
 }
 
 void RunOutput::add_frame(Records frame) {
-  const std::size_t bytes = bytes_of(frame);
-  queue(frames_, [frame = std::move(frame)](ResultFile& file) { file.append(frame); }, bytes);
+  frames_.append(std::move(frame));
+  ++counts_.frames;
   writer_.rethrow_error();
 }
 
-void RunOutput::add_snapshot(double time, StoredCells& cells, bool is_last) {
-  writer_.submit(
-      [this, path = directory_.snapshot(snapshot_count_++), precision = precision_to_store(cells)] {
-        std::filesystem::create_directories(path.parent_path());
-        const Quantity w{"W", "Wigner function", grid_.axes()};
-        snapshot_.emplace(path, provenance_, grid_, std::vector{w}, 1, precision);
-      });
-  queue(snapshot_, [time](ResultFile& file) { file.append({.times = {time}, .values = {}}); });
-
-  // A piece is a run of points on the second axis, at one point of x.
-  const Index x_points = grid_[Axis::x].points;
-  const Index rows = grid_[grid_.axes()[1]].points;
-  const Index row_size = grid_.cells() / (x_points * rows);
-  const Index rows_in_a_piece = std::clamp<Index>(cells_in_a_piece / row_size, 1, rows);
-  const std::size_t piece_bytes = rows_in_a_piece * row_size * real_bytes(cells.precision());
-  if (!pieces_) pieces_.emplace(piece_bytes);
-  const std::size_t with_room =
-      std::min<std::size_t>(x_points * parts_of(rows, rows_in_a_piece),
-                            static_cast<std::size_t>(spare_bytes_) / piece_bytes);
-  const std::size_t most_pieces = std::max(fewest_pieces, is_last ? 0 : with_room);
-
-  for (Index x = 0; x < x_points; ++x) {
-    for (Index row = 0; row < rows; row += rows_in_a_piece) {
-      const Index count = std::min(rows_in_a_piece, rows - row) * row_size;
-      const std::shared_ptr<void> piece = pieces_->take(cells, most_pieces);
-      cells.copy_out((x * rows + row) * row_size, count, piece.get());
-      queue(snapshot_, [=, precision = cells.precision(), unit = cells.unit()](ResultFile& file) {
-        if (precision == Precision::float64) {
-          file.write_part(0, {x, row}, std::span(static_cast<const double*>(piece.get()), count));
-          return;
-        }
-        std::vector<double> values(count);
-        widen(static_cast<const float*>(piece.get()), unit, values);
-        file.write_part(0, {x, row}, values);
-      });
-      writer_.rethrow_error();
-    }
-  }
-  queue_publishing(snapshot_);
+void RunOutput::add_snapshot(double time, StoredCells& cells) {
+  states_.write(directory_.snapshot(counts_.snapshots++), time, cells, Stepping::goes_on);
+  states_.file().publish();
 }
 
-void RunOutput::finish(Outcome outcome) {
-  writer_.submit([this] { snapshot_.reset(); });  // One that an error cut short.
-  queue_publishing(frames_);
-  writer_.wait_until_idle();
-  if (writer_.has_error()) outcome.status = "failed";
-
-  queue(series_, [&](ResultFile& file) {
-    std::string warnings;
-    for (const std::string& warning : outcome.warnings) {
-      warnings += (warnings.empty() ? "" : "\n") + warning;
-    }
-    file.hdf5().set_label("status", outcome.status);
-    file.hdf5().set_text("warnings", warnings);
-    file.hdf5().set_real("seconds_per_step", outcome.seconds_per_step);
+void RunOutput::publish(const Remarks& remarks) {
+  send_series();
+  next_publishing_ = std::numeric_limits<double>::infinity();
+  const auto copying = std::make_shared<Stopwatch>();
+  writer_.submit([copying] { *copying = Stopwatch(); });
+  series_.publish_copy([remarks](Hdf5File& file) { set_status(file, "running", remarks); });
+  frames_.publish_copy();
+  writer_.submit([this, copying] {
+    seconds_to_publish_ = copying->seconds();
+    next_publishing_ =
+        stopwatch_.seconds() + std::max(fewest_seconds_between_publishing,
+                                        seconds_to_publish_ / share_of_time_for_publishing);
   });
-  queue_publishing(series_);
+}
+
+bool RunOutput::is_due_to_publish() const { return stopwatch_.seconds() >= next_publishing_; }
+
+bool RunOutput::can_afford_checkpoint() const {
+  return seconds_to_publish_ < negligible_seconds || is_due_to_publish();
+}
+
+void RunOutput::write_checkpoint(const Progress& progress, StoredCells& cells, Stepping stepping) {
+  states_.write(directory_.checkpoint(), progress.timeline.time(progress.step), cells, stepping,
+                Checkpoint{.progress = progress, .counts = counts_});
+}
+
+void RunOutput::add_checkpoint(const Progress& progress, StoredCells& cells,
+                               const Remarks& remarks) {
+  write_checkpoint(progress, cells, Stepping::goes_on);
+  publish(remarks);
+  states_.file().publish_if_all_is_well();
+}
+
+void RunOutput::finish(const Progress& progress, StoredCells* cells, const Remarks& remarks) {
+  if (cells != nullptr) {
+    const std::filesystem::path path = directory_.snapshot(counts_.snapshots++);
+    states_.write(path, progress.timeline.end, *cells, Stepping::has_ended,
+                  Checkpoint{.progress = progress, .counts = counts_, .is_a_snapshot = true});
+    states_.file().publish();
+  }
+  close("finished", remarks);
+  wait_for_disk();
+  directory_.remove_leftovers();
+}
+
+void RunOutput::stop(const char* status, const Progress& progress, StoredCells* cells,
+                     const Remarks& remarks) {
+  if (cells != nullptr) write_checkpoint(progress, *cells, Stepping::has_ended);
+  close(status, remarks);
+  states_.file().publish_if_all_is_well();
+  wait_for_disk();
+}
+
+void RunOutput::fail(const Remarks& remarks) {
+  states_.file().discard();  // One that an error cut short.
+  close("failed", remarks);
+  wait_for_disk();
+}
+
+void RunOutput::close(const char* status, const Remarks& remarks) {
+  send_series();
+  frames_.publish();
+  series_.change([this, status, remarks](ResultFile& file) {
+    set_status(file.hdf5(), writer_.has_failed() ? "failed" : status, remarks);
+  });
+  series_.publish();
+}
+
+void RunOutput::wait_for_disk() {
   writer_.wait_until_idle();
   writer_.rethrow_error();
 }

@@ -1,61 +1,89 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <optional>
+#include <atomic>
 #include <string>
 #include <vector>
 
-#include "outputs/background_writer.hpp"
-#include "outputs/piece_pool.hpp"
-#include "outputs/result_file.hpp"
+#include "core/stopwatch.hpp"
 #include "outputs/run_directory.hpp"
+#include "outputs/state_writer.hpp"
 
 namespace wigner {
 
-/// How a run ended, for the attributes of observables.h5.
-struct Outcome {
-  std::string status;
+/// What observables.h5 says of its run, beside the status.
+struct Remarks {
   std::vector<std::string> warnings;
   double seconds_per_step = 0;
 };
 
 /// The result files of one run. Values go to the disk as they come, in the background; a call may
 /// therefore throw the RunError of an earlier one.
+///
+/// A kill at any moment must leave a run that can go on. So a checkpoint is published only after
+/// all that it counts, and the status "finished" only after everything else.
 class RunOutput {
  public:
-  /// Snapshots may hold up to `spare_bytes` of main memory on their way to the disk.
-  RunOutput(RunDirectory directory, Provenance provenance, const Grid& grid,
+  /// The directory has been started or continued, and holds at least the results to be `kept`.
+  /// States may hold up to `spare_bytes` of main memory on their way to the disk.
+  RunOutput(const RunDirectory& directory, Provenance provenance, const Grid& grid,
             const std::vector<Quantity>& series, const std::vector<Quantity>& frames,
-            double spare_bytes);
+            double spare_bytes, Counts kept = {});
+  RunOutput(const RunOutput&) = delete;
+  RunOutput& operator=(const RunOutput&) = delete;
+  ~RunOutput() { writer_.wait_until_idle(); }
 
-  void add_series(Records records);
+  [[nodiscard]] const Counts& counts() const { return counts_; }
+
+  void add_series(const Records& records);
   void add_frame(Records frame);
+  void add_snapshot(double time, StoredCells& cells);
 
-  /// Returns once the cells are copied. That waits for the disk only where the spare memory has no
-  /// room for them, or if it `is_last`, when no step is kept waiting.
-  void add_snapshot(double time, StoredCells& cells, bool is_last);
+  /// Publishes the series and the frames so far. That copies them, so it takes ever longer.
+  void publish(const Remarks& remarks);
 
-  /// Publishes the series and the frames. If an earlier write has failed, the status says so.
-  void finish(Outcome outcome);
+  /// Whether so much time has passed since the last `publish` that another costs little.
+  [[nodiscard]] bool is_due_to_publish() const;
+
+  /// Whether `publish` is quick, or else due.
+  [[nodiscard]] bool can_afford_checkpoint() const;
+
+  /// Publishes too.
+  void add_checkpoint(const Progress& progress, StoredCells& cells, const Remarks& remarks);
+
+  // The ways in which a run ends. Each waits until all is on the disk.
+
+  /// With the final snapshot, unless there are no cells.
+  void finish(const Progress& progress, StoredCells* cells, const Remarks& remarks);
+
+  /// With a checkpoint, unless there are no cells.
+  void stop(const char* status, const Progress& progress, StoredCells* cells,
+            const Remarks& remarks);
+
+  /// Publishes what it can, also after one of the others has thrown.
+  void fail(const Remarks& remarks);
 
  private:
-  /// Empty once it is published, or once a write has failed: it is then never published.
-  using Slot = std::optional<ResultFile>;
+  void open(QueuedFile& file, const std::filesystem::path& path,
+            const std::vector<Quantity>& quantities, Index kept_rows);
+  void send_series();
+  void write_checkpoint(const Progress& progress, StoredCells& cells, Stepping stepping);
+  void close(const char* status, const Remarks& remarks);
+  void wait_for_disk();
 
-  void queue(Slot& slot, std::function<void(ResultFile&)> change, std::size_t bytes = 0);
-  void queue_publishing(Slot& slot);
-
-  RunDirectory directory_;
+  const RunDirectory& directory_;
   Provenance provenance_;
   Grid grid_;
-  double spare_bytes_;
-  int snapshot_count_ = 0;
-  std::optional<PiecePool> pieces_;
-  Slot series_;
-  Slot frames_;
-  Slot snapshot_;
-  BackgroundWriter writer_;  // Last, so that its jobs end before the files go.
+  Counts counts_;
+  Records unsent_series_;
+
+  Stopwatch stopwatch_;
+  std::atomic<double> seconds_to_publish_ = 0;
+  std::atomic<double> next_publishing_;  ///< On that stopwatch.
+
+  BackgroundWriter writer_;
+  QueuedFile series_{writer_};
+  QueuedFile frames_{writer_};
+  StateWriter states_;
 };
 
 }  // namespace wigner

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
 #include "core/grid.hpp"
+#include "outputs/hdf5_reader.hpp"
 
 namespace wigner {
 
@@ -14,24 +14,25 @@ namespace wigner {
 /// Every failure is a KeyError that blames `key`.
 class SnapshotReader {
  public:
-  SnapshotReader(const std::filesystem::path& path, const std::string& key);
-  SnapshotReader(const SnapshotReader&) = delete;
-  SnapshotReader& operator=(const SnapshotReader&) = delete;
-  ~SnapshotReader();
+  SnapshotReader(std::filesystem::path path, std::string key);
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
 
   /// Empty if the file does not say.
-  [[nodiscard]] std::optional<double> hbar() const;
+  [[nodiscard]] std::optional<double> hbar() const { return hbar_; }
 
   /// All the cells at one point of x.
   void read_slab(Index x, std::span<double> values) const;
 
  private:
-  class File;
+  [[noreturn]] void refuse(const ReadError& error) const;
 
-  std::unique_ptr<File> file_;
+  std::filesystem::path path_;
+  std::string key_;
+  std::unique_ptr<Hdf5Reader> file_;
+  bool has_time_ = false;
   Grid grid_;
+  std::optional<double> hbar_;
 };
 
 }  // namespace wigner

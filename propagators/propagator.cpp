@@ -5,12 +5,17 @@
 namespace wigner {
 
 Propagator::Propagator(Problem problem, State& state)
-    : problem_(std::move(problem)), state_(state) {
+    : problem_(std::move(problem)), state_(state), step_(problem_.scheme.timeline.first) {
   if (state.precision() != problem_.precision)
     throw std::logic_error("a state of another precision");
 }
 
-std::vector<Sums> Propagator::advance(Step last, Step every, Landing landing) {
+void Propagator::take_over_at(Step step, Landing landing) {
+  step_ = step;
+  landing_ = landing;
+}
+
+std::vector<Sums> Propagator::advance(Step last, Cadence cadence, Landing landing) {
   const Scheme& scheme = problem_.scheme;
   const Timeline& timeline = scheme.timeline;
   if (last <= step_ || last > timeline.steps) throw std::logic_error("no such step lies ahead");
@@ -23,7 +28,7 @@ std::vector<Sums> Propagator::advance(Step last, Step every, Landing landing) {
     }
     ++step_;
     const Kick parts{.close = true,
-                     .record = step_ % every == 0 || step_ == timeline.steps,
+                     .record = cadence.includes(step_) || step_ == timeline.steps,
                      .open = step_ < last || landing == Landing::in_flight};
     kick(timeline.time(step_), parts);
     if (parts.record) recorded.push_back(step_);

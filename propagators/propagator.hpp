@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -29,6 +30,18 @@ enum class Landing : std::uint8_t {
   in_flight,   ///< With the next step's opening half kick merged in, which saves a pass.
 };
 
+/// The steps at which sums are taken: the multiples of either number, and the last of the timeline.
+struct Cadence {
+  Cadence(Step stride) : Cadence(stride, stride) {}  // NOLINT(*-explicit-*)
+  Cadence(Step stride, Step other_stride) : strides{stride, other_stride} {}
+
+  [[nodiscard]] bool includes(Step step) const {
+    return step % strides[0] == 0 || step % strides[1] == 0;
+  }
+
+  std::array<Step, 2> strides;
+};
+
 /// Steps a state, which must outlive it. This class orders the stages; a back end carries them out.
 class Propagator {
  public:
@@ -38,10 +51,13 @@ class Propagator {
   virtual ~Propagator() = default;
 
   [[nodiscard]] Step step() const { return step_; }
+  [[nodiscard]] Landing landing() const { return landing_; }
 
-  /// Steps on to `last` with no round trip to the host. Returns the sums at the steps on the way
-  /// that are multiples of `every`, and at the end of the timeline.
-  std::vector<Sums> advance(Step last, Step every, Landing landing);
+  /// For a state that another propagator has left there, and not at the timeline's first step.
+  void take_over_at(Step step, Landing landing);
+
+  /// Steps on to `last` with no round trip to the host, and returns the sums on the way.
+  std::vector<Sums> advance(Step last, Cadence cadence, Landing landing);
 
   // These two need the state at a whole step.
   [[nodiscard]] State& state() const;
@@ -75,7 +91,7 @@ class Propagator {
 
   Problem problem_;
   State& state_;
-  Step step_ = 0;
+  Step step_;
   Landing landing_ = Landing::whole_step;
 };
 

@@ -8,6 +8,7 @@ add_executable(wigner_tests
   core/expression/calculus_test.cpp
   core/expression/complex_test.cpp
   core/expression/parser_test.cpp
+  core/expression/properties_test.cpp
   core/gpu/kernel_cache_test.cpp
   core/gpu/target_test.cpp
   core/grid_test.cpp
@@ -34,6 +35,10 @@ target_compile_definitions(wigner_tests PRIVATE
   $<$<BOOL:${CUDAToolkit_FOUND}>:WIGNER_HAS_CUDA>)
 # Emulated kernels are shared libraries that call back into the test program.
 set_target_properties(wigner_tests PROPERTIES ENABLE_EXPORTS ON)
+
+add_library(wigner_faults MODULE support/faults.cpp)
+target_link_libraries(wigner_faults PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(wigner_faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_test(NAME unit COMMAND wigner_tests)
 add_test(NAME emulated COMMAND wigner_tests [emulated])

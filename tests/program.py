@@ -4,6 +4,7 @@ import contextlib
 import os
 import subprocess
 import threading
+import time
 from pathlib import Path
 
 import h5py
@@ -13,6 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = Path(os.environ.get("WIGNER_SIM", ROOT / "build/wigner_sim")).resolve()
 BASE_CONFIG = ROOT / "tests/base.toml"
 LINE_CONFIG = ROOT / "tests/line.toml"
+DRIVEN_CONFIG = ROOT / "tests/driven.toml"
 AXES = ("x", "y", "p_x", "p_y")
 
 
@@ -26,10 +28,10 @@ def overrides(settings):
 
 
 @contextlib.contextmanager
-def endless_run(output, settings, **options):
-    """A run of 10^7 steps, which is killed on leaving, or after two minutes."""
-    settings = {**settings, "time.end": 1e6, "compute.propagator": "cpu"}
-    command = [PROGRAM, "run", BASE_CONFIG, "--output", output, *overrides(settings)]
+def endless_run(output, settings, config=BASE_CONFIG, end=1e6, **options):
+    """A run of millions of steps, which is killed on leaving, or after two minutes."""
+    settings = {**settings, "time.end": end, "compute.propagator": "cpu"}
+    command = [PROGRAM, "run", config, "--output", output, *overrides(settings)]
     with subprocess.Popen(command, **options) as process:
         watchdog = threading.Timer(120, process.kill)
         watchdog.start()
@@ -38,6 +40,12 @@ def endless_run(output, settings, **options):
         finally:
             watchdog.cancel()
             process.kill()
+
+
+def wait_for(path, process):
+    while not path.exists():
+        assert process.poll() is None
+        time.sleep(0.002)
 
 
 def points(*counts):

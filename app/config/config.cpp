@@ -35,6 +35,8 @@ class Reader {
     require_steppable(d);
     d.observables = observables();
     d.output = output(d.grid, d.timeline);
+    const bool stops = document_.take_one<std::string>("health.action") == "stop";
+    d.health_action = stops ? HealthAction::stop : HealthAction::warn;
     d.compute = compute();
   }
 
@@ -51,10 +53,10 @@ class Reader {
                                  end / step));
     }
     const Timeline timeline = Timeline::covering(end, step);
-    if (timeline.step_size() < step * (1 - step_tolerance)) {
+    if (timeline.step_size < step * (1 - step_tolerance)) {
       config_.notes.push_back(
           fmt::format("time.step is shortened from {} to {:.9g}, which divides time.end", step,
-                      timeline.step_size()));
+                      timeline.step_size));
     }
     return timeline;
   }
@@ -85,7 +87,8 @@ class Reader {
     Output output{.directory = std::filesystem::path("results") / path_.stem(),
                   .projection_interval = scope_.real("output.projection_interval"),
                   .snapshot_interval = std::nullopt,
-                  .snapshots = document_.take_one<bool>("output.snapshots")};
+                  .snapshots = document_.take_one<bool>("output.snapshots"),
+                  .checkpoint_minutes = scope_.real("output.checkpoint_minutes")};
     if (document_.has("output.directory")) {
       output.directory =
           resolve_path(document_.take_one<std::string>("output.directory"), path_.parent_path());
@@ -164,17 +167,17 @@ Config parse_config(std::string_view text, const std::filesystem::path& path,
   }
 
   Config config{.document = Document(path.string(), settings),
+                .meanings = {},
                 .description = {},
                 .notes = {},
                 .warnings = {}};
-  try {
+  locating_errors(config, [&] {
     Reader reader(config, path);
     reader.read();
+    config.meanings = reader.scope().keys_read();
     report_unused_parameters(settings, reader.scope(), config);
     report_unused_halves(settings, config);
-  } catch (const KeyError& error) {
-    throw config.document.locate(error);
-  }
+  });
   return config;
 }
 

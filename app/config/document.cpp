@@ -17,23 +17,6 @@ constexpr std::size_t most_states = 1000;
 
 std::string_view last_part(std::string_view key) { return key.substr(key.rfind('.') + 1); }
 
-std::string_view parent_of(std::string_view key) {
-  const std::size_t dot = key.rfind('.');
-  return key.substr(0, dot == std::string_view::npos ? 0 : dot);
-}
-
-/// The names that may stand directly inside a table; none if `table` is not one.
-std::vector<std::string> names_inside(std::string_view table) {
-  std::vector<std::string> names;
-  for (const Key& key : all_keys()) {
-    if (!table.empty() && (!lies_within(key.path, table) || key.path == table)) continue;
-    const std::string rest = key.path.substr(table.empty() ? 0 : table.size() + 1);
-    const std::string name = rest.substr(0, rest.find('.'));
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
-  }
-  return names;
-}
-
 /// Finds the first part of the key that is wrong, and the nearest right one.
 std::string remedy_for_unknown(std::string_view key) {
   std::string_view table = parent_of(key);
@@ -104,8 +87,7 @@ void check(const Setting& setting) {
   if (known->path.ends_with('*') && !is_identifier(key.substr(known->path.size() - 1))) {
     throw KeyError(key, "this is not a name; use plain letters, digits and _, with no digit first");
   }
-  const bool may_be_pair = known->kind == Kind::real_pair || known->kind == Kind::integer_pair;
-  if ((value.is_array && (!may_be_pair || value.items.size() != 2)) ||
+  if ((value.is_array && (!known->may_be_pair() || value.items.size() != 2)) ||
       !std::ranges::all_of(value.items, [&](const Scalar& item) { return fits(*known, item); })) {
     throw wrong_value(key, to_text(value));
   }

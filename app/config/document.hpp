@@ -44,6 +44,8 @@ class Document {
   /// Throws a KeyError for the first key given inside this table that was never taken.
   void require_all_taken(std::string_view table, const std::string& message) const;
 
+  [[nodiscard]] const std::map<std::string, Value>& taken() const { return taken_; }
+
   /// All that was taken, as TOML, but for the output directory.
   [[nodiscard]] std::string resolved_text() const;
 

@@ -83,7 +83,7 @@ void require_steppable(const Description& description) {
                    "friction and absorption blow up; write 2, and shorten time.step");
   }
   const double frequency = std::abs(description.hamiltonian.cyclotron_frequency());
-  const double angle = frequency * description.timeline.step_size();
+  const double angle = frequency * description.timeline.step_size;
   if (angle > std::numbers::pi / 2) {
     throw KeyError("time.step",
                    fmt::format("the field turns the momentum by {:.3g} radians in a step, which is "

@@ -28,12 +28,26 @@ enum class Sign : std::uint8_t { any, positive, not_negative };
 struct Key {
   std::string path;  ///< A last part of * stands for any name.
   Kind kind;
-  std::string_view meaning;
-  std::optional<Value> fallback = std::nullopt;
+  std::string_view meaning;  ///< A phrase, for messages too.
+
+  // NOLINTBEGIN(*-redundant-member-init): so that these may be left out
+  std::string_view details = {};  ///< Sentences, for the manual and the schema.
+  std::optional<Value> fallback = {};
+  std::string_view if_left_out = {};  ///< In words. With no fallback either, the key is required.
   Sign sign = Sign::any;
   std::int64_t least = 0;
   std::int64_t most = 0;
-  std::vector<std::string> choices = {};  // NOLINT(*-redundant-member-init): so it may be left out
+  std::vector<std::string> choices = {};
+  std::vector<std::string> types = {};  ///< The initial states that it is for; empty for all.
+  // NOLINTEND(*-redundant-member-init)
+
+  [[nodiscard]] bool is_required() const { return !fallback && if_left_out.empty(); }
+  [[nodiscard]] bool may_be_pair() const {
+    return kind == Kind::real_pair || kind == Kind::integer_pair;
+  }
+
+  /// The meaning and the details, as sentences.
+  [[nodiscard]] std::string description() const;
 };
 
 /// Every key of a config, in the order of the manual.
@@ -51,6 +65,12 @@ const Key* find_key(std::string_view given);
 
 /// What the key takes: "a positive number, or an expression of the parameters in quotes".
 std::string expectation(const Key& key);
+
+/// "grid.x" for grid.x.min, and "" for a key of one part.
+std::string_view parent_of(std::string_view key);
+
+/// The names that may stand directly inside a table; none if `table` is not one.
+std::vector<std::string> names_inside(std::string_view table);
 
 /// If a setting asks for something that is planned but does not work yet, a refusal of it.
 std::optional<std::string> refusal_as_planned(const Setting& setting);

@@ -43,6 +43,8 @@ auto blaming(const std::string& key, const std::string& text, Read read) {
   }
 }
 
+}  // namespace
+
 std::vector<std::string> names_in(const std::string& key, const Scalar& item) {
   std::vector<std::string> names;
   if (const auto* const text = std::get_if<std::string>(&item)) {
@@ -52,8 +54,6 @@ std::vector<std::string> names_in(const std::string& key, const Scalar& item) {
   }
   return names;
 }
-
-}  // namespace
 
 Scope::Scope(Document& document)
     : document_(document), has_y_(document.has("grid.y") || document.has("grid.p_y")) {
@@ -194,14 +194,18 @@ double Scope::constant(const std::string& key, const Scalar& item) {
 }
 
 Expression Scope::expression(const std::string& key, VariableSet allowed) {
-  return parse(key, document_.take(key).items.front(), allowed);
+  Expression meaning = parse(key, document_.take(key).items.front(), allowed);
+  keys_read_[key] = {meaning};
+  return meaning;
 }
 
 double Scope::real(const std::string& key) { return pair(key).front(); }
 
 Pair Scope::pair(const std::string& key) {
   const Value& value = document_.take(key);
-  return {constant(key, value.items.front()), constant(key, value.items.back())};
+  const Pair numbers{constant(key, value.items.front()), constant(key, value.items.back())};
+  keys_read_[key] = {numbers.begin(), numbers.end()};
+  return numbers;
 }
 
 }  // namespace wigner::config

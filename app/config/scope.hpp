@@ -11,6 +11,12 @@
 
 namespace wigner::config {
 
+/// What the expressions of each key stand for: two numbers for a real, or one tree.
+using Meanings = std::map<std::string, std::vector<Expression>>;
+
+/// The names that an item uses, if it is an expression.
+std::vector<std::string> names_in(const std::string& key, const Scalar& item);
+
 /// Reads the keys that may hold expressions, and knows the names that those may use: variables,
 /// pi, the parameters, hbar and the masses. Every fault is a KeyError.
 class Scope {
@@ -24,6 +30,8 @@ class Scope {
 
   /// Whether any expression read so far has used this name.
   [[nodiscard]] bool is_used(const std::string& name) const { return used_.contains(name); }
+
+  [[nodiscard]] const Meanings& keys_read() const { return keys_read_; }
 
  private:
   /// A name whose meaning is one item of a key's value.
@@ -44,6 +52,7 @@ class Scope {
   std::map<std::string, Definition> definitions_;
   std::map<std::string, Expression> meanings_;
   std::set<std::string> used_;
+  Meanings keys_read_;
 };
 
 inline constexpr VariableSet all_config_variables{Variable::x, Variable::y, Variable::p_x,

@@ -14,6 +14,10 @@ namespace {
 
 constexpr std::size_t largest_config = std::size_t{1} << 20U;
 
+[[noreturn]] void refuse(const std::filesystem::path& path, std::string_view cause) {
+  throw InputError(fmt::format("{}: {}", path.string(), cause));
+}
+
 }  // namespace
 
 std::size_t find_invalid_utf8(std::string_view text) {
@@ -33,26 +37,26 @@ std::size_t find_invalid_utf8(std::string_view text) {
 }
 
 std::string read_text_file(const std::filesystem::path& path) {
-  const auto refusal = [&](std::string_view cause) {
-    return InputError(fmt::format("{}: {}", path.string(), cause));
-  };
   if (std::error_code unknown; std::filesystem::is_directory(path, unknown)) {
-    throw refusal("this is a directory; name the config file itself");
+    refuse(path, "this is a directory; name the config file itself");
   }
   std::ifstream file(path, std::ios::binary);
   std::string text(largest_config + 1, '\0');
   if (file) file.read(text.data(), std::ssize(text));
   if (!file.is_open() || file.bad()) {
-    throw refusal(fmt::format("cannot read the config: {}; check its path",
-                              std::generic_category().message(errno)));
+    refuse(path, fmt::format("cannot read the config: {}; check its path",
+                             std::generic_category().message(errno)));
   }
   text.resize(file.gcount());
+  return decode_text(std::move(text), path);
+}
 
-  if (text.starts_with("\x89HDF")) throw refusal("this is an HDF5 file; name a TOML config");
-  if (text.size() > largest_config) throw refusal("the config is larger than the limit of 1 MiB");
+std::string decode_text(std::string text, const std::filesystem::path& path) {
+  if (text.starts_with("\x89HDF")) refuse(path, "this is an HDF5 file; name a TOML config");
+  if (text.size() > largest_config) refuse(path, "the config is larger than the limit of 1 MiB");
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
       text.find('\0') != std::string::npos) {
-    throw refusal("the config is in UTF-16, or is not text; save it as UTF-8");
+    refuse(path, "the config is in UTF-16, or is not text; save it as UTF-8");
   }
   if (const std::size_t bad = find_invalid_utf8(text); bad != std::string_view::npos) {
     throw InputError(fmt::format(

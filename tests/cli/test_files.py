@@ -2,14 +2,14 @@
 
 import os
 import resource
-import time
 
 import h5py
 import numpy as np
 import pytest
 import xarray
 from numpy.testing import assert_allclose, assert_array_equal
-from program import AXES, BASE_CONFIG, attributes, endless_run, invoke, overrides, points
+from program import AXES, BASE_CONFIG, attributes, invoke, overrides, points
+from stored import files_in
 
 SMALL = points(20, 21, 22, 23)
 SERIES = {
@@ -20,10 +20,6 @@ SERIES = {
 PLANES = [("x", "y"), ("p_x", "p_y"), ("x", "p_x"), ("y", "p_y"), ("x", "p_y"), ("y", "p_x")]
 
 
-def files_in(directory):
-    return {str(path.relative_to(directory)) for path in directory.rglob("*") if path.is_file()}
-
-
 @pytest.mark.parametrize("engine", ["h5netcdf", "netcdf4"])
 def test_xarray_opens_every_file(run, engine):
     result = run({**points(28, 29, 30, 31), "observables.custom.mine": "\u2212x*p_y"})
@@ -32,6 +28,7 @@ def test_xarray_opens_every_file(run, engine):
         "projections.h5": {
             **{f"w_{first}_{second}": ("time", first, second) for first, second in PLANES},
             **dict.fromkeys(["negativity", "purity_x", "purity_y"], ("time",)),
+            **{f"{k}_{a}": ("time",) for k in ("edge_weight", "spectral_tail") for a in AXES},
         },
         "snapshots/w_000000.h5": {"W": ("time", *AXES)},
     }
@@ -171,18 +168,3 @@ def test_a_full_disk_gives_a_plain_error_and_only_whole_files(run, limit):
         assert len(result.series["time"]) == 3
     else:
         assert files_in(result.directory) == {"config.toml"}
-
-
-def test_a_kill_leaves_only_whole_files(run, tmp_path):
-    output = tmp_path / "killed"
-    with endless_run(output, {**SMALL, "output.snapshot_interval": 0.1}) as process:
-        while process.poll() is None and not (output / "snapshots/w_000005.h5").exists():
-            time.sleep(0.002)
-    published = list(output.rglob("*.h5"))
-    assert len(published) > 5
-    for path in published:
-        with h5py.File(path) as snapshot:
-            assert_allclose(snapshot["W"][...].sum() * 12**4 / (20 * 21 * 22 * 23), 1)
-
-    run(SMALL, "--overwrite", output=output)
-    assert not list(output.rglob(".*"))

@@ -45,7 +45,9 @@ def test_a_wrong_command_line(arguments):
     ("arguments", "message"),
     [
         (["sweep", BASE_CONFIG], "sweep is not supported yet"),
-        (["run", BASE_CONFIG, "--resume"], "--resume is not supported yet"),
+        (["run", BASE_CONFIG, "--resume", "--overwrite"], "--overwrite excludes --resume"),
+        (["run", BASE_CONFIG, "--max-walltime=1:00:00"], "expected a number of seconds"),
+        (["run", BASE_CONFIG, "--max-walltime=-1"], "expected a number of seconds"),
         ([BASE_CONFIG], "is not a command; write wigner_sim run CONFIG"),
     ],
 )
@@ -162,7 +164,7 @@ def test_the_kernel_cache_costs_at_most_time(run, tmp_path):
     ],
 )
 def test_a_doubtful_initial_state_gives_one_warning(run, settings, remedy):
-    result = run(settings, "--quiet")
+    result = run({**settings, "time.end": 0.001}, "--quiet")
     (warning,) = result.warnings
     assert remedy in warning
     assert remedy in result.attributes["warnings"]
@@ -196,7 +198,7 @@ def test_a_state_that_stops_being_finite_keeps_what_was_computed(solve, every):
 def test_the_cause_of_a_failure_is_found_between_the_measurements(run):
     unobserved = {"time.end": 2, "observables.every": 50, "output.projection_interval": 2}
     result = run({**SMALL, **unobserved, "hamiltonian.potential": "x/(0.3 - t)"}, status=1)
-    assert "between t = 0 and t = 2" in result.stderr
+    assert "between t = 0.2 and t = 0.3" in result.stderr
     assert "hamiltonian.potential: V is not finite at x = -6, t = 0.3;" in result.stderr
 
 
@@ -243,6 +245,8 @@ def test_a_terminal_gets_a_bar(tmp_path, settings, last_word, status):
 
 
 def test_a_log_gets_plain_lines(tmp_path):
-    with endless_run(tmp_path, SMALL, stderr=subprocess.PIPE) as process:
+    with endless_run(
+        tmp_path, {**SMALL, "hamiltonian.kinetic": 0}, stderr=subprocess.PIPE
+    ) as process:
         line = process.stderr.readline()
     assert re.fullmatch(rb"progress: +0% +step \d+/10000000 [ -~]* left\n", line)

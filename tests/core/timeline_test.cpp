@@ -36,5 +36,31 @@ TEST_CASE("frames fall on the step nearest each multiple, and on the end") {
   CHECK(frames(1e-300).size() == 11);
 }
 
+TEST_CASE("a run with another end keeps its step, and may take one shorter one") {
+  const Timeline stored = Timeline::covering(1, 0.1);
+  CHECK(stored.last_equal_step() == 10);
+  CHECK(stored.continued(10, 2.3).last_equal_step() == 23);
+
+  const Timeline longer = stored.continued(10, 1.25);
+  CHECK(longer.steps == 13);
+  CHECK(longer.last_equal_step() == 12);
+  CHECK(longer.time(12) == 1.2);
+  check_near(longer.last_step_alone().step_size, 0.05, 1e-15);
+
+  CHECK(longer.continued(12, 2).time(13) == 1.3);
+  const Timeline shifted = longer.continued(13, 2);
+  CHECK(shifted.steps == 21);
+  CHECK(shifted.time(14) == 1.35);
+  CHECK(shifted.time(shifted.next_multiple(0.52, 13)) == 1.55);
+}
+
+TEST_CASE("equal steps have no shorter last one, whatever they round to") {
+  for (Step steps = 1; steps < most_steps; steps += 1 + steps / 7) {
+    for (const double end : {0.07, 6.283185307179586, 4.1e-15}) {
+      REQUIRE(Timeline{end, steps}.last_equal_step() == steps);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace wigner::testing

@@ -49,7 +49,8 @@ TEST_CASE("the background writer reports the first error once, and goes on") {
   writer.wait_until_idle();
   CHECK(went_on);
   CHECK(message_of<std::runtime_error>([&] { writer.rethrow_error(); }) == "first");
-  CHECK_FALSE(writer.has_error());
+  CHECK_NOTHROW(writer.rethrow_error());
+  CHECK(writer.has_failed());
 }
 
 }  // namespace

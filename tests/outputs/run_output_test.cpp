@@ -36,16 +36,16 @@ TEST_CASE("snapshots hold the state of their own time, in bounded memory") {
   const Grid grid = description_with(on_points({{24, 8, 9, 10}})).grid;
   const Index slab_cells = grid.cells() / 24;
   const int spare_slabs = GENERATE(0, 5, 1000);
-  const RunDirectory directory(scratch.path(), false);
+  const RunDirectory directory(scratch.path());
   CountingCells cells;
   cells.most_buffers = GENERATE(1, 1000);
   RunOutput output(directory, {}, grid, {}, {},
                    static_cast<double>(spare_slabs * slab_cells) * sizeof(double));
   for (const int snapshot : {0, 1, 2}) {
     cells.offset = 0.25 * snapshot;
-    output.add_snapshot(snapshot, cells, snapshot == 2);
+    if (snapshot < 2) output.add_snapshot(snapshot, cells);
   }
-  output.finish({"finished", {}, 0});
+  output.finish({}, &cells, {});
   CHECK(cells.buffers <= std::clamp(spare_slabs, 2, 24));
 
   for (const int snapshot : {0, 1, 2}) {

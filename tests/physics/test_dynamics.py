@@ -153,7 +153,8 @@ def test_one_freedom_is_half_of_two_that_do_not_meet(run, solve_line):
         "initial.center.x": 0.5,
     }
     one, two = solve_line({**settings, **line(6, 32, 6, 32)}), run(settings)
-    assert set(one.frames) == {"time", "x", "p_x", "w_x_p_x", "negativity", "purity_x"}
+    edges = {f"{name}_{a}" for name in ("edge_weight", "spectral_tail") for a in ("x", "p_x")}
+    assert set(one.frames) == {"time", "x", "p_x", "w_x_p_x", "negativity", "purity_x", *edges}
     assert set(one.series) == {name for name in two.series if not re.search("_y2?$|angular", name)}
     hold("W", one.final_state, two.frames["w_x_p_x"][-1], 1e-13)
     hold("the purity", one.series["purity"], two.frames["purity_x"], 1e-13)

@@ -118,8 +118,9 @@ def test_the_uncertainty_of_the_steady_state_is_that_of_one_well(solve_line):
 def test_a_bath_too_hot_for_the_box_warns_if_the_run_is_long_enough(solve_line):
     hot = {**OSCILLATOR, "environment": "{ friction = 0.05, temperature = 20 }"}
     assert not solve_line(hot).warnings
-    (warning,) = solve_line({**hot, "time.end": 20}).warnings
-    assert "widen grid.p_x" in warning
+    before, during = solve_line({**hot, "time.end": 20}).warnings
+    assert "widen grid.p_x" in before
+    assert "widen grid.x" in during
 
 
 def test_friction_that_the_grid_cannot_resolve_warns(solve_line):

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "core/equation.hpp"
+#include "app/preflight.hpp"
 #include "core/expression/parser.hpp"
 #include "observables/series.hpp"
 
@@ -31,8 +31,7 @@ Description description_with(const Overrides& overrides) {
 
 Problem problem_with(const Overrides& overrides) {
   const Description description = description_with(overrides);
-  return {description.grid, real_time(description), FactoredProbes(Series(description).probes()),
-          description.compute.precision};
+  return problem_of(description, Series(description));
 }
 
 Overrides on_points(const GridIndex& points, const Overrides& others) {
@@ -55,8 +54,7 @@ Expression expression_of(std::string_view text) {
 }
 
 Listener deaf_listener() {
-  return {[](const std::string& /*text*/) {},
-          [](double /*done*/, const std::string& /*status*/) {}};
+  return {[](const Warning& /*warning*/) {}, [](double /*done*/, const std::string& /*status*/) {}};
 }
 
 ScratchDirectory::ScratchDirectory()

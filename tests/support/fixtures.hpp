@@ -17,7 +17,7 @@ extern const char* const base_config;
 
 Description description_with(const Overrides& overrides);
 
-/// With the built-in probes, followed by any custom ones.
+/// With the built-in probes, followed by any custom ones and those of the edges.
 Problem problem_with(const Overrides& overrides);
 
 /// The overrides that set the points of the four axes, followed by `others`.

@@ -14,6 +14,11 @@ namespace wigner::gpu {
 
 inline void check(cudaError_t status, std::string_view call) {
   if (status == cudaSuccess) return;
+  if (status == cudaErrorMemoryAllocation) {
+    throw RunError(
+        std::string(call) +
+        " failed, as the GPU is out of memory; end what else uses it, or use fewer points");
+  }
   throw RunError(std::string(call) + " failed on the GPU: " + cudaGetErrorString(status));
 }
 

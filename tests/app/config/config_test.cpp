@@ -197,8 +197,7 @@ TEST_CASE("a fault that an override causes is given with its key and a remedy") 
 }
 
 TEST_CASE("what does not work yet is refused, never ignored") {
-  const Overrides overrides{
-      GENERATE("health.action=stop", "output.checkpoint_minutes=1", "sweep.mode=zip")};
+  const Overrides overrides{"sweep.mode=zip"};
   check_contains(message_of<InputError>([&] { description_with(overrides); }), "not supported yet");
 }
 
@@ -207,21 +206,6 @@ TEST_CASE("a custom observable cannot take a name that is in use") {
   const Description d =
       description_with({"observables.custom.mine=x", "observables.integrals." + name + "=y"});
   check_contains(message_of<KeyError>([&] { return Series(d); }), "'" + name + "' is taken");
-}
-
-TEST_CASE("the manual has every key") {
-  const std::string manual = config::read_text_file(WIGNER_SOURCE_DIRECTORY "/docs/config.md");
-  for (const config::Key& key : config::all_keys()) {
-    std::istringstream parts(key.path);
-    std::string table;
-    std::getline(parts, table, '.');
-    const std::size_t start = manual.find("## `[" + table + "]`");
-    REQUIRE(start != std::string::npos);
-    const std::string section = manual.substr(start, manual.find("\n## ", start) - start);
-    for (std::string part; std::getline(parts, part, '.') && part != "*";) {
-      check_contains(section, "`" + part + "`");
-    }
-  }
 }
 
 }  // namespace

@@ -1,0 +1,180 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "app/backend.hpp"
+#include "app/commands.hpp"
+#include "app/config/config.hpp"
+#include "app/config/text_file.hpp"
+#include "app/preflight.hpp"
+#include "app/summary.hpp"
+#include "core/text.hpp"
+
+namespace wigner {
+namespace {
+
+/// On the CPU, cooling more cells than these takes longer than anybody waits for a check.
+constexpr Index most_cells_to_cool = Index{1} << 22;
+
+/// What a login node plans for: the limits of an H100, and more memory than any card has.
+Resources gpu_node() {
+  constexpr std::size_t kibibyte = 1024;
+  constexpr double bytes = 512.0 * (1 << 30);
+  const gpu::DeviceInfo card{.name = "an H100",
+                             .architecture = 90,
+                             .shared_bytes_per_block = 227 * kibibyte,
+                             .shared_bytes_per_multiprocessor = 228 * kibibyte,
+                             .registers_per_multiprocessor = 65536,
+                             .threads_per_multiprocessor = 2048,
+                             .multiprocessors = 132,
+                             .most_blocks_in_a_cluster = 8};
+  return {card, bytes, bytes};
+}
+
+class Check {
+ public:
+  explicit Check(const config::Config& config)
+      : config_(config),
+        description_(config.description),
+        series_(description_),
+        problem_(problem_of(description_, series_)),
+        spare_(spare_memory_for_initial_state(description_)),
+        hardware_(description_.compute),
+        resources_(hardware_.resources()) {}
+
+  std::string report() {
+    const std::string of_hardware = hardware_lines();
+    const std::vector<Warning> of_equation = check_equation(description_);
+    for (const std::string& note : config_.notes) console_.note(note);
+    for (const std::string& warning : config_.warnings) console_.warning(warning);
+    for (const Warning& warning : of_equation) console_.warning(warning.text);
+    const std::string of_state = examine_initial_state();
+    const std::string of_disk = disk_line();
+    console_.clear_progress();
+
+    const Timeline& timeline = description_.timeline;
+    std::string text =
+        labelled_line("grid", fmt::format("{}, in {} precision", format_points(description_.grid),
+                                          name_of(description_.compute.precision))) +
+        labelled_line("steps",
+                      fmt::format("{} of {:.9g}, to t = {:.9g}, at order {}", timeline.steps,
+                                  timeline.step_size, timeline.end, description_.order)) +
+        of_hardware + labelled_line("disk", of_disk) + labelled_line("initial", of_state);
+    for (const std::string& warning : console_.warnings())
+      text += labelled_line("warning", warning);
+    return fmt::format("The config is valid, with {}.\n{}",
+                       format_count(std::ssize(console_.warnings()), "warning"), text);
+  }
+
+ private:
+  using Attempt = std::variant<Choice, KeyError>;
+
+  [[nodiscard]] Attempt attempt(std::optional<PropagatorKind> kind,
+                                const Resources& resources) const {
+    try {
+      return choose_propagator(problem_, kind, resources, spare_);
+    } catch (const KeyError& error) {
+      return error;
+    }
+  }
+
+  [[nodiscard]] std::string memory_of(const Choice& choice) const {
+    const auto [on_gpu, on_host] = choice.need;
+    return on_gpu > 0 ? fmt::format("{} of GPU memory, of which {} is free", format_bytes(on_gpu),
+                                    format_bytes(resources_.gpu_bytes))
+                      : fmt::format("{} of main memory, of which {} is free", format_bytes(on_host),
+                                    format_bytes(resources_.host_bytes));
+  }
+
+  /// Throws a KeyError if it can run neither here nor, from a machine without one, on a GPU.
+  [[nodiscard]] std::string hardware_lines() const {
+    const std::optional<PropagatorKind> asked_for = description_.compute.propagator;
+    const Attempt here = attempt(asked_for, resources_);
+    std::string lines;
+    if (const auto* const choice = std::get_if<Choice>(&here)) {
+      const std::string why = asked_for ? "as asked" : "because " + choice->reason();
+      lines = labelled_line("propagator", fmt::format("{} ({}), {}", name_of(choice->kind),
+                                                      hardware_.name_for(choice->kind), why)) +
+              labelled_line("memory", memory_of(*choice));
+    }
+    const auto* const no_gpu = std::get_if<Refusal>(&resources_.gpu);
+    const bool may_move = no_gpu != nullptr && asked_for != PropagatorKind::cpu;
+    const Attempt there = may_move ? attempt(asked_for, gpu_node()) : here;
+    const auto* const on_gpu = std::get_if<Choice>(&there);
+    if (lines.empty() && on_gpu == nullptr)
+      throw KeyError(std::get<KeyError>(asked_for ? there : here));
+    if (!may_move || on_gpu == nullptr) return lines;
+
+    if (lines.empty()) {
+      lines =
+          labelled_line("propagator", fmt::format("none on this machine, as {}{}", no_gpu->reason,
+                                                  asked_for ? "" : " and too little memory"));
+    }
+    const std::string& why = on_gpu->why_not_faster;
+    return lines + labelled_line("on a GPU",
+                                 fmt::format("{}, with {} of GPU memory{}", name_of(on_gpu->kind),
+                                             format_bytes(on_gpu->need.gpu_bytes),
+                                             why.empty() ? "" : ", because " + why));
+  }
+
+  /// Gives the warnings, and says how far it got.
+  std::string examine_initial_state() {
+    const Listener listener{
+        [&](const Warning& warning) { console_.warning(warning.text); },
+        [&](double done, const std::string& status) { console_.show_progress(done, status); }};
+    check_initial_state(description_, listener);
+    const auto is_packet = [](const Component& part) {
+      return std::holds_alternative<Packet>(part.state);
+    };
+    if (std::ranges::all_of(description_.initial, is_packet)) return "checked against the grid";
+
+    Attempt builder = attempt(description_.compute.propagator, resources_);
+    if (std::holds_alternative<KeyError>(builder))
+      builder = attempt(PropagatorKind::cpu, resources_);
+    const auto* const choice = std::get_if<Choice>(&builder);
+    if (choice == nullptr) return "only partly checked, as this machine cannot hold it";
+    const auto needs_cooling = [](const Component& part) {
+      const auto* const equilibrium = std::get_if<Equilibrium>(&part.state);
+      return equilibrium != nullptr && equilibrium->is_quantum;
+    };
+    if (choice->kind == PropagatorKind::cpu && description_.grid.cells() > most_cells_to_cool &&
+        std::ranges::any_of(description_.initial, needs_cooling)) {
+      return "only partly checked, as cooling it takes long without a GPU";
+    }
+    build_initial_state(description_, hardware_.backend(choice->kind), listener);
+    return "built, and checked against the grid";
+  }
+
+  std::string disk_line() {
+    const RunDirectory directory(description_.output.directory);
+    const DiskNeed need(description_, series_);
+    if (const auto warning = need.warning(directory)) console_.warning(*warning);
+    const std::optional<double> room = directory.room_in_bytes();
+    return fmt::format(
+        "{} for the series, {} and {}, and up to {} while it runs{}", format_bytes(need.at_the_end),
+        format_count(need.frames, "frame"), format_count(need.snapshots, "snapshot"),
+        format_bytes(need.at_most),
+        room ? fmt::format("; {} has room for {}", directory.path().string(), format_bytes(*room))
+             : "");
+  }
+
+  const config::Config& config_;
+  const Description& description_;
+  Series series_;
+  Problem problem_;
+  SpareMemory spare_;
+  Hardware hardware_;
+  Resources resources_;
+  Console console_{Verbosity::all};
+};
+
+}  // namespace
+
+void check_command(const Options& options) {
+  const config::Config config = config::parse_config(config::read_text_file(options.config),
+                                                     options.config, options.overrides);
+  std::cout << config::locating_errors(config, [&] { return Check(config).report(); });
+}
+
+}  // namespace wigner

@@ -1,0 +1,16 @@
+add_library(wigner_config STATIC
+  config.cpp
+  document.cpp
+  equation_tables.cpp
+  grid_table.cpp
+  initial_table.cpp
+  key_table.cpp
+  keys.cpp
+  reference_page.cpp
+  resuming.cpp
+  schema.cpp
+  scope.cpp
+  text_file.cpp
+  toml_reader.cpp
+  value.cpp)
+target_link_libraries(wigner_config PUBLIC wigner_core PRIVATE tomlplusplus::tomlplusplus)

@@ -1,0 +1,16 @@
+#pragma once
+
+// Which keys may change when a run is resumed. Keys are compared by what they mean, so comments,
+// spacing and parameters that the physics does not use make no difference.
+
+#include "app/config/config.hpp"
+
+namespace wigner::config {
+
+/// Throws a KeyError for the first key that would make this another run than the stored one.
+void require_same_run(const Config& config, const Config& stored);
+
+/// Gives the intervals that the config leaves out their stored values.
+void keep_stored_intervals(Config& config, const Config& stored);
+
+}  // namespace wigner::config

@@ -1,0 +1,64 @@
+#include "app/preflight.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/equation.hpp"
+#include "core/text.hpp"
+#include "observables/grid_watch.hpp"
+#include "observables/sampling.hpp"
+#include "observables/steady_state.hpp"
+
+namespace wigner {
+
+Problem problem_of(const Description& description, const Series& series) {
+  Probes probes = series.probes();
+  std::ranges::copy(GridWatch(description).probes(), std::back_inserter(probes));
+  return {description.grid, real_time(description), FactoredProbes(probes),
+          description.compute.precision};
+}
+
+std::vector<Warning> check_equation(const Description& description) {
+  require_valid_samples(description);
+  std::vector<Warning> warnings;
+  for (std::string& text : check_classical_slopes(description)) {
+    warnings.push_back({"wall", std::move(text)});
+  }
+  std::ranges::copy(check_steady_state(description), std::back_inserter(warnings));
+  return warnings;
+}
+
+DiskNeed::DiskNeed(const Description& description, const Series& series) {
+  const Timeline& timeline = description.timeline;
+  const Output& output = description.output;
+  frames = 1 + timeline.multiples_of(output.projection_interval);
+  snapshots = output.snapshots ? 1 : 0;
+  if (output.snapshots && output.snapshot_interval) {
+    snapshots += timeline.multiples_of(*output.snapshot_interval);
+  }
+  const Index rows = 1 + parts_of(timeline.steps, description.observables.every);
+  const double of_series = static_cast<double>(rows) *
+                           static_cast<double>(series.quantities().size() + 1) * sizeof(double);
+  const double of_frames = static_cast<double>(frames) * frame_bytes(description.grid);
+  const double of_state = description.grid.bytes(real_bytes(description.compute.precision));
+  at_the_end = of_series + of_frames + static_cast<double>(snapshots) * of_state;
+
+  // While a file is replaced there are the old one, the new one, and for these two the one that
+  // grows. The final snapshot takes the place of a new checkpoint.
+  at_most = at_the_end + of_series + of_frames + std::max(of_series, of_frames) +
+            (output.snapshots ? 1 : 2) * of_state;
+}
+
+std::optional<std::string> DiskNeed::warning(const RunDirectory& directory) const {
+  const std::optional<double> room = directory.room_in_bytes();
+  if (!room || *room >= at_most) return std::nullopt;
+  return fmt::format(
+      "the disk of {} has room for {}, but the results take {}, and up to {} with checkpoints and "
+      "copies while the run lasts; free some space, choose another with --output, or store less "
+      "through [output] and observables.every",
+      directory.path().string(), format_bytes(*room), format_bytes(at_the_end),
+      format_bytes(at_most));
+}
+
+}  // namespace wigner

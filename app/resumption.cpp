@@ -1,0 +1,145 @@
+#include "app/resumption.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "app/config/resuming.hpp"
+
+namespace wigner {
+namespace {
+
+namespace fs = std::filesystem;
+
+auto reading(const fs::path& path, auto work) {
+  try {
+    return work();
+  } catch (const ReadError& error) {
+    throw InputError(fmt::format(
+        "cannot resume from {}: {}. Restore it from a copy, or start anew with --overwrite or "
+        "another --output",
+        path.string(), error.what()));
+  }
+}
+
+std::string attribute_of(const fs::path& path, const char* name) {
+  return reading(path, [&] {
+    std::optional<std::string> text = Hdf5Reader(path).text(name);
+    if (!text) throw ReadError(fmt::format("it has no attribute {}", name));
+    return *std::move(text);
+  });
+}
+
+/// The config that a file of results holds, which must be of the same run as this one.
+config::Config matching_config(const fs::path& path, const config::Config& config) {
+  config::Config stored = config::parse_config(attribute_of(path, "config"), path);
+  config::require_same_run(config, stored);
+  return stored;
+}
+
+Checkpoint checkpoint_in(const fs::path& path) {
+  return reading(path, [&] { return CheckpointReader(path).checkpoint(); });
+}
+
+Index rows_of(const fs::path& path) {
+  return reading(path, [&] { return Hdf5Reader(path).rows(); });
+}
+
+void require_rows(const fs::path& path, Index rows) {
+  reading(path, [&] {
+    if (rows_of(path) < rows) throw ReadError("it ends before the checkpoint");
+  });
+}
+
+bool is_later(double time, double other) { return time > other * (1 + step_tolerance); }
+
+Timeline timeline_to(double end, const Progress& progress) {
+  const auto& [stored, step, is_in_flight, findings] = progress;
+  if (!is_later(end, stored.end) && !is_later(stored.end, end)) return stored;
+  if (end / stored.step_size > static_cast<double>(most_steps)) {
+    throw KeyError(
+        "time.end",
+        fmt::format("with the stored step of {:.9g}, this is more than the limit of 10^9 "
+                    "steps; end sooner",
+                    stored.step_size));
+  }
+  // A state in flight has begun a step of the stored size.
+  const Timeline timeline = stored.continued(step, end);
+  if (!is_later(end, stored.time(step)) || (is_in_flight && timeline.last_equal_step() == step)) {
+    throw KeyError("time.end",
+                   fmt::format("the stored run has already reached t = {:.9g}; end at {:.9g} or "
+                               "later, or start anew with --overwrite or another --output",
+                               stored.time(step), stored.time(step + 1)));
+  }
+  return timeline;
+}
+
+Resumption resume_from(const fs::path& path, config::Config& config,
+                       const RunDirectory& directory) {
+  Checkpoint checkpoint = checkpoint_in(path);
+  config::keep_stored_intervals(config, matching_config(path, config));
+  require_rows(directory.observables(), checkpoint.counts.series);
+  require_rows(directory.projections(), checkpoint.counts.frames);
+
+  Progress& progress = checkpoint.progress;
+  progress.timeline = timeline_to(config.description.timeline.end, progress);
+  config.description.timeline = progress.timeline;
+  // If the run ends right here after all, it writes this snapshot again.
+  if (checkpoint.is_a_snapshot && progress.step == progress.timeline.steps) {
+    --checkpoint.counts.snapshots;
+  }
+  return {path, checkpoint};
+}
+
+StoredRun extend(config::Config& config, const RunDirectory& directory) {
+  const Description stored = matching_config(directory.observables(), config).description;
+  const double end = stored.timeline.end;
+  if (!is_later(config.description.timeline.end, end)) return AlreadyComplete{end};
+
+  const std::optional<fs::path> last = directory.last_snapshot();
+  if (!stored.output.snapshots || !last ||
+      reading(*last, [&] { return !Hdf5Reader(*last).text("checkpoint"); }) ||
+      checkpoint_in(*last).counts.series != rows_of(directory.observables())) {
+    throw KeyError(
+        "time.end",
+        fmt::format("the stored run finished at t = {:.9g} and cannot be extended, as {}; "
+                    "start anew with --overwrite or another --output",
+                    end,
+                    stored.output.snapshots ? "its final snapshot is gone"
+                                            : "output.snapshots = false left no state"));
+  }
+  return resume_from(*last, config, directory);
+}
+
+}  // namespace
+
+StoredRun find_stored_run(config::Config& config, const RunDirectory& directory) {
+  const bool has_series = fs::exists(directory.observables());
+  if (has_series && attribute_of(directory.observables(), "status") == "finished") {
+    return extend(config, directory);
+  }
+  if (fs::exists(directory.checkpoint()))
+    return resume_from(directory.checkpoint(), config, directory);
+
+  // What a run has left before its first checkpoint is computed again, but no other run's is lost.
+  const std::optional<fs::path> left =
+      has_series ? directory.observables() : directory.last_snapshot();
+  if (left) matching_config(*left, config);
+  return NothingYet{};
+}
+
+std::unique_ptr<State> load_state(const Resumption& resumption, const Description& description,
+                                  const Backend& backend) {
+  std::unique_ptr<State> state =
+      backend.make_state(description.grid, description.compute.precision);
+  state->expect_size(resumption.checkpoint.unit);
+  reading(resumption.path, [&] {
+    CheckpointReader(resumption.path)
+        .read_state(description.grid, [&](Index first_cell, std::span<const double> values) {
+          state->write(first_cell, values);
+        });
+  });
+  return state;
+}
+
+}  // namespace wigner

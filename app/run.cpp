@@ -1,0 +1,190 @@
+#include "app/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/backend.hpp"
+#include "app/commands.hpp"
+#include "app/preflight.hpp"
+#include "app/resumption.hpp"
+#include "initial/initial_state.hpp"
+#include "observables/frames.hpp"
+
+namespace wigner {
+namespace {
+
+void require_sources_kept(const Description& description, const RunDirectory& directory) {
+  for (const Component& component : description.initial) {
+    const auto* const stored = std::get_if<StoredState>(&component.state);
+    if (stored == nullptr || !directory.would_remove(stored->path)) continue;
+    throw KeyError(component.key + ".path",
+                   "this run would overwrite the snapshot that it starts from; choose another "
+                   "directory with --output");
+  }
+}
+
+/// A run in a directory that it has claimed. All checks come before the first write, and the cheap
+/// ones first.
+class Run {
+ public:
+  /// Without a resumption it starts afresh.
+  Run(const config::Config& config, RunDirectory& directory, const Resumption* resumption,
+      Console& console)
+      : config_(config),
+        description_(config.description),
+        directory_(directory),
+        resumption_(resumption),
+        console_(console),
+        start_(resumption != nullptr ? resumption->checkpoint : Checkpoint{}),
+        series_(description_),
+        problem_(problem_of(description_, series_)),
+        hardware_(description_.compute),
+        choice_(choose_propagator(
+            problem_, description_.compute.propagator, hardware_.resources(),
+            resumption != nullptr ? SpareMemory{} : spare_memory_for_initial_state(description_))) {
+  }
+
+  Outcome carry_out(const StopRequest& stop) {
+    check();
+    announce();
+    const Backend backend = hardware_.backend(choice_.kind);
+    const std::unique_ptr<State> state = make_state(backend);
+    Stepper stepper(description_, problem_, backend, *state, start_.progress.step,
+                    start_.progress.is_in_flight ? Landing::in_flight : Landing::whole_step);
+    Health health(description_, series_, findings());
+
+    const Provenance provenance = this->provenance();
+    prepare_directory(provenance.config);
+    RunOutput output(directory_, provenance, description_.grid, series_.quantities(),
+                     frame_quantities(description_.grid), choice_.spare_host_bytes / 2,
+                     start_.counts);
+    TimeLoop loop(description_, series_, stepper, health, output, console_,
+                  steps_between_looks(choice_.kind, description_.grid));
+    const Ending ending = loop.run(stop);
+    return {.ending = ending,
+            .stop_reason = stop.reason().value_or(""),
+            .progress = loop.progress(),
+            .counts = output.counts(),
+            .speed = loop.speed(),
+            .seconds = stopwatch_.seconds(),
+            .hardware = fmt::format("{} ({})", provenance.propagator, provenance.device),
+            .warnings = console_.warnings()};
+  }
+
+ private:
+  Findings& findings() { return start_.progress.findings; }
+
+  void check() {
+    std::vector<Warning>& warnings = findings().warnings;
+    const std::vector<Warning> of_equation = check_equation(description_);
+    if (resumption_ == nullptr) {
+      check_initial_state(
+          description_,
+          {.warning = [&](Warning warning) { warnings.push_back(std::move(warning)); },
+           .progress = nullptr});
+    }
+    for (const Warning& warning : of_equation) {
+      if (std::ranges::count(warnings, warning.text, &Warning::text) == 0)
+        warnings.push_back(warning);
+    }
+  }
+
+  void announce() {
+    if (resumption_ == nullptr) {
+      for (const std::string& note : config_.notes) console_.note(note);
+    } else {
+      const Timeline& timeline = description_.timeline;
+      const Step step = start_.progress.step;
+      console_.note(fmt::format(
+          "resuming at step {} of {}, t = {:.9g}, with the stored step of {:.9g}{}", step,
+          timeline.steps, timeline.time(step), timeline.step_size,
+          timeline.last_equal_step() == timeline.steps ? "" : " and a shorter last one"));
+    }
+    if (!description_.compute.propagator) {
+      console_.note(fmt::format("auto chose the {} propagator, because {}", name_of(choice_.kind),
+                                choice_.reason()));
+    }
+    for (const std::string& warning : config_.warnings) console_.warning(warning);
+    if (const auto warning = DiskNeed(description_, series_).warning(directory_))
+      console_.warning(*warning);
+    for (const Warning& warning : findings().warnings) console_.warning(warning.text);
+  }
+
+  std::unique_ptr<State> make_state(const Backend& backend) {
+    if (resumption_ != nullptr) return load_state(*resumption_, description_, backend);
+    const auto warn = [&](Warning warning) {
+      console_.warning(warning.text);
+      findings().warnings.push_back(std::move(warning));
+    };
+    const auto show_progress = [&](double done, const std::string& status) {
+      StopRequest::throw_if_signalled();
+      console_.show_progress(done, status);
+    };
+    return build_initial_state(description_, backend, {warn, show_progress});
+  }
+
+  void prepare_directory(const std::string& config) {
+    if (resumption_ == nullptr) {
+      directory_.start_afresh(config);
+    } else {
+      directory_.go_on_from(resumption_->path, start_.counts.snapshots, config);
+    }
+    if (directory_.is_locked()) return;
+    console_.warning(fmt::format(
+        "the file system of {} has no locks, so see to it yourself that no other run writes there",
+        directory_.path().string()));
+  }
+
+  [[nodiscard]] Provenance provenance() const {
+    return {.program_version = program_version(),
+            .config = config_.document.resolved_text(),
+            .hbar = description_.hamiltonian.hbar,
+            .propagator = std::string(name_of(choice_.kind)),
+            .precision = std::string(name_of(description_.compute.precision)),
+            .device = hardware_.name_for(choice_.kind)};
+  }
+
+  Stopwatch stopwatch_;
+  const config::Config& config_;
+  const Description& description_;
+  RunDirectory& directory_;
+  const Resumption* resumption_;
+  Console& console_;
+
+  Checkpoint start_;
+  Series series_;
+  Problem problem_;
+  Hardware hardware_;
+  Choice choice_;
+};
+
+}  // namespace
+
+std::optional<Outcome> run(config::Config& config, OldResults old_results, const StopRequest& stop,
+                           Console& console) {
+  return config::locating_errors(config, [&]() -> std::optional<Outcome> {
+    RunDirectory directory(config.description.output.directory);
+    directory.claim(old_results);
+    const StoredRun stored =
+        old_results == OldResults::resume ? find_stored_run(config, directory) : NothingYet{};
+    if (const auto* const complete = std::get_if<AlreadyComplete>(&stored)) {
+      directory.remove_leftovers();
+      console.note(
+          fmt::format("the run in {} is complete up to t = {:.9g}; a later time.end extends it",
+                      directory.path().string(), complete->end));
+      return std::nullopt;
+    }
+    const auto* const resumption = std::get_if<Resumption>(&stored);
+    if (resumption == nullptr) {
+      require_sources_kept(config.description, directory);
+      if (old_results == OldResults::resume) {
+        config.notes.push_back(fmt::format("{} holds no checkpoint, so the run starts afresh",
+                                           directory.path().string()));
+      }
+    }
+    return Run(config, directory, resumption, console).carry_out(stop);
+  });
+}
+
+}  // namespace wigner

@@ -1,0 +1,45 @@
+#include "app/stop_request.hpp"
+
+#include <atomic>
+#include <csignal>
+
+namespace wigner {
+namespace {
+
+std::atomic<int> caught_signal = 0;
+static_assert(std::atomic<int>::is_always_lock_free, "a signal handler sets it");
+
+void note_signal(int signal) { caught_signal = signal; }
+
+std::optional<std::string> name_of_caught_signal() {
+  switch (caught_signal) {
+    case SIGINT: return "SIGINT";
+    case SIGTERM: return "SIGTERM";
+    case SIGUSR1: return "SIGUSR1";
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+StopRequest::StopRequest(std::optional<double> most_seconds) : most_seconds_(most_seconds) {
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) {
+    struct sigaction action{};
+    action.sa_handler = note_signal;
+    action.sa_flags = static_cast<int>(SA_RESTART | (signal == SIGINT ? SA_RESETHAND : 0));
+    ::sigaction(signal, &action, nullptr);
+  }
+}
+
+std::optional<std::string> StopRequest::reason() const {
+  if (most_seconds_ && stopwatch_.seconds() >= *most_seconds_) return "--max-walltime";
+  return name_of_caught_signal();
+}
+
+void StopRequest::throw_if_signalled() {
+  if (const auto name = name_of_caught_signal()) {
+    throw Interrupted("stopped by " + *name + " before the first step");
+  }
+}
+
+}  // namespace wigner

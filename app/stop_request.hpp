@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "core/stopwatch.hpp"
+
+namespace wigner {
+
+/// Work that was stopped on request, where there is nothing to keep.
+class Interrupted : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Catches SIGINT, SIGTERM and SIGUSR1 from now on, and keeps the wall time. A second SIGINT ends
+/// the process at once; the others may come again, as a scheduler sends them.
+class StopRequest {
+ public:
+  explicit StopRequest(std::optional<double> most_seconds = std::nullopt);
+
+  /// "SIGTERM", "--max-walltime" and so on, once the run is to stop.
+  [[nodiscard]] std::optional<std::string> reason() const;
+
+  /// For the set-up. The wall time does not end that, or a job that is too short could never begin.
+  static void throw_if_signalled();
+
+ private:
+  Stopwatch stopwatch_;
+  std::optional<double> most_seconds_;
+};
+
+}  // namespace wigner

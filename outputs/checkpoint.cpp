@@ -1,0 +1,121 @@
+#include "outputs/checkpoint.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <map>
+#include <sstream>
+
+#include "outputs/checksum.hpp"
+
+namespace wigner {
+namespace {
+
+constexpr const char* damaged = "it is damaged, as its checksum shows";
+
+/// Calls visit(name, member) for each member that is one line of the text.
+void for_each_field(auto& checkpoint, auto visit) {
+  auto& [timeline, step, is_in_flight, findings] = checkpoint.progress;
+  visit("step", step);
+  visit("in_flight", is_in_flight);
+  visit("step_size", timeline.step_size);
+  visit("first_step", timeline.first);
+  visit("first_time", timeline.start);
+  visit("last_step", timeline.steps);
+  visit("last_time", timeline.end);
+  visit("series", checkpoint.counts.series);
+  visit("frames", checkpoint.counts.frames);
+  visit("snapshots", checkpoint.counts.snapshots);
+  visit("is_a_snapshot", checkpoint.is_a_snapshot);
+  visit("unit", checkpoint.unit);
+  visit("stored_precision", checkpoint.stored_precision);
+  visit("state_checksum", checkpoint.state_checksum);
+}
+
+/// A double gets the fewest digits that read back to the same bits.
+std::string spelled(const auto& value) { return fmt::format("{}", value); }
+std::string spelled(Precision precision) { return std::string(name_of(precision)); }
+
+void parse(const std::string& text, std::string& value) { value = text; }
+void parse(const std::string& text, bool& value) { value = text == spelled(true); }
+
+void parse(const std::string& text, Precision& value) {
+  value = text == name_of(Precision::float32) ? Precision::float32 : Precision::float64;
+}
+
+void parse(const std::string& text, auto& number) {
+  if (std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc{}) return;
+  throw ReadError(fmt::format("its attribute checkpoint has '{}' for a number", text));
+}
+
+std::string text_of(const Checkpoint& checkpoint) {
+  std::string text;
+  for_each_field(checkpoint, [&](std::string_view name, const auto& value) {
+    text += fmt::format("{}\t{}\n", name, spelled(value));
+  });
+  for (const auto& [name, value] : checkpoint.progress.findings.tallies) {
+    text += fmt::format("tally\t{}\t{}\n", name, value);
+  }
+  for (const Warning& warning : checkpoint.progress.findings.warnings) {
+    text += fmt::format("warning\t{}\t{}\n", warning.cause, warning.text);
+  }
+  return text;
+}
+
+Checkpoint checkpoint_of(const std::string& text) {
+  Checkpoint checkpoint;
+  Findings& findings = checkpoint.progress.findings;
+  std::map<std::string, std::string> fields;
+  std::istringstream lines(text);
+  for (std::string kind, name, value; std::getline(lines, kind, '\t');) {
+    if (kind == "tally" || kind == "warning") std::getline(lines, name, '\t');
+    std::getline(lines, value);
+    if (kind == "tally") {
+      parse(value, findings.tallies[name]);
+    } else if (kind == "warning") {
+      findings.warnings.push_back({name, value});
+    } else {
+      fields[kind] = value;
+    }
+  }
+  for_each_field(checkpoint, [&](const char* name, auto& value) { parse(fields[name], value); });
+  return checkpoint;
+}
+
+std::string checksum_of(const std::string& config, const std::string& text) {
+  Checksum checksum;
+  checksum.add(config);
+  checksum.add(text);
+  return checksum.hexadecimal();
+}
+
+}  // namespace
+
+void write_checkpoint(const Checkpoint& checkpoint, const std::string& config, Hdf5File& snapshot) {
+  const std::string text = text_of(checkpoint);
+  snapshot.set_text("checkpoint", text);
+  snapshot.set_label("checksum", checksum_of(config, text));
+}
+
+CheckpointReader::CheckpointReader(const std::filesystem::path& path)
+    : file_(path), config_(file_.text("config").value_or("")) {
+  const std::optional<std::string> text = file_.text("checkpoint");
+  if (!text) throw ReadError("it does not say where the run stands");
+  if (file_.text("checksum") != checksum_of(config_, *text)) throw ReadError(damaged);
+  checkpoint_ = checkpoint_of(*text);
+}
+
+void CheckpointReader::read_state(
+    const Grid& grid,
+    const std::function<void(Index first_cell, std::span<const double>)>& take) const {
+  std::vector<double> slab(grid.cells() / grid[Axis::x].points);
+  Checksum checksum;
+  for (Index x = 0; x < grid[Axis::x].points; ++x) {
+    file_.read("W", {0, x}, slab);
+    checksum.add(slab, checkpoint_.stored_precision);
+    take(x * std::ssize(slab), slab);
+  }
+  if (checksum.hexadecimal() != checkpoint_.state_checksum) throw ReadError(damaged);
+}
+
+}  // namespace wigner

@@ -1,0 +1,140 @@
+#include "outputs/hdf5_reader.hpp"
+
+#include <fmt/core.h>
+#include <hdf5_hl.h>
+
+#include <algorithm>
+#include <map>
+
+#include "outputs/hdf5_library.hpp"
+#include "outputs/result_file.hpp"
+
+namespace wigner {
+namespace {
+
+using hdf5::Handle;
+
+template <class Status>
+Status check(Status status) {
+  if (status < 0) throw ReadError(hdf5::last_error());
+  return status;
+}
+
+Handle open_file(const std::filesystem::path& path) {
+  if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
+    throw ReadError(error ? error.message() : "it is not a file");
+  }
+  check(hdf5::start_library());
+  // A file never changes once it has its name, and some cluster file systems refuse locks.
+  const Handle access(check(H5Pcreate(H5P_FILE_ACCESS)), H5Pclose);
+  check(H5Pset_file_locking(access, false, true));
+  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, access);
+  if (file < 0) throw ReadError(fmt::format("HDF5 cannot open it ({})", hdf5::last_error()));
+  return {file, H5Fclose};
+}
+
+Handle open_scalar(hid_t file, const char* name) {
+  Handle attribute(check(H5Aopen(file, name, H5P_DEFAULT)), H5Aclose);
+  const Handle space(check(H5Aget_space(attribute)), H5Sclose);
+  if (check(H5Sget_simple_extent_npoints(space)) != 1) {
+    throw ReadError(fmt::format("its attribute {} is not one value", name));
+  }
+  return attribute;
+}
+
+}  // namespace
+
+struct Hdf5Reader::Handles {
+  Handle file;
+  std::map<std::string, Handle> datasets;
+};
+
+Hdf5Reader::Hdf5Reader(const std::filesystem::path& path)
+    : handles_(new Handles{open_file(path), {}}) {
+  if (const double version = number("format_version").value_or(0); version > format_version) {
+    throw ReadError(
+        fmt::format("it has the format {}, and this program reads up to {}; use a newer wigner_sim",
+                    version, format_version));
+  }
+}
+
+Hdf5Reader::~Hdf5Reader() = default;
+
+std::optional<double> Hdf5Reader::number(const char* attribute) const {
+  if (check(H5Aexists(handles_->file, attribute)) == 0) return std::nullopt;
+  double value = 0;
+  check(H5Aread(open_scalar(handles_->file, attribute), H5T_NATIVE_DOUBLE, &value));
+  return value;
+}
+
+std::optional<std::string> Hdf5Reader::text(const char* attribute) const {
+  if (check(H5Aexists(handles_->file, attribute)) == 0) return std::nullopt;
+  const Handle opened = open_scalar(handles_->file, attribute);
+  const Handle type(check(H5Aget_type(opened)), H5Tclose);
+  if (H5Tget_class(type) != H5T_STRING) {
+    throw ReadError(fmt::format("its attribute {} is no text", attribute));
+  }
+  if (check(H5Tis_variable_str(type)) == 0) {
+    std::vector<char> characters(H5Tget_size(type) + 1);
+    check(H5Aread(opened, type, characters.data()));
+    return characters.data();
+  }
+  char* characters = nullptr;
+  check(H5Aread(opened, type, static_cast<void*>(&characters)));
+  const std::unique_ptr<char, herr_t (*)(void*)> owner(characters, H5free_memory);
+  return characters == nullptr ? "" : characters;
+}
+
+bool Hdf5Reader::has(const std::string& variable) const {
+  return check(H5Lexists(handles_->file, variable.c_str(), H5P_DEFAULT)) > 0;
+}
+
+hid_t Hdf5Reader::dataset(const std::string& name) const {
+  auto& [file, datasets] = *handles_;
+  if (!datasets.contains(name)) {
+    if (!has(name)) throw ReadError("it has no variable " + name);
+    datasets.emplace(name, Handle(check(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), H5Dclose));
+  }
+  return datasets.at(name);
+}
+
+std::vector<Index> Hdf5Reader::shape(const std::string& variable) const {
+  const Handle space(check(H5Dget_space(dataset(variable))), H5Sclose);
+  std::vector<hsize_t> shape(check(H5Sget_simple_extent_ndims(space)));
+  check(H5Sget_simple_extent_dims(space, shape.data(), nullptr));
+  return {shape.begin(), shape.end()};
+}
+
+bool Hdf5Reader::may_be_scale_of(const std::string& scale, const std::string& variable,
+                                 unsigned dimension) const {
+  return check(H5DSget_num_scales(dataset(variable), dimension)) == 0 ||
+         check(H5DSis_attached(dataset(variable), dataset(scale), dimension)) > 0;
+}
+
+void Hdf5Reader::read(const std::string& variable, const std::vector<Index>& start,
+                      std::span<double> values) const {
+  const std::vector<Index> whole = shape(variable);
+  if (whole.size() < start.size() || std::ranges::count(whole, 0) > 0) {
+    throw ReadError(fmt::format("its {} has another shape", variable));
+  }
+  const hdf5::Block block(whole, start, values.size());
+  const Handle in_file(check(H5Dget_space(dataset(variable))), H5Sclose);
+  check(block.select_in(in_file));
+  const Handle in_memory(check(block.make_space()), H5Sclose);
+  check(H5Dread(dataset(variable), H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT,
+                values.data()));
+}
+
+Records Hdf5Reader::records(const std::vector<Quantity>& quantities, Index first_row,
+                            Index count) const {
+  Records records{.times = std::vector<double>(count), .values = {}};
+  read("time", {first_row}, records.times);
+  for (const Quantity& quantity : quantities) {
+    Index size = count;
+    for (const Axis axis : quantity.axes) size *= shape(std::string(name_of(axis))).at(0);
+    read(quantity.name, {first_row}, records.values.emplace_back(size));
+  }
+  return records;
+}
+
+}  // namespace wigner

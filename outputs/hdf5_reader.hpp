@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "core/measurements.hpp"
+
+namespace wigner {
+
+/// Why a file cannot be read, as a clause. The caller knows what it was needed for.
+class ReadError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The root group of an HDF5 file. Every failure is a ReadError.
+class Hdf5Reader {
+ public:
+  explicit Hdf5Reader(const std::filesystem::path& path);
+  Hdf5Reader(const Hdf5Reader&) = delete;
+  Hdf5Reader& operator=(const Hdf5Reader&) = delete;
+  ~Hdf5Reader();
+
+  // Attributes. Each is empty if the file has none of that name.
+  [[nodiscard]] std::optional<double> number(const char* attribute) const;
+  [[nodiscard]] std::optional<std::string> text(const char* attribute) const;
+
+  [[nodiscard]] bool has(const std::string& variable) const;
+  [[nodiscard]] std::vector<Index> shape(const std::string& variable) const;
+
+  /// False only if that dimension of the variable has scales, and this is none of them.
+  [[nodiscard]] bool may_be_scale_of(const std::string& scale, const std::string& variable,
+                                     unsigned dimension) const;
+
+  /// Reads a block, as Hdf5File::write writes one.
+  void read(const std::string& variable, const std::vector<Index>& start,
+            std::span<double> values) const;
+
+  /// The length of `time`.
+  [[nodiscard]] Index rows() const { return shape("time").at(0); }
+  [[nodiscard]] Records records(const std::vector<Quantity>& quantities, Index first_row,
+                                Index count) const;
+
+ private:
+  struct Handles;
+
+  [[nodiscard]] std::int64_t dataset(const std::string& name) const;
+
+  std::unique_ptr<Handles> handles_;
+};
+
+}  // namespace wigner

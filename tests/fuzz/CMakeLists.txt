@@ -1,0 +1,10 @@
+# Without WIGNER_FUZZ they are only compiled, which keeps them current.
+foreach(fuzzer config_fuzzer expression_fuzzer)
+  if(WIGNER_FUZZ)
+    add_executable(${fuzzer} ${fuzzer}.cpp)
+    target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${fuzzer} OBJECT ${fuzzer}.cpp)
+  endif()
+  target_link_libraries(${fuzzer} PRIVATE wigner_config)
+endforeach()

@@ -1,0 +1,41 @@
+// Any bytes are a config or an InputError. A config's resolved text is the same run again.
+// What follows the byte 0x01 is an argument of --set.
+
+#include <cstdint>
+#include <stdexcept>
+
+#include "app/config/resuming.hpp"
+#include "app/config/text_file.hpp"
+
+namespace wigner::config {
+namespace {
+
+std::optional<Config> read(std::string_view bytes) {
+  const std::size_t cut = bytes.find('\x01');
+  std::vector<std::string> overrides;
+  if (cut != std::string_view::npos) overrides.emplace_back(bytes.substr(cut + 1));
+  try {
+    const std::string text = decode_text(std::string(bytes.substr(0, cut)), "run.toml");
+    return parse_config(text, "run.toml", overrides);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void examine(std::string_view bytes) {
+  const std::optional<Config> config = read(bytes);
+  if (!config) return;
+  const std::string resolved = config->document.resolved_text();
+  const Config again = parse_config(resolved, "config.toml");
+  require_same_run(again, *config);
+  if (again.document.resolved_text() != resolved) throw std::logic_error("it resolves otherwise");
+}
+
+}  // namespace
+}  // namespace wigner::config
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  wigner::config::examine({reinterpret_cast<const char*>(data), size});
+  return 0;
+}
