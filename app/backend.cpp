@@ -100,12 +100,12 @@ Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> a
 }
 
 Step steps_between_looks(PropagatorKind kind, const Grid& grid) {
-  if (kind == PropagatorKind::cpu) return grid.has(Axis::y) ? 12 : 24;
+  if (kind == PropagatorKind::cpu) return grid.has(Axis::y) ? 12 : 48;
   // With one degree of freedom the projection is the state, which must cross the bus.
   if (!grid.has(Axis::y)) return 512 + grid.cells() / 4096;
 
   // On a small grid, the launches and the wait for the result outweigh reading the state.
-  constexpr Index cells_that_equal_the_wait = 8'000'000;
+  constexpr Index cells_that_equal_the_wait = 16'000'000;
   const Step on_a_large_grid = kind == PropagatorKind::fused ? 32 : 8;
   return std::min<Step>(
       512, on_a_large_grid + on_a_large_grid * cells_that_equal_the_wait / grid.cells());

@@ -69,7 +69,7 @@ ExitStatus dispatch(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.footer(
       "Exit status: 0 done, 1 failed while running, 2 bad input (nothing was written),\n"
-      "75 stopped on request (--resume goes on).");
+      "75 stopped on request.");
 
   Options options;
   const CLI::App* const run = add_run_command(app, options);

@@ -38,17 +38,30 @@ config::Config matching_config(const fs::path& path, const config::Config& confi
 }
 
 Checkpoint checkpoint_in(const fs::path& path) {
-  return reading(path, [&] { return CheckpointReader(path).checkpoint(); });
+  return reading(path, [&] { return read_checkpoint(path); });
 }
 
 Index rows_of(const fs::path& path) {
   return reading(path, [&] { return Hdf5Reader(path).rows(); });
 }
 
-void require_rows(const fs::path& path, Index rows) {
+void require_rows(const fs::path& path, Index rows, const config::Config& config) {
   reading(path, [&] {
     if (rows_of(path) < rows) throw ReadError("it ends before the checkpoint");
+    try {
+      matching_config(path, config);
+    } catch (const KeyError& difference) {
+      throw ReadError("it is of another run, with another " + difference.key());
+    }
   });
+}
+
+/// The latest of the snapshots at which the run has been finished.
+std::optional<fs::path> latest_final_snapshot(const RunDirectory& directory) {
+  for (const fs::path& path : directory.snapshots()) {
+    if (reading(path, [&] { return holds_checkpoint(path); })) return path;
+  }
+  return std::nullopt;
 }
 
 bool is_later(double time, double other) { return time > other * (1 + step_tolerance); }
@@ -78,8 +91,8 @@ Resumption resume_from(const fs::path& path, config::Config& config,
                        const RunDirectory& directory) {
   Checkpoint checkpoint = checkpoint_in(path);
   config::keep_stored_intervals(config, matching_config(path, config));
-  require_rows(directory.observables(), checkpoint.counts.series);
-  require_rows(directory.projections(), checkpoint.counts.frames);
+  require_rows(directory.observables(), checkpoint.counts.series, config);
+  require_rows(directory.projections(), checkpoint.counts.frames, config);
 
   Progress& progress = checkpoint.progress;
   progress.timeline = timeline_to(config.description.timeline.end, progress);
@@ -94,12 +107,11 @@ Resumption resume_from(const fs::path& path, config::Config& config,
 StoredRun extend(config::Config& config, const RunDirectory& directory) {
   const Description stored = matching_config(directory.observables(), config).description;
   const double end = stored.timeline.end;
+  require_rows(directory.projections(), 1, config);
   if (!is_later(config.description.timeline.end, end)) return AlreadyComplete{end};
 
-  const std::optional<fs::path> last = directory.last_snapshot();
-  if (!stored.output.snapshots || !last ||
-      reading(*last, [&] { return !Hdf5Reader(*last).text("checkpoint"); }) ||
-      checkpoint_in(*last).counts.series != rows_of(directory.observables())) {
+  const std::optional<fs::path> last = latest_final_snapshot(directory);
+  if (!last || checkpoint_in(*last).counts.series != rows_of(directory.observables())) {
     throw KeyError(
         "time.end",
         fmt::format("the stored run finished at t = {:.9g} and cannot be extended, as {}; "
@@ -111,21 +123,36 @@ StoredRun extend(config::Config& config, const RunDirectory& directory) {
   return resume_from(*last, config, directory);
 }
 
+/// What a run has left before its first checkpoint is computed again. Nothing else is given up.
+StoredRun without_checkpoint(const std::string& status, config::Config& config,
+                             const RunDirectory& directory) {
+  const std::vector<fs::path> snapshots = directory.snapshots();
+  if (status.empty() && snapshots.empty()) return NothingYet{};
+  matching_config(status.empty() ? snapshots.front() : directory.observables(), config);
+
+  const std::optional<fs::path> final = latest_final_snapshot(directory);
+  if (final && !status.empty() &&
+      checkpoint_in(*final).counts.series <= rows_of(directory.observables())) {
+    return resume_from(*final, config, directory);
+  }
+  if (!directory.shows_a_kill() && (status == "stopped" || (final && status.empty()))) {
+    throw InputError(
+        fmt::format("cannot resume, as {} is gone. Restore it from a copy, or start anew with "
+                    "--overwrite or another --output",
+                    (status.empty() ? directory.observables() : directory.checkpoint()).string()));
+  }
+  return NothingYet{};
+}
+
 }  // namespace
 
 StoredRun find_stored_run(config::Config& config, const RunDirectory& directory) {
-  const bool has_series = fs::exists(directory.observables());
-  if (has_series && attribute_of(directory.observables(), "status") == "finished") {
-    return extend(config, directory);
-  }
+  const std::string status =
+      fs::exists(directory.observables()) ? attribute_of(directory.observables(), "status") : "";
+  if (status == "finished") return extend(config, directory);
   if (fs::exists(directory.checkpoint()))
     return resume_from(directory.checkpoint(), config, directory);
-
-  // What a run has left before its first checkpoint is computed again, but no other run's is lost.
-  const std::optional<fs::path> left =
-      has_series ? directory.observables() : directory.last_snapshot();
-  if (left) matching_config(*left, config);
-  return NothingYet{};
+  return without_checkpoint(status, config, directory);
 }
 
 std::unique_ptr<State> load_state(const Resumption& resumption, const Description& description,
@@ -134,10 +161,10 @@ std::unique_ptr<State> load_state(const Resumption& resumption, const Descriptio
       backend.make_state(description.grid, description.compute.precision);
   state->expect_size(resumption.checkpoint.unit);
   reading(resumption.path, [&] {
-    CheckpointReader(resumption.path)
-        .read_state(description.grid, [&](Index first_cell, std::span<const double> values) {
-          state->write(first_cell, values);
-        });
+    read_state(resumption.path, resumption.checkpoint, description.grid,
+               [&](Index first_cell, std::span<const double> values) {
+                 state->write(first_cell, values);
+               });
   });
   return state;
 }

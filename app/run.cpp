@@ -48,6 +48,8 @@ class Run {
   Outcome carry_out(const StopRequest& stop) {
     check();
     announce();
+    if (resumption_ != nullptr && stops_for(findings(), description_))
+      throw RunError(after_a_doubt);
     const Backend backend = hardware_.backend(choice_.kind);
     const std::unique_ptr<State> state = make_state(backend);
     Stepper stepper(description_, problem_, backend, *state, start_.progress.step,

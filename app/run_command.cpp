@@ -20,11 +20,7 @@ ExitStatus run_command(const Options& options) {
   const std::optional<Outcome> outcome = run(config, old_results, stop, console);
   if (!outcome) return ExitStatus::done;
   if (!options.quiet) std::cout << summarize(config.description, *outcome) << std::flush;
-  if (outcome->ending == Ending::doubtful) {
-    throw RunError(
-        "health.action is \"stop\", and there is a warning; the results so far are kept. Follow "
-        "its remedy, or go on with --resume --set health.action=warn");
-  }
+  if (outcome->ending == Ending::doubtful) throw RunError(after_a_doubt);
   return outcome->ending == Ending::stopped ? ExitStatus::stopped : ExitStatus::done;
 }
 

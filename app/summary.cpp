@@ -16,10 +16,11 @@ std::string headline(const Outcome& outcome) {
     return fmt::format("Finished {} to t = {:.9g}{} in {}.\n", format_count(step, "step"),
                        timeline.end, own, duration);
   }
-  return fmt::format(
-      "Stopped by {} at step {} of {}, t = {:.9g}, after {}. --resume goes on from there.\n",
-      outcome.ending == Ending::stopped ? outcome.stop_reason : "a warning", step, timeline.steps,
-      timeline.time(step), duration);
+  const bool is_on_request = outcome.ending == Ending::stopped;
+  return fmt::format("Stopped by {} at step {} of {}, t = {:.9g}, after {}.{}\n",
+                     is_on_request ? outcome.stop_reason : "a warning", step, timeline.steps,
+                     timeline.time(step), duration,
+                     is_on_request ? " --resume goes on from there." : "");
 }
 
 }  // namespace
@@ -45,10 +46,11 @@ std::string summarize(const Description& description, const Outcome& outcome) {
   line("grid", fmt::format("{}, on {}", format_points(description.grid), outcome.hardware));
 
   const Drift energy("energy", findings);
-  line("energy",
-       fmt::format("{:.9g} to {:.9g}, drift at most {:.2g}{}", energy.first, energy.last,
-                   energy.largest,
-                   description.conserves_energy() ? "" : " (not conserved in this system)"));
+  line("energy", fmt::format("{:.9g} to {:.9g}, drift at most {:.2g}{}", energy.first, energy.last,
+                             energy.largest,
+                             description.conserves_energy()
+                                 ? ""
+                                 : " (not conserved here, so check the step with converge)"));
   const Drift norm("norm", findings);
   line("norm", description.environment.absorption.vanishes()
                    ? fmt::format("drift at most {:.2g}", norm.largest)

@@ -73,9 +73,7 @@ Ending TimeLoop::step_to_an_ending(const StopRequest& stop) {
     if (description_.output.snapshot_interval) take_snapshot();
   }
   while (true) {
-    if (description_.health_action == HealthAction::stop && !health_.findings().warnings.empty()) {
-      return Ending::doubtful;
-    }
+    if (stops_for(health_.findings(), description_)) return Ending::doubtful;
     if (stepper_.step() == timeline_.steps) return Ending::finished;
     if (speed_.steps > 0 && stop.reason()) return Ending::stopped;
     keep_results_safe();

@@ -1,5 +1,6 @@
 add_library(wigner_core STATIC
   atomic_file.cpp
+  child_process.cpp
   equation.cpp
   gibbs.cpp
   grid.cpp

@@ -73,6 +73,13 @@ struct Quantity {
   std::string name;
   std::string long_name;
   std::vector<Axis> axes;
+
+  /// At one time.
+  [[nodiscard]] Index values_on(const Grid& grid) const {
+    Index count = 1;
+    for (const Axis axis : axes) count *= grid[axis].points;
+    return count;
+  }
 };
 
 /// The values of a list of quantities at some times.

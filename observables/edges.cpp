@@ -17,13 +17,8 @@ struct Lines {
         count(std::ssize(values) / length),
         are_contiguous(along == axes[1]) {}
 
-  /// The sum over all lines at one point.
-  [[nodiscard]] double sum_at(Index point) const {
-    double sum = 0;
-    for (Index line = 0; line < count; ++line) {
-      sum += values[are_contiguous ? line * length + point : point * count + line];
-    }
-    return sum;
+  [[nodiscard]] double at(Index line, Index point) const {
+    return values[are_contiguous ? line * length + point : point * count + line];
   }
 
   const std::vector<double>& values;
@@ -46,40 +41,50 @@ struct Wave {
   std::vector<double> sines;
 };
 
-double relative_size(const Wave& wave, const Lines& lines) {
-  std::vector<double> constant(lines.count);
-  std::vector<double> re(lines.count);
-  std::vector<double> im(lines.count);
-  const auto add = [&](Index line, Index point, double w) {
-    constant[line] += w;
-    re[line] += w * wave.cosines[point];
-    im[line] += w * wave.sines[point];
-  };
-  if (lines.are_contiguous) {
-    // A few lines at a time, so that no sum waits for its own last addition.
-    constexpr Index together = 8;
-    for (Index first = 0; first < lines.count; first += together) {
-      const Index end = std::min(lines.count, first + together);
-      for (Index point = 0; point < lines.length; ++point) {
-        for (Index line = first; line < end; ++line) {
-          add(line, point, lines.values[line * lines.length + point]);
-        }
-      }
-    }
-  } else {
-    for (Index point = 0; point < lines.length; ++point) {
-      for (Index line = 0; line < lines.count; ++line) {
-        add(line, point, lines.values[point * lines.count + line]);
-      }
-    }
-  }
+/// Sums over some lines, of the squared size of a wave's mode and of the constant one.
+struct Power {
   double of_wave = 0;
   double of_constant = 0;
-  for (Index line = 0; line < lines.count; ++line) {
-    of_wave += re[line] * re[line] + im[line] * im[line];
-    of_constant += constant[line] * constant[line];
+};
+
+/// Lines are summed side by side, so that no sum waits for its own last addition.
+constexpr Index lines_in_a_strip = 16;
+
+Power power_in_strip(Index strip, const Wave& wave, const Lines& lines) {
+  const Index first = strip * lines_in_a_strip;
+  const Index count = std::min(lines_in_a_strip, lines.count - first);
+  std::array<double, lines_in_a_strip> constant{};
+  std::array<double, lines_in_a_strip> re{};
+  std::array<double, lines_in_a_strip> im{};
+  for (Index point = 0; point < lines.length; ++point) {
+    for (Index line = 0; line < count; ++line) {
+      const double w = lines.at(first + line, point);
+      constant[line] += w;
+      re[line] += w * wave.cosines[point];
+      im[line] += w * wave.sines[point];
+    }
   }
-  return std::sqrt(of_wave / of_constant);
+  Power power;
+  for (Index line = 0; line < count; ++line) {
+    power.of_wave += re[line] * re[line] + im[line] * im[line];
+    power.of_constant += constant[line] * constant[line];
+  }
+  return power;
+}
+
+double relative_size(const Wave& wave, const Lines& lines) {
+  constexpr Index fewest_cells_for_threads = 1 << 16;
+  std::vector<Power> strips(parts_of(lines.count, lines_in_a_strip));
+#pragma omp parallel for if (std::ssize(lines.values) >= fewest_cells_for_threads)
+  for (Index strip = 0; strip < std::ssize(strips); ++strip) {
+    strips[strip] = power_in_strip(strip, wave, lines);
+  }
+  Power total;
+  for (const auto [of_wave, of_constant] : strips) {
+    total.of_wave += of_wave;
+    total.of_constant += of_constant;
+  }
+  return std::sqrt(total.of_wave / total.of_constant);
 }
 
 }  // namespace
@@ -106,8 +111,10 @@ PerAxis<double> edge_weights(const CellSums& sums, const Grid& grid) {
   for (const Axis axis : grid.axes()) {
     const Lines lines(sums, projections_with(axis, grid).front(), axis, grid);
     double sum = 0;
-    for (Index j = 0; j < edge_points(grid[axis]); ++j) {
-      sum += lines.sum_at(j) + lines.sum_at(lines.length - 1 - j);
+    for (Index line = 0; line < lines.count; ++line) {
+      for (Index j = 0; j < edge_points(grid[axis]); ++j) {
+        sum += lines.at(line, j) + lines.at(line, lines.length - 1 - j);
+      }
     }
     weights[axis] = std::abs(sum / sums.total);
   }

@@ -65,6 +65,17 @@ double top_speed_along(Axis axis, const Description& description) {
   return top + std::abs(h.field) * momentum / h.mass[other.index];
 }
 
+/// Once the points of a degree of freedom have failed, the weight spreads to the edges of its box,
+/// and the other way round. So what has been blamed stays so, until the other is far worse.
+double bias_to_points(const Freedom& freedom, const Findings& findings) {
+  constexpr double far = 5;
+  const auto is_blamed = [&](std::string (*cause)(Axis)) {
+    return findings.has_warned_of(cause(freedom.position)) ||
+           findings.has_warned_of(cause(freedom.momentum));
+  };
+  return (is_blamed(few_points) ? far : 1) / (is_blamed(small_box) ? far : 1);
+}
+
 Index grown(Index points) {
   return 2 * static_cast<Index>(std::ceil(growth * static_cast<double>(points) / 2));
 }
@@ -113,9 +124,8 @@ GridWatch::GridWatch(const Description& description)
     const double steps_in_sight = leaping_speed / top_speed_along(axis, description);
     fewest_steps = std::min(fewest_steps, steps_in_sight);
 
-    // The weight that moves further in a single step. A function of the positions costs nothing to
-    // sum, so that of a force always stays in, and the kernels do not depend on the step.
-    if (position_axes.contains(axis) && steps_in_sight >= 1) continue;
+    // The weight that moves further in a single step.
+    if (steps_in_sight >= 1) continue;
     const std::string name = fmt::format("leap_{}", name_of(axis));
     probes_.push_back(compose(Operation::less, {Expression::parameter(name, leaping_speed),
                                                 speed_along(axis, description)}));
@@ -150,7 +160,7 @@ std::vector<Warning> GridWatch::warnings(const Findings& findings) const {
     const double edge = std::max(edges_[q].largest(findings), edges_[p].largest(findings));
     const double tail = std::max(tails_[q].largest(findings), tails_[p].largest(findings));
     if (edge <= highest_edge_weight && tail <= highest_spectral_tail) continue;
-    const bool lacks_box = edge > ringing * tail;
+    const bool lacks_box = edge > ringing * tail * bias_to_points({index, q, p}, findings);
     const double worst = lacks_box ? edge : tail;
     for (const Axis axis : {q, p}) {
       const Gauge& gauge = (lacks_box ? edges_ : tails_)[axis];

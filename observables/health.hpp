@@ -30,4 +30,8 @@ class Health {
   Findings findings_;
 };
 
+inline bool stops_for(const Findings& findings, const Description& description) {
+  return description.health_action == HealthAction::stop && !findings.warnings.empty();
+}
+
 }  // namespace wigner

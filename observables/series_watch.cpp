@@ -156,7 +156,7 @@ std::vector<Warning> SeriesWatch::symptoms(const Findings& findings) const {
 std::string SeriesWatch::energy_remedy() const {
   return fmt::format(
       "shorten the step to about {:.2g}. If that does not help, {}cap any steep wall of V at a "
-      "height that the state cannot reach",
+      "height that the state cannot reach. wigner_sim converge shows whether the grid is to blame",
       description_.timeline.step_size / 4,
       description_.compute.precision == Precision::float32 ? "use double precision, or " : "");
 }

@@ -97,25 +97,30 @@ void write_checkpoint(const Checkpoint& checkpoint, const std::string& config, H
   snapshot.set_label("checksum", checksum_of(config, text));
 }
 
-CheckpointReader::CheckpointReader(const std::filesystem::path& path)
-    : file_(path), config_(file_.text("config").value_or("")) {
-  const std::optional<std::string> text = file_.text("checkpoint");
-  if (!text) throw ReadError("it does not say where the run stands");
-  if (file_.text("checksum") != checksum_of(config_, *text)) throw ReadError(damaged);
-  checkpoint_ = checkpoint_of(*text);
+bool holds_checkpoint(const std::filesystem::path& snapshot) {
+  return Hdf5Reader(snapshot).has_attribute("checkpoint");
 }
 
-void CheckpointReader::read_state(
-    const Grid& grid,
-    const std::function<void(Index first_cell, std::span<const double>)>& take) const {
+Checkpoint read_checkpoint(const std::filesystem::path& path) {
+  const Hdf5Reader file(path);
+  const std::optional<std::string> text = file.text("checkpoint");
+  if (!text) throw ReadError("it does not say where the run stands");
+  if (file.text("checksum") != checksum_of(file.text("config").value_or(""), *text))
+    throw ReadError(damaged);
+  return checkpoint_of(*text);
+}
+
+void read_state(const std::filesystem::path& path, const Checkpoint& checkpoint, const Grid& grid,
+                const std::function<void(Index first_cell, std::span<const double>)>& take) {
+  const Hdf5Reader file(path);
   std::vector<double> slab(grid.cells() / grid[Axis::x].points);
   Checksum checksum;
   for (Index x = 0; x < grid[Axis::x].points; ++x) {
-    file_.read("W", {0, x}, slab);
-    checksum.add(slab, checkpoint_.stored_precision);
+    file.read("W", {0, x}, slab);
+    checksum.add(slab, checkpoint.stored_precision);
     take(x * std::ssize(slab), slab);
   }
-  if (checksum.hexadecimal() != checkpoint_.state_checksum) throw ReadError(damaged);
+  if (checksum.hexadecimal() != checkpoint.state_checksum) throw ReadError(damaged);
 }
 
 }  // namespace wigner

@@ -42,23 +42,15 @@ struct Checkpoint {
 /// Makes a checkpoint of a snapshot, given the config among its attributes.
 void write_checkpoint(const Checkpoint& checkpoint, const std::string& config, Hdf5File& snapshot);
 
-/// Every failure is a ReadError.
-class CheckpointReader {
- public:
-  /// Checks all but W against the checksum.
-  explicit CheckpointReader(const std::filesystem::path& path);
+// Every failure of these is a ReadError.
 
-  [[nodiscard]] const std::string& config() const { return config_; }
-  [[nodiscard]] const Checkpoint& checkpoint() const { return checkpoint_; }
+bool holds_checkpoint(const std::filesystem::path& snapshot);
 
-  /// Hands over W in slabs, and checks it once the last has gone.
-  void read_state(const Grid& grid,
-                  const std::function<void(Index first_cell, std::span<const double>)>& take) const;
+/// Checks all but W against the checksum.
+Checkpoint read_checkpoint(const std::filesystem::path& path);
 
- private:
-  Hdf5Reader file_;
-  std::string config_;
-  Checkpoint checkpoint_;
-};
+/// Hands over W in slabs, and checks it once the last has gone.
+void read_state(const std::filesystem::path& path, const Checkpoint& checkpoint, const Grid& grid,
+                const std::function<void(Index first_cell, std::span<const double>)>& take);
 
 }  // namespace wigner

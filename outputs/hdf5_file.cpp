@@ -137,6 +137,7 @@ Hdf5File::Dataset Hdf5File::add_array(const std::string& name, const std::string
     current.front() = 0;
     largest.front() = H5S_UNLIMITED;
     check(H5Pset_chunk(creation, rank, chunk_shape(shape).data()));
+    check(H5Pset_fletcher32(creation));  // A resumed run must not carry damage on.
   }
   const Handle space(check(H5Screate_simple(rank, current.data(), largest.data())), H5Sclose);
   const hid_t type = precision == Precision::float64 ? H5T_IEEE_F64LE : H5T_IEEE_F32LE;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/child_process.hpp"
 #include "outputs/hdf5_library.hpp"
 #include "outputs/result_file.hpp"
 
@@ -61,14 +62,14 @@ Hdf5Reader::Hdf5Reader(const std::filesystem::path& path)
 Hdf5Reader::~Hdf5Reader() = default;
 
 std::optional<double> Hdf5Reader::number(const char* attribute) const {
-  if (check(H5Aexists(handles_->file, attribute)) == 0) return std::nullopt;
+  if (!has_attribute(attribute)) return std::nullopt;
   double value = 0;
   check(H5Aread(open_scalar(handles_->file, attribute), H5T_NATIVE_DOUBLE, &value));
   return value;
 }
 
 std::optional<std::string> Hdf5Reader::text(const char* attribute) const {
-  if (check(H5Aexists(handles_->file, attribute)) == 0) return std::nullopt;
+  if (!has_attribute(attribute)) return std::nullopt;
   const Handle opened = open_scalar(handles_->file, attribute);
   const Handle type(check(H5Aget_type(opened)), H5Tclose);
   if (H5Tget_class(type) != H5T_STRING) {
@@ -79,10 +80,19 @@ std::optional<std::string> Hdf5Reader::text(const char* attribute) const {
     check(H5Aread(opened, type, characters.data()));
     return characters.data();
   }
-  char* characters = nullptr;
-  check(H5Aread(opened, type, static_cast<void*>(&characters)));
-  const std::unique_ptr<char, herr_t (*)(void*)> owner(characters, H5free_memory);
-  return characters == nullptr ? "" : characters;
+  // Such text lies in HDF5's global heap, which alone has no checksum. One wrong bit there can
+  // crash or hang the library.
+  std::optional<std::string> text = in_child_process([&]() -> std::string {
+    char* characters = nullptr;
+    check(H5Aread(opened, type, static_cast<void*>(&characters)));
+    return characters == nullptr ? "" : characters;
+  });
+  if (!text) throw ReadError(fmt::format("it is damaged, in its attribute {}", attribute));
+  return text;
+}
+
+bool Hdf5Reader::has_attribute(const char* attribute) const {
+  return check(H5Aexists(handles_->file, attribute)) > 0;
 }
 
 bool Hdf5Reader::has(const std::string& variable) const {

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <charconv>
 #include <fstream>
+#include <map>
 #include <vector>
 
 #include "core/atomic_file.hpp"
@@ -126,12 +127,13 @@ void RunDirectory::start_afresh(const std::string& config) {
     lock_.emplace(path_);
     require_no_results();  // Another run may have come and gone while this one was set up.
   }
-  // These two go first, as they vouch for the rest.
+  // These two go first, as they vouch for the rest, and the signs of a kill go last.
   fs::remove(checkpoint());
   fs::remove(observables());
   for (const fs::path& file : earlier_results(path_)) {
-    if (file.filename() != config_name) fs::remove(file);
+    if (file.filename() != config_name && !is_temporary(file)) fs::remove(file);
   }
+  remove_leftovers();
   if (fs::is_directory(fs::symlink_status(path_ / snapshots_name)) &&
       fs::is_empty(path_ / snapshots_name)) {
     fs::remove(path_ / snapshots_name);
@@ -139,7 +141,8 @@ void RunDirectory::start_afresh(const std::string& config) {
   write_config(config);
 }
 
-void RunDirectory::go_on_from(const fs::path& state, Index snapshots, const std::string& config) {
+void RunDirectory::go_on_from(const fs::path& state, Index kept_snapshots,
+                              const std::string& config) {
   if (state != checkpoint()) {
     AtomicFile link(checkpoint());
     std::error_code error;
@@ -148,8 +151,8 @@ void RunDirectory::go_on_from(const fs::path& state, Index snapshots, const std:
     link.publish();
   }
   for (const fs::path& file : earlier_results(path_)) {
-    if (is_temporary(file) || snapshot_number(file.filename().string()) >= snapshots)
-      fs::remove(file);
+    const std::optional<Index> number = snapshot_number(file.filename().string());
+    if (is_temporary(file) || (number && *number >= kept_snapshots)) fs::remove(file);
   }
   write_config(config);
 }
@@ -193,12 +196,19 @@ fs::path RunDirectory::snapshot(Index number) const {
   return path_ / snapshots_name / fmt::format("w_{:06}.h5", number);
 }
 
-std::optional<fs::path> RunDirectory::last_snapshot() const {
-  std::optional<Index> last;
+std::vector<fs::path> RunDirectory::snapshots() const {
+  std::map<Index, fs::path, std::greater<>> by_number;
   for (const fs::path& file : earlier_results(path_)) {
-    last = std::max(last, snapshot_number(file.filename().string()));
+    if (const auto number = snapshot_number(file.filename().string())) by_number[*number] = file;
   }
-  return last ? std::optional(snapshot(*last)) : std::nullopt;
+  std::vector<fs::path> paths;
+  paths.reserve(by_number.size());
+  for (const auto& [number, path] : by_number) paths.push_back(path);
+  return paths;
+}
+
+bool RunDirectory::shows_a_kill() const {
+  return std::ranges::any_of(earlier_results(path_), is_temporary);
 }
 
 }  // namespace wigner

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/grid.hpp"
 #include "outputs/directory_lock.hpp"
@@ -27,9 +28,11 @@ class RunDirectory {
 
   /// Makes this state the checkpoint, removes what a kill has left and all but the first
   /// snapshots, and writes the config.
-  void go_on_from(const std::filesystem::path& state, Index snapshots, const std::string& config);
+  void go_on_from(const std::filesystem::path& state, Index kept_snapshots,
+                  const std::string& config);
 
-  /// Of a finished run: the checkpoint, and any temporary file that a kill has left.
+  /// The checkpoint, which a finished run does not need, and any temporary file that a kill has
+  /// left.
   void remove_leftovers() const;
 
   /// Once it has been started or continued.
@@ -46,7 +49,12 @@ class RunDirectory {
   [[nodiscard]] std::filesystem::path projections() const;
   [[nodiscard]] std::filesystem::path checkpoint() const;
   [[nodiscard]] std::filesystem::path snapshot(Index number) const;
-  [[nodiscard]] std::optional<std::filesystem::path> last_snapshot() const;
+
+  /// Those that are there, the latest first.
+  [[nodiscard]] std::vector<std::filesystem::path> snapshots() const;
+
+  /// Whether it holds temporary files, as only a run that was killed leaves them.
+  [[nodiscard]] bool shows_a_kill() const;
 
  private:
   void require_no_results() const;

@@ -21,14 +21,19 @@ constexpr double share_of_time_for_publishing = 0.02;
 constexpr double negligible_seconds = 1;
 
 void copy_rows(const std::filesystem::path& path, const std::vector<Quantity>& quantities,
-               Index rows, Index rows_in_a_block, ResultFile& file) {
+               const Grid& grid, Index rows, ResultFile& file) {
+  std::size_t values_in_a_row = 1;
+  for (const Quantity& quantity : quantities) values_in_a_row += quantity.values_on(grid);
+  const auto block = static_cast<Index>(1 + values_in_a_block / values_in_a_row);
   try {
     const Hdf5Reader published(path);
-    for (Index row = 0; row < rows; row += rows_in_a_block) {
-      file.append(published.records(quantities, row, std::min(rows_in_a_block, rows - row)));
+    for (Index row = 0; row < rows; row += block) {
+      file.append(published.records(quantities, row, std::min(block, rows - row)));
     }
   } catch (const ReadError& error) {
-    throw RunError(fmt::format("cannot go on with {}: {}", path.string(), error.what()));
+    throw RunError(fmt::format(
+        "cannot resume from {}: {}. Restore it from a copy, or start anew with --overwrite",
+        path.string(), error.what()));
   }
 }
 
@@ -64,13 +69,8 @@ void RunOutput::open(QueuedFile& file, const std::filesystem::path& path,
     return std::make_unique<ResultFile>(path, provenance_, grid_, quantities, Hdf5File::unlimited);
   });
   if (kept_rows == 0) return;
-  const double row_bytes = &file == &frames_
-                               ? frame_bytes(grid_)
-                               : static_cast<double>(quantities.size() * sizeof(double));
-  const auto rows_in_a_block =
-      1 + static_cast<Index>(values_in_a_block * sizeof(double) / row_bytes);
   file.change(
-      [=](ResultFile& result) { copy_rows(path, quantities, kept_rows, rows_in_a_block, result); });
+      [=, this](ResultFile& result) { copy_rows(path, quantities, grid_, kept_rows, result); });
 }
 
 void RunOutput::add_series(const Records& records) {

@@ -45,7 +45,7 @@ std::string cell(double error, bool is_bound) {
   return fmt::format("{:>10}", fmt::format("{}{:.1e}", is_bound ? "<" : "", error));
 }
 
-std::string row_of(std::size_t series, double size, double total, double rounding,
+std::string row_of(std::size_t series, double size, double total, double rounding, bool is_resolved,
                    const std::vector<Estimate>& estimates) {
   std::string row = fmt::format("{:>10.3g}", size);
   for (const Estimate& estimate : estimates) {
@@ -56,6 +56,7 @@ std::string row_of(std::size_t series, double size, double total, double roundin
   row += cell(total, dominant.variation.is_bound);
   if (!std::isfinite(total)) return row + "  not finite in some run";
   if (total <= rounding * size) return row + "  rounding";
+  if (is_resolved && 3 * total > size) return row + "  0 within its error";
   return fmt::format("{}  {}: {}", row, name_of(dominant.source), change_for(dominant.source));
 }
 
@@ -124,13 +125,19 @@ std::string report(const Description& description, const std::vector<Quantity>& 
   for (const Quantity& quantity : quantities) width = std::max(width, quantity.name.size());
   text += fmt::format("\n{:{}}{}{:>10}  dominant\n", "series", width, heading, "total");
   const double rounding = description.compute.precision == Precision::float64 ? 1e-12 : 1e-6;
+  bool is_resolved = true;
   std::vector<double> sizes;
   std::vector<double> totals(quantities.size());
   for (std::size_t series = 0; series < quantities.size(); ++series) {
     sizes.push_back(largest_size(records.values[series]));
     for (const Estimate& estimate : estimates) totals[series] += estimate.errors[series];
-    text += fmt::format("{:{}}{}\n", quantities[series].name, width,
-                        row_of(series, sizes.back(), totals[series], rounding, estimates));
+    if (is_mean_square(quantities[series].name) && totals[series] > sizes.back() / 100)
+      is_resolved = false;
+  }
+  for (std::size_t series = 0; series < quantities.size(); ++series) {
+    text += fmt::format(
+        "{:{}}{}\n", quantities[series].name, width,
+        row_of(series, sizes[series], totals[series], rounding, is_resolved, estimates));
   }
 
   std::multimap<double, std::pair<Source, std::size_t>, std::greater<>> shares;

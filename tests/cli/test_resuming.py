@@ -253,11 +253,51 @@ def test_the_snapshot_that_a_run_started_from_is_not_needed_again(driven, tmp_pa
     driven(elsewhere, "--resume")
 
 
-def test_results_of_another_run_without_a_checkpoint_are_not_replaced(driven):
+def test_no_results_are_given_up_for_a_file_that_is_gone(driven, tmp_path):
+    for name, flags, status in (("checkpoint.h5", STOP_AT_ONCE, 75), ("observables.h5", [], 0)):
+        directory = driven(SHORT, *flags, output=tmp_path / name, status=status).directory
+        (directory / name).unlink()
+        before = contents(directory)
+        assert f"{name} is gone" in driven(SHORT, "--resume", output=directory, status=2).stderr
+        assert contents(directory) == before
+
+
+def test_an_extension_that_has_lost_its_checkpoint_goes_on_from_the_old_end(driven):
+    driven(SHORT)
+    longer = {**SHORT, "time.end": 0.2}
+    (driven(longer, *STOP_AT_ONCE, status=75).directory / "checkpoint.h5").unlink()
+    assert "resuming at step 10 of 20" in driven(longer, "--resume").stderr
+
+
+def test_a_run_that_failed_before_its_first_checkpoint_is_not_replaced_by_another(driven):
+    driven({**SHORT, "hamiltonian.potential": "x/(0.05 - t)"}, status=1)
+    assert "hamiltonian.potential" in driven(SHORT, "--resume", status=2).stderr
+
+
+def test_damage_to_the_text_of_a_checkpoint_cannot_crash_or_hang_the_program(driven):
+    """The sizes in HDF5's global heap have no checksum of their own."""
+    path = driven(SHORT, *STOP_AT_ONCE, status=75).directory / "checkpoint.h5"
+    whole = path.read_bytes()
+    first_size = whole.index(b"GCOL") + 24
+    config_size = int.from_bytes(whole[first_size : first_size + 8], "little")
+    second_size = first_size + 16 + (config_size + 7) // 8 * 8
+    for offset in (*range(first_size, first_size + 4), *range(second_size, second_size + 4)):
+        path.write_bytes(whole[:offset] + bytes([whole[offset] ^ 0xFF]) + whole[offset + 1 :])
+        assert "it is damaged" in driven(SHORT, "--resume", status=2, timeout=60).stderr
+
+
+def test_damaged_or_foreign_series_and_frames_are_not_carried_on(driven, tmp_path):
     stopped = driven(SHORT, *STOP_AT_ONCE, status=75)
-    (stopped.directory / "checkpoint.h5").unlink()
-    driven({**SHORT, "parameters.drive": 1}, "--resume", status=2)
-    assert "starts afresh" in driven(SHORT, "--resume").stderr
+    energy = stopped.series["energy"][0]
+    replace_in(energy.tobytes(), (2 * energy).tobytes())(stopped.directory / "observables.h5")
+    assert "observables.h5: data error" in driven(SHORT, "--resume", status=1).stderr
+
+    other = driven({**SHORT, "parameters.drive": 1}, output=tmp_path / "other")
+    shutil.copy(other.directory / "projections.h5", stopped.directory)
+    assert (
+        "of another run, with another parameters.drive"
+        in driven(SHORT, "--resume", status=2).stderr
+    )
 
 
 def change_one_value(path):

@@ -82,6 +82,14 @@ def test_a_state_that_outgrows_its_spacing_gives_a_remedy_that_works(solve_line)
     assert not solve_line({**settings, "grid.p_x.points": 60}).warnings
 
 
+def test_the_ringing_of_a_coarse_grid_is_not_blamed_on_the_box(solve_line):
+    trap = {"hamiltonian.potential": "x^2/2", "initial.center.x": 2, "time.end": 6}
+    for coarse in ({"grid.p_x.points": 24}, {"grid.x.points": 16}):
+        warnings = solve_line({**trap, **coarse}).warnings
+        assert warnings
+        assert not any("widen" in warning for warning in warnings)
+
+
 def test_fringes_that_turn_out_of_the_spectrum_and_back_are_seen_between_frames(run):
     """After half a period the cat is as it was. The fringes along x have needed more points."""
     settings = {
@@ -178,7 +186,7 @@ def test_stop_holds_for_the_initial_state_and_for_the_last_step(run, tmp_path):
     ],
 )
 def test_a_case_that_is_one_percent_off_gets_the_right_remedy(run, case, change, remedy):
-    """bench/calibration.py does this for every case. The fourth is the least loud one of all."""
+    """bench/calibration.py does this for every case."""
     config = CASES / f"{case}.toml"
     good, bad = run(config=config).series, run(change, config=config)
     sizes = {name: abs(values).max() for name, values in good.items()}
