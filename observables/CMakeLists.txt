@@ -7,5 +7,6 @@ add_library(wigner_observables STATIC
   sampling.cpp
   series.cpp
   series_watch.cpp
+  speeds.cpp
   steady_state.cpp)
 target_link_libraries(wigner_observables PUBLIC wigner_core)

@@ -4,12 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
-#include "core/expression/evaluator.hpp"
-#include "core/expression/slope.hpp"
 #include "observables/edges.hpp"
 #include "observables/series.hpp"
+#include "observables/speeds.hpp"
 
 namespace wigner {
 namespace {
@@ -34,35 +32,6 @@ constexpr double growth = 1.5;
 double distance_in_sight(const AxisGrid& axis) {
   constexpr Index points_of_a_packet = 10;
   return static_cast<double>(2 * edge_points(axis) + points_of_a_packet) * axis.spacing();
-}
-
-/// How fast H moves weight along an axis, up to the sign.
-Expression speed_along(Axis axis, const Description& description) {
-  const Hamiltonian& h = description.hamiltonian;
-  const Expression& energy = position_axes.contains(axis) ? h.kinetic : h.potential;
-  return compose(Operation::abs, {slope_on_grid(energy, partner_of(axis), description.grid)});
-}
-
-/// Anywhere on the grid, and with the field. There is no bound on one that depends on the time.
-double top_speed_along(Axis axis, const Description& description) {
-  const Expression speed = speed_along(axis, description);
-  if (speed.variables().contains(Variable::time)) return std::numeric_limits<double>::infinity();
-  // This comes before a grid is known to fit the memory, so an enormous one is only sampled.
-  constexpr Index most_samples = 1024;
-  Grid grid = description.grid;
-  for (AxisGrid& along : grid.values) {
-    if (grid.has(Axis::y)) along.points = std::min(along.points, most_samples);
-  }
-  const bool is_position = position_axes.contains(axis);
-  double top = 0;
-  for (const double value : tabulate(speed, grid, is_position ? momentum_axes : position_axes)) {
-    top = std::max(top, value);
-  }
-  if (is_position) return top;
-  const Freedom& other = all_freedoms[axis == Axis::p_x ? 1 : 0];
-  const double momentum = std::max(-grid[other.momentum].min, grid[other.momentum].max);
-  const Hamiltonian& h = description.hamiltonian;
-  return top + std::abs(h.field) * momentum / h.mass[other.index];
 }
 
 /// Once the points of a degree of freedom have failed, the weight spreads to the edges of its box,
@@ -124,11 +93,12 @@ GridWatch::GridWatch(const Description& description)
     const double steps_in_sight = leaping_speed / top_speed_along(axis, description);
     fewest_steps = std::min(fewest_steps, steps_in_sight);
 
-    // The weight that moves further in a single step.
-    if (steps_in_sight >= 1) continue;
+    // The weight that moves further in a single step. A brief pulse may have escaped the samples.
+    const Expression speed = speed_along(axis, description);
+    if (steps_in_sight >= 1 && !speed.variables().contains(Variable::time)) continue;
     const std::string name = fmt::format("leap_{}", name_of(axis));
-    probes_.push_back(compose(Operation::less, {Expression::parameter(name, leaping_speed),
-                                                speed_along(axis, description)}));
+    probes_.push_back(
+        compose(Operation::less, {Expression::parameter(name, leaping_speed), speed}));
     leaps_.push_back({name, axis, highest_leaping_weight});
     gauge_of_probe_.push_back(leaps_.back());
   }

@@ -19,9 +19,17 @@ from program import (
     endless_run,
     invoke,
     overrides,
+    points,
     wait_for,
 )
-from stored import STOP_AT_ONCE, assert_same_results, files_in, open_every_file, with_fault
+from stored import (
+    STOP_AT_ONCE,
+    assert_same_results,
+    contents,
+    files_in,
+    open_every_file,
+    with_fault,
+)
 
 ALWAYS = {"output.checkpoint_minutes": 1e-9}
 FEW_STEPS = {
@@ -121,6 +129,15 @@ def test_a_disk_that_fills_at_any_point(run, tmp_path):
         assert not list(output.rglob(".*"))
         assert_it_resumes(output, FEW_STEPS, unbroken)
     assert room > 2_000_000
+
+
+@pytest.mark.gpu
+def test_a_gpu_without_the_memory_leaves_the_earlier_files(run):
+    first = run({"compute.propagator": "cufft"})
+    before = contents(first.directory)
+    huge = {**points(1024), "compute.propagator": "cufft"}
+    assert "of GPU memory" in run(huge, "--overwrite", output=first.directory, status=2).stderr
+    assert contents(first.directory) == before
 
 
 def test_a_disk_that_cannot_hold_the_run_is_pointed_out_at_the_start(run):

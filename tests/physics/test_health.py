@@ -68,6 +68,14 @@ def test_each_axis_is_watched(solve, axis):
     assert f"widen grid.{axis} " in warning
 
 
+def test_a_pulse_that_carries_a_packet_round_the_box_is_seen(solve_line):
+    pulse = "{ kinetic = 0, potential = '-16*x*exp(-((t - 7.3)/0.1)^2)/0.1/sqrt(pi)' }"
+    result = solve_line({"hamiltonian": pulse, "time": "{ end = 10, step = 0.01 }", **UNOBSERVED})
+    hold("the mean", result.series["mean_p_x"], 0, 1e-9)
+    (warning,) = result.warnings
+    assert "widen grid.p_x" in warning
+
+
 def test_a_packet_cannot_leap_over_the_edge(solve_line):
     settings = {"hamiltonian.kinetic": "p_x", "time": "{ end = 16, step = 16 }"}
     (warning,) = solve_line(settings).warnings

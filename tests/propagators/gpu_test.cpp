@@ -156,6 +156,13 @@ TEST_CASE("the batches change no bit on the GPU, however many records they hold"
   CHECK((run(1100) == run(11)));
 }
 
+TEST_CASE("a GPU that is out of memory says so, and works on", "[.gpu]") {
+  const auto too_much = [] { return device().allocate(2 * device().info().total_bytes); };
+  check_contains(message_of<RunError>(too_much), "the GPU is out of memory");
+  const std::vector<double> values{1, 2};
+  CHECK(gpu::download(device(), gpu::Buffer<double>(device(), values).data(), 2) == values);
+}
+
 TEST_CASE("the estimates of device memory hold, and are small", "[.gpu]") {
   const auto check_memory = [](const Backend& backend, auto estimate, Index points,
                                double most_states) {

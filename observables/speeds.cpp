@@ -1,0 +1,63 @@
+#include "observables/speeds.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/expression/evaluator.hpp"
+#include "core/expression/slope.hpp"
+
+namespace wigner {
+namespace {
+
+/// The largest value on at most this many points of the grid, at this many times from 0 on.
+double largest_sample(const Expression& speed, AxisRange axes, const Description& description,
+                      Index most_cells, int times) {
+  Grid grid = description.grid;
+  const Index most_on_an_axis =
+      grid.has(Axis::y) ? std::llround(std::sqrt(most_cells)) : most_cells;
+  for (AxisGrid& axis : grid.values) axis.points = std::min(axis.points, most_on_an_axis);
+
+  LineEvaluator evaluator({&speed, 1}, grid, axes.first, grid[axes.first].points);
+  double largest = 0;
+  for (int sample = 0; sample < times; ++sample) {
+    // These times fill the run evenly, and keep in step with no period.
+    const double time = description.timeline.end * std::fmod(sample * std::numbers::phi, 1);
+    for (GridIndex line; line[axes.last] < grid[axes.last].points; ++line[axes.last]) {
+      evaluator.evaluate(line, time);
+      for (const double value : evaluator[0]) largest = std::max(largest, value);
+    }
+  }
+  return largest;
+}
+
+/// This comes before a grid is known to fit the memory, so it takes bounded time on any.
+double top_of(const Expression& speed, AxisRange axes, const Description& description) {
+  if (!speed.variables().contains(Variable::time)) {
+    return largest_sample(speed, axes, description, 1 << 18, 1);
+  }
+  return 2 * std::max(largest_sample(speed, axes, description, 1 << 14, 8),
+                      largest_sample(speed, axes, description, 64, 2048));
+}
+
+}  // namespace
+
+Expression speed_along(Axis axis, const Description& description) {
+  const Hamiltonian& h = description.hamiltonian;
+  const Expression& energy = position_axes.contains(axis) ? h.kinetic : h.potential;
+  return compose(Operation::abs, {slope_on_grid(energy, partner_of(axis), description.grid)});
+}
+
+double top_speed_along(Axis axis, const Description& description) {
+  const Expression speed = speed_along(axis, description);
+  if (position_axes.contains(axis)) return top_of(speed, momentum_axes, description);
+
+  const Freedom& other = all_freedoms[axis == Axis::p_x ? 1 : 0];
+  const AxisGrid& across = description.grid[other.momentum];
+  const Hamiltonian& h = description.hamiltonian;
+  const double lorentz =
+      std::abs(h.field) * std::max(-across.min, across.max) / h.mass[other.index];
+  return top_of(speed, position_axes, description) + lorentz;
+}
+
+}  // namespace wigner
