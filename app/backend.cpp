@@ -102,13 +102,12 @@ Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> a
 Step steps_between_looks(PropagatorKind kind, const Grid& grid) {
   if (kind == PropagatorKind::cpu) return grid.has(Axis::y) ? 12 : 48;
   // With one degree of freedom the projection is the state, which must cross the bus.
-  if (!grid.has(Axis::y)) return 512 + grid.cells() / 4096;
+  if (!grid.has(Axis::y)) return 512 + std::min<Step>(4096, grid.cells() / 1024);
 
   // On a small grid, the launches and the wait for the result outweigh reading the state.
-  constexpr Index cells_that_equal_the_wait = 16'000'000;
-  const Step on_a_large_grid = kind == PropagatorKind::fused ? 32 : 8;
-  return std::min<Step>(
-      512, on_a_large_grid + on_a_large_grid * cells_that_equal_the_wait / grid.cells());
+  const Step steps = kind == PropagatorKind::fused ? 32 + 1'500'000'000 / grid.cells()
+                                                   : 8 + 128'000'000 / grid.cells();
+  return std::min<Step>(steps, 2048);
 }
 
 Hardware::Hardware(const Compute& compute) : gpu_(open_gpu(compute)) {

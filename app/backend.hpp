@@ -42,7 +42,7 @@ struct Choice {
 Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> asked_for,
                          const Resources& resources, const SpareMemory& spare = {});
 
-/// How seldom the spectra are looked at for that to cost about 2% of the steps. It is a rule and
+/// How seldom the spectra are looked at for that to cost 1% to 2% of the steps. It is a rule and
 /// not a timing, so that a config always gets the same warnings.
 Step steps_between_looks(PropagatorKind kind, const Grid& grid);
 

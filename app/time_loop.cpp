@@ -165,8 +165,8 @@ void TimeLoop::keep_results_safe() {
     require_finite_state();
     output_.add_checkpoint(progress(), stepper_.state(), remarks());
     since_checkpoint_ = {};
-  } else if (output_.is_due_to_publish()) {
-    output_.publish(remarks());
+  } else {
+    output_.publish_if_due(remarks());
   }
 }
 

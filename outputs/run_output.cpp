@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "core/errors.hpp"
@@ -13,12 +12,6 @@ namespace {
 
 /// A write to HDF5 costs as much as a small step, so the series go in blocks.
 constexpr std::size_t values_in_a_block = 1 << 16;
-
-constexpr double fewest_seconds_between_publishing = 1;
-constexpr double share_of_time_for_publishing = 0.02;
-
-/// Publishing that is quicker than this never delays a checkpoint.
-constexpr double negligible_seconds = 1;
 
 void copy_rows(const std::filesystem::path& path, const std::vector<Quantity>& quantities,
                const Grid& grid, Index rows, ResultFile& file) {
@@ -56,7 +49,7 @@ RunOutput::RunOutput(const RunDirectory& directory, Provenance provenance, const
       provenance_(std::move(provenance)),
       grid_(grid),
       counts_(kept),
-      next_publishing_(fewest_seconds_between_publishing),
+      series_row_bytes_(static_cast<double>((series.size() + 1) * sizeof(double))),
       states_(writer_, provenance_, grid_, spare_bytes) {
   open(series_, directory_.observables(), series, kept.series);
   open(frames_, directory_.projections(), frames, kept.frames);
@@ -95,25 +88,44 @@ void RunOutput::add_snapshot(double time, StoredCells& cells) {
   states_.file().publish();
 }
 
-void RunOutput::publish(const Remarks& remarks) {
-  send_series();
-  next_publishing_ = std::numeric_limits<double>::infinity();
-  const auto copying = std::make_shared<Stopwatch>();
-  writer_.submit([copying] { *copying = Stopwatch(); });
-  series_.publish_copy([remarks](Hdf5File& file) { set_status(file, "running", remarks); });
-  frames_.publish_copy();
-  writer_.submit([this, copying] {
-    seconds_to_publish_ = copying->seconds();
-    next_publishing_ =
-        stopwatch_.seconds() + std::max(fewest_seconds_between_publishing,
-                                        seconds_to_publish_ / share_of_time_for_publishing);
-  });
+double RunOutput::series_bytes() const {
+  return static_cast<double>(counts_.series) * series_row_bytes_;
+}
+double RunOutput::frames_bytes() const {
+  return static_cast<double>(counts_.frames) * frame_bytes(grid_);
 }
 
-bool RunOutput::is_due_to_publish() const { return stopwatch_.seconds() >= next_publishing_; }
+void RunOutput::publish(const Remarks& remarks) {
+  publish_series(remarks);
+  publish_copy(frames_, frames_clock_, frames_bytes());
+}
+
+void RunOutput::publish_if_due(const Remarks& remarks) {
+  const double now = stopwatch_.seconds();
+  if (series_clock_.is_due(series_bytes(), now)) publish_series(remarks);
+  if (frames_clock_.is_due(frames_bytes(), now))
+    publish_copy(frames_, frames_clock_, frames_bytes());
+}
+
+void RunOutput::publish_series(const Remarks& remarks) {
+  send_series();
+  publish_copy(series_, series_clock_, series_bytes(),
+               [remarks](Hdf5File& file) { set_status(file, "running", remarks); });
+}
+
+void RunOutput::publish_copy(QueuedFile& file, PublishingClock& clock, double bytes,
+                             std::function<void(Hdf5File&)> finish) {
+  clock.note_queued();
+  const auto start = std::make_shared<double>();
+  writer_.submit([this, start] { *start = stopwatch_.seconds(); });
+  file.publish_copy(std::move(finish));
+  writer_.submit(
+      [this, start, &clock, bytes] { clock.note_copied(bytes, *start, stopwatch_.seconds()); });
+}
 
 bool RunOutput::can_afford_checkpoint() const {
-  return seconds_to_publish_ < negligible_seconds || is_due_to_publish();
+  const double now = stopwatch_.seconds();
+  return series_clock_.allows_checkpoint(now) && frames_clock_.allows_checkpoint(now);
 }
 
 void RunOutput::write_checkpoint(const Progress& progress, StoredCells& cells, Stepping stepping) {

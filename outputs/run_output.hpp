@@ -1,10 +1,10 @@
 #pragma once
 
-#include <atomic>
 #include <string>
 #include <vector>
 
 #include "core/stopwatch.hpp"
+#include "outputs/publishing_clock.hpp"
 #include "outputs/run_directory.hpp"
 #include "outputs/state_writer.hpp"
 
@@ -41,10 +41,9 @@ class RunOutput {
   /// Publishes the series and the frames so far. That copies them, so it takes ever longer.
   void publish(const Remarks& remarks);
 
-  /// Whether so much time has passed since the last `publish` that another costs little.
-  [[nodiscard]] bool is_due_to_publish() const;
+  /// Likewise each of the two for which so much time has passed that it costs little.
+  void publish_if_due(const Remarks& remarks);
 
-  /// Whether `publish` is quick, or else due.
   [[nodiscard]] bool can_afford_checkpoint() const;
 
   /// Publishes too.
@@ -66,6 +65,11 @@ class RunOutput {
   void open(QueuedFile& file, const std::filesystem::path& path,
             const std::vector<Quantity>& quantities, Index kept_rows);
   void send_series();
+  [[nodiscard]] double series_bytes() const;
+  [[nodiscard]] double frames_bytes() const;
+  void publish_series(const Remarks& remarks);
+  void publish_copy(QueuedFile& file, PublishingClock& clock, double bytes,
+                    std::function<void(Hdf5File&)> finish = nullptr);
   void write_checkpoint(const Progress& progress, StoredCells& cells, Stepping stepping);
   void close(const char* status, const Remarks& remarks);
   void wait_for_disk();
@@ -77,8 +81,9 @@ class RunOutput {
   Records unsent_series_;
 
   Stopwatch stopwatch_;
-  std::atomic<double> seconds_to_publish_ = 0;
-  std::atomic<double> next_publishing_;  ///< On that stopwatch.
+  double series_row_bytes_;
+  PublishingClock series_clock_;
+  PublishingClock frames_clock_;
 
   BackgroundWriter writer_;
   QueuedFile series_{writer_};

@@ -16,6 +16,7 @@ add_executable(wigner_tests
   emulator/fibres.cpp
   emulator/host_device.cpp
   outputs/background_writer_test.cpp
+  outputs/publishing_clock_test.cpp
   outputs/run_output_test.cpp
   propagators/cpu_test.cpp
   propagators/emulated_test.cpp
