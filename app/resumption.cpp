@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "app/config/resuming.hpp"
+#include "outputs/growing_file.hpp"
 
 namespace wigner {
 namespace {
@@ -46,14 +47,15 @@ Index rows_of(const fs::path& path) {
 }
 
 void require_rows(const fs::path& path, Index rows, const config::Config& config) {
-  reading(path, [&] {
-    if (rows_of(path) < rows) throw ReadError("it ends before the checkpoint");
-    try {
-      matching_config(path, config);
-    } catch (const KeyError& difference) {
-      throw ReadError("it is of another run, with another " + difference.key());
-    }
-  });
+  for (const StoredRows& part : reading(path, [&] { return find_rows(path, rows); })) {
+    reading(part.path, [&] {
+      try {
+        matching_config(part.path, config);
+      } catch (const KeyError& difference) {
+        throw ReadError("it is of another run, with another " + difference.key());
+      }
+    });
+  }
 }
 
 /// The latest of the snapshots at which the run has been finished.

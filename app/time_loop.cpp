@@ -161,7 +161,7 @@ void TimeLoop::take_snapshot() {
 
 void TimeLoop::keep_results_safe() {
   const std::optional<double> minutes = description_.output.checkpoint_minutes;
-  if (minutes && since_checkpoint_.seconds() >= 60 * *minutes && output_.can_afford_checkpoint()) {
+  if (minutes && since_checkpoint_.seconds() >= 60 * *minutes) {
     require_finite_state();
     output_.add_checkpoint(progress(), stepper_.state(), remarks());
     since_checkpoint_ = {};

@@ -3,6 +3,7 @@ add_library(wigner_outputs STATIC
   checkpoint.cpp
   checksum.cpp
   directory_lock.cpp
+  growing_file.cpp
   hdf5_file.cpp
   hdf5_library.cpp
   hdf5_reader.cpp

@@ -54,6 +54,11 @@ class Hdf5File {
 
   void flush();
 
+  /// Where this process can read it once it is flushed.
+  [[nodiscard]] const std::filesystem::path& temporary_path() const {
+    return atomic_file_.temporary();
+  }
+
   /// The file as it was flushed, to take attributes and be published while this one goes on.
   [[nodiscard]] Hdf5File copy() const;
 

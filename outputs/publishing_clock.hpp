@@ -31,13 +31,6 @@ class PublishingClock {
            now - end_ >= std::max(fewest_seconds, growth * seconds_ / share);
   }
 
-  /// A checkpoint needs a copy, and must not wait for ever. So it waits only until the last one,
-  /// if that was slow, is paid for.
-  [[nodiscard]] bool allows_checkpoint(double now) const {
-    const std::lock_guard lock(mutex_);
-    return seconds_ < fewest_seconds || now - end_ >= seconds_ / share;
-  }
-
  private:
   static constexpr double share = 0.012;  ///< For each of the series and the frames.
   static constexpr double fewest_seconds = 1;

@@ -27,13 +27,10 @@ void QueuedFile::append(Records records) {
          count * sizeof(double));
 }
 
-void QueuedFile::publish_copy(std::function<void(Hdf5File&)> finish) {
+void QueuedFile::read(std::function<void(const Hdf5File&)> reader) {
   change([](ResultFile& file) { file.hdf5().flush(); });
-  writer_.submit([this, finish = std::move(finish)] {
-    if (!file_) return;
-    Hdf5File copy = file_->hdf5().copy();
-    if (finish) finish(copy);
-    copy.publish();
+  writer_.submit([this, reader = std::move(reader)] {
+    if (file_) reader(file_->hdf5());
   });
 }
 

@@ -20,8 +20,8 @@ class QueuedFile {
   void change(std::function<void(ResultFile&)> change, std::size_t bytes = 0);
   void append(Records records);
 
-  /// Publishes a copy with these last touches. If that fails, the file itself stays whole.
-  void publish_copy(std::function<void(Hdf5File&)> finish = nullptr);
+  /// Shows the file as it is on the disk. If the reader fails, the file itself stays whole.
+  void read(std::function<void(const Hdf5File&)> reader);
 
   void publish();
 

@@ -28,11 +28,11 @@ constexpr std::string_view snapshots_name = "snapshots";
 constexpr std::string_view config_heading =
     "# The config of this run, as wigner_sim resolved it. --overwrite replaces this file.";
 
-/// Empty for a name that is no snapshot's.
-std::optional<Index> snapshot_number(std::string_view name) {
+/// The number in PREFIX000123.h5. Empty for any other name.
+std::optional<Index> number_in(std::string_view name, std::string_view prefix) {
   constexpr std::size_t fewest_digits = 6;
-  if (!name.starts_with("w_") || !name.ends_with(".h5")) return std::nullopt;
-  const std::string_view digits = name.substr(2, name.size() - 5);
+  if (!name.starts_with(prefix) || !name.ends_with(".h5")) return std::nullopt;
+  const std::string_view digits = name.substr(prefix.size(), name.size() - prefix.size() - 3);
   if (digits.size() < fewest_digits ||
       digits.find_first_not_of("0123456789") != std::string_view::npos) {
     return std::nullopt;
@@ -43,11 +43,22 @@ std::optional<Index> snapshot_number(std::string_view name) {
   return number;
 }
 
+std::optional<Index> snapshot_number(std::string_view name) { return number_in(name, "w_"); }
+
+std::string supplement_prefix(const fs::path& file) {
+  return fmt::format("checkpoint_{}_", file.stem().string());
+}
+
+bool is_supplement_name(std::string_view name) {
+  return number_in(name, supplement_prefix(observables_name)) ||
+         number_in(name, supplement_prefix(projections_name));
+}
+
 bool is_snapshot_name(std::string_view name) { return snapshot_number(name).has_value(); }
 
 bool is_result_name(std::string_view name) {
   return name == config_name || name == observables_name || name == projections_name ||
-         name == checkpoint_name;
+         name == checkpoint_name || is_supplement_name(name);
 }
 
 /// The results in a directory, whole or left unfinished by a run that was killed.
@@ -94,6 +105,19 @@ void require_writable(const fs::path& directory) {
 }
 
 }  // namespace
+
+fs::path supplement_of(const fs::path& file, Index first_row) {
+  return file.parent_path() / fmt::format("{}{:06}.h5", supplement_prefix(file), first_row);
+}
+
+std::vector<fs::path> supplements_of(const fs::path& file) {
+  std::vector<fs::path> found;
+  for (const fs::directory_entry& entry : fs::directory_iterator(file.parent_path())) {
+    if (number_in(entry.path().filename().string(), supplement_prefix(file)))
+      found.push_back(entry.path());
+  }
+  return found;
+}
 
 void RunDirectory::claim(OldResults old_results) {
   try {
@@ -163,7 +187,8 @@ void RunDirectory::write_config(const std::string& config) const {
 
 void RunDirectory::remove_leftovers() const {
   for (const fs::path& file : earlier_results(path_)) {
-    if (is_temporary(file) || file == checkpoint()) fs::remove(file);
+    if (is_temporary(file) || file == checkpoint() || is_supplement_name(file.filename().string()))
+      fs::remove(file);
   }
 }
 

@@ -14,6 +14,12 @@ namespace wigner {
 /// What becomes of the results that a directory already holds.
 enum class OldResults : std::uint8_t { refuse, overwrite, resume };
 
+/// The file that holds the rows of a growing file from this one on, until they are published.
+std::filesystem::path supplement_of(const std::filesystem::path& file, Index first_row);
+
+/// Those that are there.
+std::vector<std::filesystem::path> supplements_of(const std::filesystem::path& file);
+
 /// The names of a run's files, and the care for what a directory already holds.
 class RunDirectory {
  public:
@@ -31,8 +37,8 @@ class RunDirectory {
   void go_on_from(const std::filesystem::path& state, Index kept_snapshots,
                   const std::string& config);
 
-  /// The checkpoint, which a finished run does not need, and any temporary file that a kill has
-  /// left.
+  /// The checkpoint and its supplements, which a finished run does not need, and any temporary
+  /// file that a kill has left.
   void remove_leftovers() const;
 
   /// Once it has been started or continued.

@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/stopwatch.hpp"
-#include "outputs/publishing_clock.hpp"
+#include "outputs/growing_file.hpp"
 #include "outputs/run_directory.hpp"
 #include "outputs/state_writer.hpp"
 
@@ -32,10 +31,10 @@ class RunOutput {
   RunOutput& operator=(const RunOutput&) = delete;
   ~RunOutput() { writer_.wait_until_idle(); }
 
-  [[nodiscard]] const Counts& counts() const { return counts_; }
+  [[nodiscard]] Counts counts() const { return {series_.rows(), frames_.rows(), snapshots_}; }
 
   void add_series(const Records& records);
-  void add_frame(Records frame);
+  void add_frame(const Records& frame);
   void add_snapshot(double time, StoredCells& cells);
 
   /// Publishes the series and the frames so far. That copies them, so it takes ever longer.
@@ -44,9 +43,6 @@ class RunOutput {
   /// Likewise each of the two for which so much time has passed that it costs little.
   void publish_if_due(const Remarks& remarks);
 
-  [[nodiscard]] bool can_afford_checkpoint() const;
-
-  /// Publishes too.
   void add_checkpoint(const Progress& progress, StoredCells& cells, const Remarks& remarks);
 
   // The ways in which a run ends. Each waits until all is on the disk.
@@ -62,14 +58,6 @@ class RunOutput {
   void fail(const Remarks& remarks);
 
  private:
-  void open(QueuedFile& file, const std::filesystem::path& path,
-            const std::vector<Quantity>& quantities, Index kept_rows);
-  void send_series();
-  [[nodiscard]] double series_bytes() const;
-  [[nodiscard]] double frames_bytes() const;
-  void publish_series(const Remarks& remarks);
-  void publish_copy(QueuedFile& file, PublishingClock& clock, double bytes,
-                    std::function<void(Hdf5File&)> finish = nullptr);
   void write_checkpoint(const Progress& progress, StoredCells& cells, Stepping stepping);
   void close(const char* status, const Remarks& remarks);
   void wait_for_disk();
@@ -77,17 +65,11 @@ class RunOutput {
   const RunDirectory& directory_;
   Provenance provenance_;
   Grid grid_;
-  Counts counts_;
-  Records unsent_series_;
-
-  Stopwatch stopwatch_;
-  double series_row_bytes_;
-  PublishingClock series_clock_;
-  PublishingClock frames_clock_;
+  Index snapshots_;
 
   BackgroundWriter writer_;
-  QueuedFile series_{writer_};
-  QueuedFile frames_{writer_};
+  GrowingFile series_;
+  GrowingFile frames_;
   StateWriter states_;
 };
 

@@ -15,6 +15,7 @@ from program import (
     DRIVEN_CONFIG,
     LINE_CONFIG,
     PROGRAM,
+    arrays,
     attributes,
     endless_run,
     invoke,
@@ -102,6 +103,29 @@ def test_sigkill_before_each_change_to_the_directory(run, tmp_path, before):
         assert done.returncode == -signal.SIGKILL
         assert_it_resumes(output, FEW_STEPS, unbroken)
     assert change > 12
+
+
+def test_a_checkpoint_stores_only_the_rows_that_are_not_published(run, tmp_path):
+    unbroken = run(FEW_STEPS, config=DRIVEN_CONFIG).directory
+    for change in itertools.count(1):
+        output = tmp_path / f"killed_{change}"
+        done = invoke(*command(FEW_STEPS, output), env=with_fault(KILL_AT_CHANGE=change))
+        assert done.returncode == -signal.SIGKILL
+        supplements = sorted(output.glob("checkpoint_projections_*.h5"))
+        if len(supplements) == 2:
+            break
+    times = [arrays(path)["time"] for path in (output / "projections.h5", *supplements)]
+    assert [len(part) for part in times[1:]] == [1, 1]
+    stored = [time for part in times for time in part]
+    assert stored == list(arrays(unbroken / "projections.h5")["time"][: len(stored)])
+    assert_it_resumes(output, FEW_STEPS, unbroken)
+
+    supplements[0].unlink()
+    refused = invoke(*command(FEW_STEPS, output, "--resume"))
+    assert refused.returncode == 2
+    assert f"no {supplements[0].name} goes on from there" in refused.stderr
+    run(FEW_STEPS, "--overwrite", config=DRIVEN_CONFIG, output=output)
+    assert_same_results(output, unbroken)
 
 
 def test_an_extension_that_was_killed_can_be_given_up(run, tmp_path):

@@ -26,16 +26,5 @@ TEST_CASE("copies of a growing file take a small share of a long run, however fa
   CHECK(copying < 0.015 * seconds);
 }
 
-TEST_CASE("a checkpoint waits only after a slow copy, and not for ever") {
-  PublishingClock clock;
-  clock.note_queued();
-  clock.note_copied(1e6, 10, 10.5);
-  CHECK(clock.allows_checkpoint(10.5));
-  clock.note_queued();
-  clock.note_copied(1e9, 20, 30);
-  CHECK_FALSE(clock.allows_checkpoint(100));
-  CHECK(clock.allows_checkpoint(1000));
-}
-
 }  // namespace
 }  // namespace wigner::testing
