@@ -13,9 +13,8 @@
 namespace wigner {
 
 Problem problem_of(const Description& description, const Series& series) {
-  Probes probes = series.probes();
-  std::ranges::copy(GridWatch(description).probes(), std::back_inserter(probes));
-  return {description.grid, real_time(description), FactoredProbes(probes),
+  return {description.grid, real_time(description),
+          FactoredProbes(series.probes(), GridWatch(description).probes()),
           description.compute.precision};
 }
 

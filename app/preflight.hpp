@@ -12,7 +12,7 @@
 
 namespace wigner {
 
-/// With the probes of the series, and then those of the watch over the grid.
+/// With the probes of the series, and as the occasional ones those of the watch over the grid.
 Problem problem_of(const Description& description, const Series& series);
 
 /// The checks of the equation on its grid. Throws a KeyError.

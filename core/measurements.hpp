@@ -16,11 +16,18 @@ namespace wigner {
 /// Weights O(x, y, p_x, p_y, t) to integrate against W.
 using Probes = std::vector<Expression>;
 
+/// Probes that are worth their cost only at the multiples of a stride, and at the last step.
+struct OccasionalProbes {
+  Probes probes;
+  Step stride = 1;
+};
+
 /// Integrals over phase space at a whole step.
 struct Sums {
   Step step = 0;
-  std::vector<double> integrals;  ///< Of O W, one for each probe.
-  double square = 0;              ///< Of W^2.
+  std::vector<double> integrals;   ///< Of O W, one for each probe.
+  double square = 0;               ///< Of W^2.
+  std::vector<double> occasional;  ///< Like `integrals`, or empty if they were not due.
 };
 
 inline constexpr std::array<std::array<Axis, 2>, 6> projection_axes{{{Axis::x, Axis::y},

@@ -27,6 +27,11 @@ constexpr double share_of_blame = 0.3;
 /// What is still to come is unknown, so a remedy widens or refines an axis by this factor.
 constexpr double growth = 1.5;
 
+/// Where the series are measured anyway, the edges are summed this often while the fastest packet
+/// is in sight, which also catches the peak of one that only comes near.
+constexpr Step sums_in_a_crossing = 4;
+constexpr Step longest_stride = 8;  ///< Rarer sums would save nothing worth having.
+
 /// Over this distance a packet shows at the edge. The narrowest that a grid resolves has a width of
 /// 1.4 points, and stays above the limit for 4 widths on either side.
 double distance_in_sight(const AxisGrid& axis) {
@@ -83,6 +88,7 @@ GridWatch::GridWatch(const Description& description)
       timeline_(description.timeline),
       precision_(description.compute.precision) {
   auto fewest_steps = static_cast<double>(most_steps);
+  bool may_hide_a_pulse = false;
   for (const Axis axis : grid_.axes()) {
     edges_[axis] = {edge_weight_name(axis), axis, highest_edge_weight};
     tails_[axis] = {spectral_tail_name(axis), axis, highest_spectral_tail};
@@ -95,7 +101,9 @@ GridWatch::GridWatch(const Description& description)
 
     // The weight that moves further in a single step. A brief pulse may have escaped the samples.
     const Expression speed = speed_along(axis, description);
-    if (steps_in_sight >= 1 && !speed.variables().contains(Variable::time)) continue;
+    const bool is_driven = speed.variables().contains(Variable::time);
+    may_hide_a_pulse = may_hide_a_pulse || is_driven;
+    if (steps_in_sight >= 1 && !is_driven) continue;
     const std::string name = fmt::format("leap_{}", name_of(axis));
     probes_.push_back(
         compose(Operation::less, {Expression::parameter(name, leaping_speed), speed}));
@@ -103,15 +111,19 @@ GridWatch::GridWatch(const Description& description)
     gauge_of_probe_.push_back(leaps_.back());
   }
   steps_between_sums_ = static_cast<Step>(std::max(1.0, fewest_steps));
+  stride_ = may_hide_a_pulse
+                ? 1
+                : std::clamp<Step>(steps_between_sums_ / sums_in_a_crossing, 1, longest_stride);
+  steps_between_sums_ -= steps_between_sums_ % stride_;
 }
 
 void GridWatch::observe(std::span<const Sums> sums, Findings& findings) const {
   for (std::size_t probe = 0; probe < probes_.size(); ++probe) {
     const Gauge& gauge = gauge_of_probe_[probe];
     double largest = gauge.largest(findings);
-    for (const auto& [step, integrals, square] : sums) {
-      const double integral = std::span(integrals).last(probes_.size())[probe];
-      const double share = std::abs(integral / integrals[norm_probe]);
+    for (const auto& [step, integrals, square, occasional] : sums) {
+      if (occasional.empty()) continue;
+      const double share = std::abs(occasional[probe] / integrals[norm_probe]);
       if (share <= largest) continue;
       gauge.read(share, timeline_.time(step), findings);
       largest = share;

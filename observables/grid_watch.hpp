@@ -14,8 +14,7 @@ class GridWatch {
  public:
   explicit GridWatch(const Description& description);
 
-  /// They are to be the last probes of the sums.
-  [[nodiscard]] const Probes& probes() const { return probes_; }
+  [[nodiscard]] OccasionalProbes probes() const { return {probes_, stride_}; }
 
   /// With sums this often, nothing that the grid resolves can cross an edge between two of them.
   [[nodiscard]] Step steps_between_sums() const { return steps_between_sums_; }
@@ -48,6 +47,7 @@ class GridWatch {
   Timeline timeline_;
   Precision precision_;
   Step steps_between_sums_;
+  Step stride_;  ///< It divides those steps.
   Probes probes_;
   std::vector<Gauge> gauge_of_probe_;
   PerAxis<Gauge> edges_;

@@ -81,7 +81,7 @@ std::size_t Series::position_of(std::string_view name) const {
 Records Series::interpret(std::span<const Sums> sums) const {
   Records records{.times = {}, .values = std::vector<std::vector<double>>(quantities_.size())};
   for (std::vector<double>& values : records.values) values.reserve(sums.size());
-  for (const auto& [step, integrals, square] : sums) {
+  for (const auto& [step, integrals, square, occasional] : sums) {
     if (step % every_ != 0 && step != timeline_.steps) continue;
     const double norm = integrals[norm_probe];
     records.times.push_back(timeline_.time(step));

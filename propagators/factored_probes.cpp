@@ -7,15 +7,21 @@
 
 namespace wigner {
 
-FactoredProbes::FactoredProbes(const Probes& probes) : probe_count(probes.size()) {
+FactoredProbes::FactoredProbes(const Probes& routine, const OccasionalProbes& occasional)
+    : probe_count(routine.size() + occasional.probes.size()),
+      routine_probes(routine.size()),
+      steps_between_full_records(occasional.stride) {
   std::vector<Expression> integrand_of_term;
-  for (std::size_t probe = 0; probe < probes.size(); ++probe) {
+  for (std::size_t probe = 0; probe < probe_count; ++probe) {
+    const Expression& whole =
+        probe < routine_probes ? routine[probe] : occasional.probes[probe - routine_probes];
     const auto products =
-        split_products(probes[probe], variables_of(position_axes), variables_of(momentum_axes));
-    for (const Sides& product : products.value_or(std::vector<Sides>{{1, probes[probe]}})) {
+        split_products(whole, variables_of(position_axes), variables_of(momentum_axes));
+    for (const Sides& product : products.value_or(std::vector<Sides>{{1, whole}})) {
       terms.push_back({.probe = probe, .weight = product.left, .column = 0});
       integrand_of_term.push_back(product.right);
     }
+    if (probe < routine_probes) routine_terms = terms.size();
   }
 
   const Tape tape(integrand_of_term);
@@ -24,8 +30,10 @@ FactoredProbes::FactoredProbes(const Probes& probes) : probe_count(probes.size()
     const auto [entry, is_new] = column_of_tree.emplace(tape.outputs[term], integrands.size());
     if (is_new) integrands.push_back(integrand_of_term[term]);
     terms[term].column = entry->second;
+    if (term < routine_terms) routine_integrands = integrands.size();
   }
-  terms.push_back({.probe = probe_count, .weight = 1, .column = integrands.size()});
+  terms.insert(terms.begin(), {.probe = probe_count, .weight = 1, .column = integrands.size()});
+  ++routine_terms;
 }
 
 std::vector<Expression> FactoredProbes::weights() const {
@@ -35,13 +43,18 @@ std::vector<Expression> FactoredProbes::weights() const {
   return result;
 }
 
-Sums FactoredProbes::assemble(Step step, std::span<const double> term_sums, double cell_volume,
-                              double unit) const {
-  Sums sums{.step = step, .integrals = std::vector<double>(probe_count), .square = 0};
-  for (std::size_t term = 0; term < terms.size(); ++term) {
-    const std::size_t probe = terms[term].probe;
-    (probe < probe_count ? sums.integrals[probe] : sums.square) +=
-        term_sums[term] * (unit * cell_volume);
+Sums FactoredProbes::assemble(Step step, bool is_full, std::span<const double> term_sums,
+                              double cell_volume, double unit) const {
+  Sums sums{.step = step,
+            .integrals = std::vector<double>(routine_probes),
+            .square = 0,
+            .occasional = std::vector<double>(is_full ? probe_count - routine_probes : 0)};
+  const auto sum_of = [&](std::size_t probe) -> double& {
+    if (probe < routine_probes) return sums.integrals[probe];
+    return probe < probe_count ? sums.occasional[probe - routine_probes] : sums.square;
+  };
+  for (std::size_t term = 0; term < (is_full ? terms.size() : routine_terms); ++term) {
+    sum_of(terms[term].probe) += term_sums[term] * (unit * cell_volume);
   }
   sums.square *= unit;
   return sums;

@@ -37,6 +37,11 @@ std::vector<Sums> Propagator::advance(Step last, Cadence cadence, Landing landin
   return collect(recorded);
 }
 
+bool Propagator::is_full_record(Step step) const {
+  return step % problem_.probes.steps_between_full_records == 0 ||
+         step == problem_.scheme.timeline.steps;
+}
+
 void Propagator::kick_around_record(double time, Kick parts) {
   if (parts.close) kick(time, {.close = true});
   record_sums(time);
@@ -50,8 +55,8 @@ std::vector<Sums> Propagator::collect(std::span<const Step> steps) {
   sums.reserve(steps.size());
   for (const Step step : steps) {
     const auto record = std::span(records).subspan(sums.size() * terms, terms);
-    sums.push_back(
-        problem_.probes.assemble(step, record, problem_.grid.cell_volume(), state_.unit()));
+    sums.push_back(problem_.probes.assemble(step, is_full_record(step), record,
+                                            problem_.grid.cell_volume(), state_.unit()));
   }
   return sums;
 }

@@ -73,6 +73,9 @@ class Propagator {
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
 
+  /// Whether a record at this step has the occasional probes too.
+  [[nodiscard]] bool is_full_record(Step step) const;
+
   /// Carries out a recording kick in three parts, for a back end that cannot merge them.
   void kick_around_record(double time, Kick parts);
 

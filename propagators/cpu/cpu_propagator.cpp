@@ -50,7 +50,7 @@ class CpuPropagator final : public Propagator {
   void kick(double time, Kick parts) override {
     typename Multiplier::Pass pass{.before = parts.close ? 1 : 0, .after = parts.open ? 1 : 0};
     if (parts.record) {
-      probe_sums_.begin(time);
+      probe_sums_.begin(time, is_full_record(step()));
       if (probe_sums_.takes_spectra()) {
         pass.see_spectrum = [&](Index plane, const auto* spectrum) {
           probe_sums_.add_spectrum(plane, spectrum);
@@ -73,7 +73,7 @@ class CpuPropagator final : public Propagator {
   }
 
   void record_sums(double time) override {
-    probe_sums_.begin(time);
+    probe_sums_.begin(time, is_full_record(step()));
     parallel_for(grid_.cells(position_axes), [&](Index plane) {
       probe_sums_.add_plane(plane, cells_ + plane * grid_.cells(momentum_axes));
     });

@@ -69,8 +69,9 @@ ProbeSums::ProbeSums(const FactoredProbes& probes, const Grid& grid)
   tabulate();
 }
 
-void ProbeSums::begin(double time) {
+void ProbeSums::begin(double time, bool is_full) {
   time_ = time;
+  wanted_integrands_ = is_full ? probes_.integrands.size() : probes_.routine_integrands;
   if (tables_depend_on_time_) tabulate();
 }
 
@@ -112,6 +113,7 @@ void ProbeSums::add_spectrum(Index plane, const std::complex<double>* spectrum) 
   sum_of(probes_.integrands.size(), plane) = square * static_cast<double>(plane_size_);
 
   for (std::size_t table = 0; table < spectra_.size(); ++table) {
+    if (tabulated_columns_[table] >= wanted_integrands_) break;
     const auto& [is_marginal, modes] = spectra_[table];
     double sum = product(modes.data(), spectrum, is_marginal ? row_modes : sheets_.modes);
     for (Index row = row_modes; is_marginal && row < sheets_.modes; row += row_modes) {
@@ -125,6 +127,7 @@ template <class Real>
 void ProbeSums::add_plane(Index plane, const Real* values) {
   sum_of(probes_.integrands.size(), plane) = dot(values, values, plane_size_);
   for (std::size_t table = 0; table < tabulated_columns_.size(); ++table) {
+    if (tabulated_columns_[table] >= wanted_integrands_) break;
     sum_of(tabulated_columns_[table], plane) =
         dot(&tables_[table * plane_size_], values, plane_size_);
   }

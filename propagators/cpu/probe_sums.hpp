@@ -14,7 +14,8 @@ class ProbeSums {
  public:
   ProbeSums(const FactoredProbes& probes, const Grid& grid);
 
-  void begin(double time);
+  /// Unless the record is full, the sums of the occasional terms have no meaning.
+  void begin(double time, bool is_full);
 
   // One of these takes the momentum plane at the `plane`th (x, y). Threads may add different planes
   // at once.
@@ -47,6 +48,7 @@ class ProbeSums {
   Index plane_size_;
   Sheets sheets_;
   double time_ = 0;
+  std::size_t wanted_integrands_ = 0;
 
   // Integrands of the momenta alone are tabulated. The others are evaluated on every plane.
   std::vector<std::size_t> tabulated_columns_;

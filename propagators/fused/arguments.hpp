@@ -15,6 +15,7 @@ struct PassArguments {
   bool close;
   bool record;
   bool open;
+  bool record_is_full;  ///< With the integrands of the occasional probes.
 
   void* factors;            ///< Each a Factor for lines.cu, and a Decay for the others.
   PreciseComplex* spectra;  ///< (integrand, mode of a row, row)

@@ -92,6 +92,7 @@ class FusedPropagator final : public GpuPropagator {
                 .close = parts.close,
                 .record = parts.record,
                 .open = parts.open,
+                .record_is_full = is_full_record(step()),
                 .factors = nullptr,
                 .spectra = nullptr,
                 .plane_sums = plane_sums()});

@@ -32,6 +32,7 @@ using Passes = std::vector<Pass>;
 struct Integrand {
   Expression g;
   bool is_joint = false;
+  bool is_routine = true;  ///< Those come first.
 };
 
 // Each of these is empty if the card has too little shared memory for even one line.

@@ -42,7 +42,10 @@ std::vector<fused::Integrand> integrands_for_kick(const FactoredProbes& probes) 
   std::vector<fused::Integrand> integrands;
   for (const Expression& g : probes.integrands) {
     if (g.variables().meets(variables_of(position_axes))) return {};
-    integrands.push_back({g, !split_sum(g, variables_of(Axis::p_x), variables_of(Axis::p_y))});
+    integrands.push_back(
+        {.g = g,
+         .is_joint = !split_sum(g, variables_of(Axis::p_x), variables_of(Axis::p_y)),
+         .is_routine = integrands.size() < probes.routine_integrands});
   }
   if (std::ranges::count(integrands, true, &fused::Integrand::is_joint) > most_joint_integrands)
     return {};

@@ -87,6 +87,7 @@ class RowWork {
       variables = variables | integrand.g.variables();
     }
     source.integer("integrand_count", std::ssize(functions));
+    source.integer("routine_count", std::ranges::count(integrands_, true, &Integrand::is_routine));
     source.one_of("integrand", functions);
     source.integer("joint_count", std::ssize(joint_));
     source.list("joint_integrand", joint_);

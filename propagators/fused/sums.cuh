@@ -7,8 +7,9 @@
 // in column 0, so those modes of S, the marginals, are set aside. Any other g is joint: it meets
 // each mode as that passes by.
 //
-// Generated: cluster (the blocks that share a plane), integrand_count, integrand(which, at),
-// joint_count, joint_integrand(j) (which one the jth is).
+// Generated: cluster (the blocks that share a plane), integrand_count, routine_count (those that
+// every record needs), integrand(which, at), joint_count, joint_integrand(j) (which one the jth
+// is).
 
 #include "propagators/fused/arguments.hpp"
 #include "propagators/fused/row.cuh"
@@ -74,23 +75,34 @@ struct PlaneSums {
     }
   }
 
-  /// The warps share the columns of the plane sums. All their loads come before any sum, so that
-  /// they wait only once.
   __forceinline__ void record(const PassArguments& given, int plane) const {
-    constexpr int rounds = integrand_count / warps + 1;
-    const auto column_in = [](int round) { return round * warps + thread_index() / warp_size; };
-    if (column_in(0) > integrand_count) return;
+    record_columns<routine_count + 1>(
+        given, plane, [](int i) { return i < routine_count ? i : integrand_count; });
+    if constexpr (routine_count < integrand_count) {
+      if (!given.record_is_full) return;
+      record_columns<integrand_count - routine_count>(given, plane,
+                                                      [](int i) { return routine_count + i; });
+    }
+  }
+
+  /// The warps share these columns of the plane sums. All their loads come before any sum, so that
+  /// they wait only once.
+  template <int count, class Column>
+  __forceinline__ void record_columns(const PassArguments& given, int plane, Column column) const {
+    constexpr int rounds = (count + warps - 1) / warps;
+    const auto number_in = [](int round) { return round * warps + thread_index() / warp_size; };
+    if (number_in(0) >= count) return;
     const int lane = thread_index() % warp_size;
     double shares[rounds]{};
 #pragma unroll
     for (int round = 0; round < rounds; ++round)
-      shares[round] = share_of(given, column_in(round), lane);
+      shares[round] = share_of(given, column(number_in(round)), lane);
 #pragma unroll
     for (double& share : shares) share = warp_sum(share);
 #pragma unroll
     for (int round = 0; round < rounds; ++round) {
-      const Offset slot = Offset{column_in(round)} * plane_count(given.state.grid) + plane;
-      if (lane == 0 && column_in(round) <= integrand_count) given.plane_sums[slot] = shares[round];
+      const Offset slot = Offset{column(number_in(round))} * plane_count(given.state.grid) + plane;
+      if (lane == 0 && number_in(round) < count) given.plane_sums[slot] = shares[round];
     }
   }
 

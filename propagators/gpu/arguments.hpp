@@ -109,6 +109,7 @@ constexpr int most_records_to_weigh = 32;
 struct WeighTermsArguments {
   GridView grid;
   double times[most_records_to_weigh];  // NOLINT(modernize-avoid-c-arrays): as above
+  bool is_full[most_records_to_weigh];  // NOLINT(modernize-avoid-c-arrays): likewise
   const double* plane_sums;             ///< (record, column, plane)
   const int* column_of_term;
   double* term_sums;  ///< (record, term)

@@ -25,6 +25,7 @@ std::size_t records_to_weigh(const Problem& problem) {
 gpu::KernelSource probe_source(const FactoredProbes& probes, Precision precision) {
   SourceBuilder source(precision);
   source.integer("term_count", std::ssize(probes.terms));
+  source.integer("routine_term_count", static_cast<Index>(probes.routine_terms));
   source.integer("integrand_count", std::ssize(probes.integrands));
   source.all_of("integrands", probes.integrands);
   source.one_of("term_weight", probes.weights());
@@ -86,31 +87,33 @@ void GpuPropagator::record_sums(double time) {
 }
 
 double* GpuPropagator::plane_sums() const {
-  return plane_sums_.data() + unweighed_times_.size() * plane_sums_in_a_record(problem());
+  return plane_sums_.data() + unweighed_.size() * plane_sums_in_a_record(problem());
 }
 
 void GpuPropagator::record_plane_sums(double time) {
-  unweighed_times_.push_back(time);
-  if (unweighed_times_.size() == records_to_weigh(problem())) weigh_records();
+  unweighed_.push_back({time, is_full_record(step())});
+  if (unweighed_.size() == records_to_weigh(problem())) weigh_records();
 }
 
 void GpuPropagator::weigh_records() {
-  const std::size_t count = unweighed_times_.size();
+  const std::size_t count = unweighed_.size();
   if (count == 0) return;
   if (queued_count_ + count > most_queued_records) download_records();
   const std::size_t terms = problem().probes.terms.size();
   kernels::WeighTermsArguments arguments{
       .grid = view_.grid,
       .times = {},
+      .is_full = {},
       .plane_sums = plane_sums_.data(),
       .column_of_term = column_of_term_.data(),
       .term_sums = queued_records_.data() + queued_count_ * terms};
-  std::ranges::copy(unweighed_times_, arguments.times);
+  std::ranges::transform(unweighed_, arguments.times, &Unweighed::time);
+  std::ranges::transform(unweighed_, arguments.is_full, &Unweighed::is_full);
   probe_kernels_->launch(
       "weigh_terms", {.blocks = static_cast<Index>(count * terms), .threads = kernels::block_size},
       arguments);
   queued_count_ += count;
-  unweighed_times_.clear();
+  unweighed_.clear();
 }
 
 void GpuPropagator::download_records() {

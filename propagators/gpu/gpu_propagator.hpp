@@ -28,6 +28,11 @@ class GpuPropagator : public Propagator {
   void record_plane_sums(double time);
 
  private:
+  struct Unweighed {
+    double time;
+    bool is_full;
+  };
+
   /// Carries out an inner stage that is a Multiply.
   virtual void multiply(std::size_t stage, double time) = 0;
 
@@ -43,7 +48,7 @@ class GpuPropagator : public Propagator {
 
   std::unique_ptr<gpu::Module> probe_kernels_;
   gpu::Buffer<double> plane_sums_;  ///< Of several records, which one launch then weighs.
-  std::vector<double> unweighed_times_;
+  std::vector<Unweighed> unweighed_;
   gpu::Buffer<int> column_of_term_;
   gpu::Buffer<double> queued_records_;
   std::size_t queued_count_ = 0;

@@ -1,5 +1,6 @@
 // The sums of the probes, factored as in factored_probes.hpp.
-// Generated: integrand_count, integrands(at, results), term_count, term_weight(term, at).
+// Generated: integrand_count, integrands(at, results), term_count, routine_term_count,
+// term_weight(term, at).
 
 #include "generated.cuh"
 
@@ -38,6 +39,10 @@ extern "C" __global__ void __launch_bounds__(block_size)
     weigh_terms(Given<WeighTermsArguments> given) {
   const int record = block_index() / term_count;
   const int term = block_index() % term_count;
+  if (term >= routine_term_count && !given.is_full[record]) {
+    if (thread_index() == 0) given.term_sums[block_index()] = 0;
+    return;
+  }
   const int planes = plane_count(given.grid);
   const Offset column = Offset{record} * (integrand_count + 1) + given.column_of_term[term];
   const double* const plane_sums = given.plane_sums + column * planes;

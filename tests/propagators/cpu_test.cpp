@@ -130,7 +130,7 @@ TEST_CASE("cpu's sums and projections are those of the state") {
   const Sums sums = propagator->advance(1, 1, Landing::whole_step).at(0);
   const std::vector<double> w = cells_of(*state);
 
-  Sums expected{.step = 1, .integrals = {0, 0, 0}, .square = 0};
+  Sums expected{.step = 1, .integrals = {0, 0, 0}, .square = 0, .occasional = {}};
   CellSums expected_cells;
   for (Index cell = 0; cell < grid.cells(); ++cell) {
     const GridIndex index = unflatten(cell, grid.extents());
@@ -209,6 +209,24 @@ TEST_CASE("a state in flight cannot be looked at") {
 TEST_CASE("cpu evaluates expressions and parameters exactly") {
   check_expressions(cpu_backend(), 8);
   check_parameter_bits(cpu_backend(), 8);
+}
+
+TEST_CASE("occasional probes are summed at their stride and at the end, and change no other") {
+  Problem problem = problem_with(on_points({{8, 9, 10, 12}}, {"time={end=0.5,step=0.1}"}));
+  const Expression weight = expression_of("x*p_y^3 + y");
+  const auto sums_of = [&](const FactoredProbes& probes) {
+    problem.probes = probes;
+    const Stepper stepper(cpu_backend(), problem);
+    stepper.state->write(0, white_noise(problem.grid));
+    return stepper.propagator->advance(5, 1, Landing::whole_step);
+  };
+  const std::vector<Sums> always = sums_of(FactoredProbes({Variable::p_x, weight}));
+  for (const Sums& sums : sums_of(FactoredProbes({Variable::p_x}, {{weight}, 3}))) {
+    const std::vector<double>& expected = always.at(sums.step - 1).integrals;
+    const bool is_due = sums.step == 3 || sums.step == 5;
+    CHECK(sums.integrals == std::vector{expected[0]});
+    CHECK(sums.occasional == (is_due ? std::vector{expected[1]} : std::vector<double>{}));
+  }
 }
 
 }  // namespace

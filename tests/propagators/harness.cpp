@@ -140,7 +140,9 @@ void check_initial_state_against_cpu(const Backend& backend, const Overrides& ov
 
 void check_against_cpu(const Backend& backend, const Overrides& overrides) {
   CAPTURE(overrides);
-  check_problem_against_cpu(backend, problem_with(overrides));
+  Problem problem = problem_with(overrides);
+  problem.probes.steps_between_full_records = 2;  // So that there are records of both kinds.
+  check_problem_against_cpu(backend, problem);
 }
 
 void check_cooling_against_cpu(const Backend& backend, const GridIndex& points) {
@@ -173,6 +175,8 @@ void check_problem_against_cpu(const Backend& backend, const Problem& problem) {
     CAPTURE(step);
     std::ranges::copy(sums[step].integrals, std::back_inserter(integrals));
     std::ranges::copy(expected_sums[step].integrals, std::back_inserter(expected_integrals));
+    std::ranges::copy(sums[step].occasional, std::back_inserter(integrals));
+    std::ranges::copy(expected_sums[step].occasional, std::back_inserter(expected_integrals));
     check_near(sums[step].square, expected_sums[step].square, agreement);
   }
   CHECK(relative_error(integrals, expected_integrals) < agreement);
