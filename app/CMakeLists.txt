@@ -6,6 +6,7 @@ add_library(wigner_app STATIC
   console.cpp
   host.cpp
   info_command.cpp
+  mishap.cpp
   preflight.cpp
   resumption.cpp
   run.cpp
@@ -16,7 +17,18 @@ add_library(wigner_app STATIC
   time_loop.cpp
   converge/converge_command.cpp
   converge/estimates.cpp
-  converge/variations.cpp)
+  converge/variations.cpp
+  sweep/collect.cpp
+  sweep/freezing.cpp
+  sweep/layout.cpp
+  sweep/machine.cpp
+  sweep/plan.cpp
+  sweep/pool.cpp
+  sweep/records.cpp
+  sweep/slurm.cpp
+  sweep/summary.cpp
+  sweep/sweep_command.cpp
+  sweep/worker.cpp)
 target_compile_definitions(wigner_app PRIVATE WIGNER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(wigner_app PUBLIC wigner_config wigner_initial wigner_observables wigner_outputs
                                         wigner_propagators)

@@ -58,19 +58,37 @@ std::optional<Obstacle> obstacle_to(PropagatorKind kind,
   return std::nullopt;
 }
 
-std::variant<GpuPointer, Refusal> open_gpu(const Compute& compute) {
-  if (compute.propagator == PropagatorKind::cpu) return Refusal{"no GPU was asked for"};
+std::variant<GpuPointer, Refusal> open_gpu(int number) {
   const gpu::Survey survey = gpu::survey_devices();
   if (survey.devices.empty()) return Refusal{survey.why_none};
-  if (compute.device >= std::ssize(survey.devices)) {
-    throw KeyError("compute.device",
-                   fmt::format("there is no GPU {}; the last is number {} (see wigner_sim info)",
-                               compute.device, survey.devices.size() - 1));
-  }
-  return gpu::open_device(compute.device);
+  require_gpu(number, survey);
+  return gpu::open_device(number);
 }
 
 }  // namespace
+
+Resources gpu_node() {
+  constexpr std::size_t kibibyte = 1024;
+  constexpr double bytes = 512.0 * (1 << 30);
+  const gpu::DeviceInfo card{.name = "an H100",
+                             .architecture = 90,
+                             .shared_bytes_per_block = 227 * kibibyte,
+                             .shared_bytes_per_multiprocessor = 228 * kibibyte,
+                             .registers_per_multiprocessor = 65536,
+                             .threads_per_multiprocessor = 2048,
+                             .multiprocessors = 132,
+                             .most_blocks_in_a_cluster = 8};
+  return {card, bytes, bytes};
+}
+
+void require_gpu(int number, const gpu::Survey& survey) {
+  if (number < std::ssize(survey.devices)) return;
+  const std::string instead = survey.devices.empty()
+                                  ? survey.why_none
+                                  : fmt::format("the last is number {}", survey.devices.size() - 1);
+  throw KeyError("compute.device",
+                 fmt::format("there is no GPU {}; {} (see wigner_sim info)", number, instead));
+}
 
 Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> asked_for,
                          const Resources& resources, const SpareMemory& spare) {
@@ -110,8 +128,13 @@ Step steps_between_looks(PropagatorKind kind, const Grid& grid) {
   return std::min<Step>(steps, 2048);
 }
 
-Hardware::Hardware(const Compute& compute) : gpu_(open_gpu(compute)) {
+void Hardware::select(const Compute& compute) {
   if (compute.threads > 0) omp_set_num_threads(compute.threads);
+  if (compute.propagator == PropagatorKind::cpu || opened_ == compute.device) return;
+  opened_.reset();
+  gpu_ = Refusal{};  // The old one goes while it is still the current device.
+  gpu_ = open_gpu(compute.device);
+  opened_ = compute.device;
 }
 
 Resources Hardware::resources() const {

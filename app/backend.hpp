@@ -20,6 +20,12 @@ struct Resources {
   double host_bytes = 0;
 };
 
+/// What a login node plans for: the limits of an H100, and more memory than any card has.
+Resources gpu_node();
+
+/// Throws a KeyError unless the survey has this GPU.
+void require_gpu(int number, const gpu::Survey& survey);
+
 struct MemoryNeed {
   double gpu_bytes = 0;
   double host_bytes = 0;
@@ -49,15 +55,16 @@ Step steps_between_looks(PropagatorKind kind, const Grid& grid);
 /// The GPU or CPU cores that a config asks for. It can serve one run after another.
 class Hardware {
  public:
-  /// Throws a KeyError if there are GPUs, but not the one named.
-  explicit Hardware(const Compute& compute);
+  /// Comes before the others. Throws a KeyError if there are GPUs, but not the one named.
+  void select(const Compute& compute);
 
   [[nodiscard]] Resources resources() const;
   [[nodiscard]] std::string name_for(PropagatorKind kind) const;
   [[nodiscard]] Backend backend(PropagatorKind kind) const;
 
  private:
-  std::variant<std::unique_ptr<gpu::Device>, Refusal> gpu_;
+  std::optional<int> opened_;  ///< The number that `gpu_` answers to.
+  std::variant<std::unique_ptr<gpu::Device>, Refusal> gpu_ = Refusal{"no GPU was asked for"};
 };
 
 }  // namespace wigner

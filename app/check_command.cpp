@@ -9,6 +9,7 @@
 #include "app/config/text_file.hpp"
 #include "app/preflight.hpp"
 #include "app/summary.hpp"
+#include "app/sweep/summary.hpp"
 #include "core/text.hpp"
 
 namespace wigner {
@@ -17,21 +18,6 @@ namespace {
 /// On the CPU, cooling more cells than these takes longer than anybody waits for a check.
 constexpr Index most_cells_to_cool = Index{1} << 22;
 
-/// What a login node plans for: the limits of an H100, and more memory than any card has.
-Resources gpu_node() {
-  constexpr std::size_t kibibyte = 1024;
-  constexpr double bytes = 512.0 * (1 << 30);
-  const gpu::DeviceInfo card{.name = "an H100",
-                             .architecture = 90,
-                             .shared_bytes_per_block = 227 * kibibyte,
-                             .shared_bytes_per_multiprocessor = 228 * kibibyte,
-                             .registers_per_multiprocessor = 65536,
-                             .threads_per_multiprocessor = 2048,
-                             .multiprocessors = 132,
-                             .most_blocks_in_a_cluster = 8};
-  return {card, bytes, bytes};
-}
-
 class Check {
  public:
   explicit Check(const config::Config& config)
@@ -39,16 +25,19 @@ class Check {
         description_(config.description),
         series_(description_),
         problem_(problem_of(description_, series_)),
-        spare_(spare_memory_for_initial_state(description_)),
-        hardware_(description_.compute),
-        resources_(hardware_.resources()) {}
+        spare_(spare_memory_for_initial_state(description_)) {
+    hardware_.select(description_.compute);
+    resources_ = hardware_.resources();
+  }
 
-  std::string report() {
+  /// `sweep` is the same config, if it has one.
+  std::string report(const std::optional<config::Sweep>& sweep) {
     const std::string of_hardware = hardware_lines();
     const std::vector<Warning> of_equation = check_equation(description_);
     for (const std::string& note : config_.notes) console_.note(note);
     for (const std::string& warning : config_.warnings) console_.warning(warning);
     for (const Warning& warning : of_equation) console_.warning(warning.text);
+    const std::string of_sweep = sweep ? sweep_line(*sweep) : "";
     const std::string of_state = examine_initial_state();
     const std::string of_disk = disk_line();
     console_.clear_progress();
@@ -60,7 +49,8 @@ class Check {
         labelled_line("steps",
                       fmt::format("{} of {:.9g}, to t = {:.9g}, at order {}", timeline.steps,
                                   timeline.step_size, timeline.end, description_.order)) +
-        of_hardware + labelled_line("disk", of_disk) + labelled_line("initial", of_state);
+        of_hardware + labelled_line("disk", of_disk) + labelled_line("initial", of_state) +
+        of_sweep;
     for (const std::string& warning : console_.warnings())
       text += labelled_line("warning", warning);
     return fmt::format("The config is valid, with {}.\n{}",
@@ -146,6 +136,14 @@ class Check {
     return "built, and checked against the grid";
   }
 
+  std::string sweep_line(const config::Sweep& runs) {
+    const sweep::Plan plan = sweep::validate_for_a_cluster(runs);
+    for (const std::string& warning : plan.warnings) console_.warning(warning);
+    return labelled_line("sweep",
+                         fmt::format("{}, with {} on the disk; the above is for the base values",
+                                     sweep::describe(runs), format_bytes(plan.disk_bytes())));
+  }
+
   std::string disk_line() {
     const RunDirectory directory(description_.output.directory);
     const DiskNeed need(description_, series_);
@@ -172,9 +170,11 @@ class Check {
 }  // namespace
 
 void check_command(const Options& options) {
-  const config::Config config = config::parse_config(config::read_text_file(options.config),
-                                                     options.config, options.overrides);
-  std::cout << config::locating_errors(config, [&] { return Check(config).report(); });
+  const config::Source source{options.config, config::read_text_file(options.config),
+                              options.overrides};
+  const config::Config config = config::parse_config(source.text, source.path, source.overrides);
+  const auto sweep = config.sweep ? std::optional(config::Sweep(source)) : std::nullopt;
+  std::cout << config::locating_errors(config, [&] { return Check(config).report(sweep); });
 }
 
 }  // namespace wigner

@@ -7,6 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "app/console.hpp"
+#include "outputs/run_directory.hpp"
+
 namespace wigner {
 
 /// The version of this program.
@@ -23,9 +26,40 @@ struct Options {
   bool resume = false;
   std::optional<double> max_walltime;
   bool quiet = false;
+
+  [[nodiscard]] OldResults old_results() const {
+    if (overwrite) return OldResults::overwrite;
+    return resume ? OldResults::resume : OldResults::refuse;
+  }
+  [[nodiscard]] Verbosity verbosity() const {
+    return quiet ? Verbosity::warnings_only : Verbosity::all;
+  }
 };
 
+/// What `sweep` has beside them. Of the last five, at most one is given.
+struct SweepOptions {
+  std::optional<int> jobs;
+  std::vector<int> devices;
+  int tasks = 1000;  ///< Slurm's default MaxArraySize is one more.
+  std::optional<std::string> index;
+  bool count = false;
+  bool collect = false;
+  bool freeze = false;
+  bool slurm = false;
+};
+
+/// How a command has ended by an exception.
+struct Mishap {
+  ExitStatus status;
+  std::string message;
+};
+
+/// Of the exception that is being handled.
+Mishap current_mishap();
+
 ExitStatus run_command(const Options& options);
+
+ExitStatus sweep_command(const Options& options, const SweepOptions& sweep_options);
 
 /// Prints what a run would take.
 void check_command(const Options& options);

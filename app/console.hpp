@@ -17,17 +17,21 @@ class Console {
   explicit Console(Verbosity verbosity);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
-  ~Console() { clear_progress(); }
+  virtual ~Console() { clear_progress(); }
 
-  void note(std::string_view text);
-  void warning(const std::string& text);
+  virtual void note(std::string_view text);
+  virtual void warning(const std::string& text);
 
   /// All the warnings so far.
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
   /// A bar on a terminal, and ever rarer plain lines in a log.
-  void show_progress(double done, std::string_view details);
-  [[nodiscard]] bool wants_progress() const;
+  virtual void show_progress(double done, std::string_view details);
+
+  /// Likewise, for the work before the first step.
+  virtual void show_set_up(double done, std::string_view details) { show_progress(done, details); }
+
+  [[nodiscard]] virtual bool wants_progress() const;
   void clear_progress();
 
  private:

@@ -5,12 +5,11 @@
 #include <array>
 #include <csignal>
 #include <iostream>
-#include <new>
 
 #include "app/commands.hpp"
 #include "app/config/schema.hpp"
 #include "app/console.hpp"
-#include "app/stop_request.hpp"
+#include "app/sweep/worker.hpp"
 #include "core/errors.hpp"
 
 namespace wigner {
@@ -18,7 +17,7 @@ namespace {
 
 /// What is wrong with a command line that does not parse.
 std::string explain(const CLI::ParseError& error, const CLI::App& app) {
-  constexpr std::array planned{"sweep", "report"};
+  constexpr std::array planned{"report"};
   const std::vector<std::string> unexpected = app.remaining(true);
   if (unexpected.empty()) return error.what();
   const std::string word = unexpected.front().substr(0, unexpected.front().find('='));
@@ -45,9 +44,9 @@ void add_output_options(CLI::App* command, const char* meaning, Options& options
   command->add_flag("--overwrite", options.overwrite, "Replace results that are already there");
 }
 
-CLI::App* add_run_command(CLI::App& app, Options& options) {
-  CLI::App* const run =
-      add_config_command(app, "run", "Run a config and write its results", options);
+CLI::App* add_running_command(CLI::App& app, const char* name, const char* purpose,
+                              Options& options) {
+  CLI::App* const run = add_config_command(app, name, purpose, options);
   add_output_options(run, "Where the results go (default: results/<config>)", options);
   run->add_flag("--resume", options.resume, "Go on from the checkpoint, if there is one")
       ->excludes("--overwrite");
@@ -62,7 +61,37 @@ CLI::App* add_run_command(CLI::App& app, Options& options) {
   return run;
 }
 
+void add_sweep_options(CLI::App* sweep, SweepOptions& options) {
+  sweep->add_option("--jobs", options.jobs, "Runs at a time (default: one for each GPU or core)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 4096).description(""));
+  CLI::Option* const devices =
+      sweep->add_option("--devices", options.devices, "The GPUs to use (default: all)")
+          ->type_name("0,1")
+          ->delimiter(',')
+          ->allow_extra_args(false)
+          ->check(CLI::Range(0, 1023).description(""));
+  const std::array parts{
+      sweep->add_flag("--count", options.count, "Validate, and print the number of runs"),
+      sweep->add_flag("--freeze", options.freeze,
+                      "Store the config for queued jobs, and print its path"),
+      sweep->add_option("--index", options.index, "Make only this run, or these; the first is 0")
+          ->type_name("I|I-J"),
+      sweep->add_flag("--collect", options.collect, "Write sweep.h5 from the runs so far"),
+      sweep->add_flag("--slurm", options.slurm, "Freeze, and print a job-array script")};
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) parts[i]->excludes(parts[j]);
+  }
+  parts.back()->excludes(devices);
+  sweep->add_option("--tasks", options.tasks, "The most tasks in that array (default: 1000)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 100'000).description(""))
+      ->needs(parts.back());
+}
+
 ExitStatus dispatch(int argc, char** argv) {
+  if (argc == 2 && std::string_view(argv[1]) == sweep::worker_argument) return sweep::serve();
+
   CLI::App app("Solves for the Wigner function W(x, y, p_x, p_y) of a quantum system.",
                "wigner_sim");
   app.set_version_flag("--version", "wigner_sim " + program_version());
@@ -72,7 +101,12 @@ ExitStatus dispatch(int argc, char** argv) {
       "75 stopped on request.");
 
   Options options;
-  const CLI::App* const run = add_run_command(app, options);
+  const CLI::App* const run =
+      add_running_command(app, "run", "Run a config and write its results", options);
+  SweepOptions sweep_options;
+  CLI::App* const sweep =
+      add_running_command(app, "sweep", "Run it with each of the values of its [sweep]", options);
+  add_sweep_options(sweep, sweep_options);
   const CLI::App* const check = add_config_command(
       app, "check", "Validate a config, and say what its run would take", options);
   CLI::App* const converge =
@@ -95,7 +129,10 @@ ExitStatus dispatch(int argc, char** argv) {
   }
 
   if (run->parsed()) return run_command(options);
-  if (check->parsed()) {
+  ExitStatus status = ExitStatus::done;
+  if (sweep->parsed()) {
+    status = sweep_command(options, sweep_options);
+  } else if (check->parsed()) {
     check_command(options);
   } else if (converge->parsed()) {
     converge_command(options);
@@ -107,24 +144,17 @@ ExitStatus dispatch(int argc, char** argv) {
     throw InputError("no command; try wigner_sim run CONFIG, or wigner_sim --help");
   }
   if (!std::cout.flush()) throw RunError("cannot write to the standard output");
-  return ExitStatus::done;
+  return status;
 }
 
 ExitStatus dispatch_and_report(int argc, char** argv) {
   try {
     return dispatch(argc, argv);
-  } catch (const Interrupted& interruption) {
-    print_note(interruption.what());
-    return ExitStatus::stopped;
-  } catch (const InputError& error) {
-    print_error(error.what());
-    return ExitStatus::bad_input;
-  } catch (const std::bad_alloc&) {
-    print_error("out of memory; use fewer points");
-  } catch (const std::exception& error) {
-    print_error(error.what());
+  } catch (const std::exception&) {
+    const auto [status, message] = current_mishap();
+    (status == ExitStatus::stopped ? print_note : print_error)(message);
+    return status;
   }
-  return ExitStatus::failed;
 }
 
 }  // namespace

@@ -14,6 +14,10 @@
 namespace wigner {
 namespace {
 
+constexpr const char* after_a_doubt =
+    "health.action is \"stop\", and the run has a warning; the results so far are kept. Follow "
+    "its remedy, or go on with --resume --set health.action=warn";
+
 void require_sources_kept(const Description& description, const RunDirectory& directory) {
   for (const Component& component : description.initial) {
     const auto* const stored = std::get_if<StoredState>(&component.state);
@@ -30,7 +34,7 @@ class Run {
  public:
   /// Without a resumption it starts afresh.
   Run(const config::Config& config, RunDirectory& directory, const Resumption* resumption,
-      Console& console)
+      Hardware& hardware, Console& console)
       : config_(config),
         description_(config.description),
         directory_(directory),
@@ -39,7 +43,7 @@ class Run {
         start_(resumption != nullptr ? resumption->checkpoint : Checkpoint{}),
         series_(description_),
         problem_(problem_of(description_, series_)),
-        hardware_(description_.compute),
+        hardware_(hardware),
         choice_(choose_propagator(
             problem_, description_.compute.propagator, hardware_.resources(),
             resumption != nullptr ? SpareMemory{} : spare_memory_for_initial_state(description_))) {
@@ -121,7 +125,7 @@ class Run {
     };
     const auto show_progress = [&](double done, const std::string& status) {
       StopRequest::throw_if_signalled();
-      console_.show_progress(done, status);
+      console_.show_set_up(done, status);
     };
     return build_initial_state(description_, backend, {warn, show_progress});
   }
@@ -157,14 +161,14 @@ class Run {
   Checkpoint start_;
   Series series_;
   Problem problem_;
-  Hardware hardware_;
+  Hardware& hardware_;
   Choice choice_;
 };
 
 }  // namespace
 
 std::optional<Outcome> run(config::Config& config, OldResults old_results, const StopRequest& stop,
-                           Console& console) {
+                           Hardware& hardware, Console& console) {
   return config::locating_errors(config, [&]() -> std::optional<Outcome> {
     RunDirectory directory(config.description.output.directory);
     directory.claim(old_results);
@@ -185,8 +189,15 @@ std::optional<Outcome> run(config::Config& config, OldResults old_results, const
                                            directory.path().string()));
       }
     }
-    return Run(config, directory, resumption, console).carry_out(stop);
+    hardware.select(config.description.compute);
+    return Run(config, directory, resumption, hardware, console).carry_out(stop);
   });
+}
+
+ExitStatus exit_status_of(const std::optional<Outcome>& outcome) {
+  if (!outcome || outcome->ending == Ending::finished) return ExitStatus::done;
+  if (outcome->ending == Ending::doubtful) throw RunError(after_a_doubt);
+  return ExitStatus::stopped;
 }
 
 }  // namespace wigner

@@ -1,8 +1,11 @@
+#include <fmt/core.h>
+
 #include <iostream>
 
 #include "app/commands.hpp"
 #include "app/config/text_file.hpp"
 #include "app/run.hpp"
+#include "core/text.hpp"
 
 namespace wigner {
 
@@ -13,15 +16,18 @@ ExitStatus run_command(const Options& options) {
   if (!options.output.empty()) {
     config.description.output.directory = config::resolve_path(options.output, "");
   }
-  OldResults old_results = options.resume ? OldResults::resume : OldResults::refuse;
-  if (options.overwrite) old_results = OldResults::overwrite;
+  if (config.sweep) {
+    config.notes.push_back(
+        fmt::format("this runs the base values alone; wigner_sim sweep makes the {} of [sweep]",
+                    format_count(config.sweep->count(), "run")));
+  }
 
-  Console console(options.quiet ? Verbosity::warnings_only : Verbosity::all);
-  const std::optional<Outcome> outcome = run(config, old_results, stop, console);
-  if (!outcome) return ExitStatus::done;
-  if (!options.quiet) std::cout << summarize(config.description, *outcome) << std::flush;
-  if (outcome->ending == Ending::doubtful) throw RunError(after_a_doubt);
-  return outcome->ending == Ending::stopped ? ExitStatus::stopped : ExitStatus::done;
+  Console console(options.verbosity());
+  Hardware hardware;
+  const std::optional<Outcome> outcome =
+      run(config, options.old_results(), stop, hardware, console);
+  if (outcome && !options.quiet) std::cout << summarize(config.description, *outcome) << std::flush;
+  return exit_status_of(outcome);
 }
 
 }  // namespace wigner

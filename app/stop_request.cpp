@@ -36,6 +36,13 @@ std::optional<std::string> StopRequest::reason() const {
   return name_of_caught_signal();
 }
 
+std::optional<double> StopRequest::seconds_left() const {
+  if (!most_seconds_) return std::nullopt;
+  return *most_seconds_ - stopwatch_.seconds();
+}
+
+bool StopRequest::is_signalled() { return caught_signal != 0; }
+
 void StopRequest::throw_if_signalled() {
   if (const auto name = name_of_caught_signal()) {
     throw Interrupted("stopped by " + *name + " before the first step");

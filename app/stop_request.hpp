@@ -23,6 +23,11 @@ class StopRequest {
   /// "SIGTERM", "--max-walltime" and so on, once the run is to stop.
   [[nodiscard]] std::optional<std::string> reason() const;
 
+  /// Empty if there is no limit.
+  [[nodiscard]] std::optional<double> seconds_left() const;
+
+  static bool is_signalled();
+
   /// For the set-up. The wall time does not end that, or a job that is too short could never begin.
   static void throw_if_signalled();
 

@@ -1,5 +1,6 @@
 add_library(wigner_core STATIC
   atomic_file.cpp
+  channel.cpp
   child_process.cpp
   equation.cpp
   gibbs.cpp
@@ -7,6 +8,7 @@ add_library(wigner_core STATIC
   points.cpp
   scheme.cpp
   shifts.cpp
+  subprocess.cpp
   text.cpp
   timeline.cpp
   expression/complex.cpp

@@ -8,7 +8,7 @@ namespace wigner {
 
 /// The result of `work` in a process of its own, for a library that bad input can crash or send
 /// into an endless loop. Empty if it throws, crashes or computes for seconds.
-/// Call it only while the program has a single thread.
+/// No other thread may be inside that library meanwhile.
 std::optional<std::string> in_child_process(const std::function<std::string()>& work);
 
 }  // namespace wigner

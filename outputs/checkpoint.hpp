@@ -8,6 +8,7 @@
 #include <string>
 
 #include "core/findings.hpp"
+#include "core/precision.hpp"
 #include "core/timeline.hpp"
 #include "outputs/hdf5_file.hpp"
 #include "outputs/hdf5_reader.hpp"

@@ -9,6 +9,7 @@
 #include <cerrno>
 
 #include "core/errors.hpp"
+#include "outputs/results_directory.hpp"
 
 namespace wigner {
 
@@ -18,11 +19,7 @@ DirectoryLock::DirectoryLock(const std::filesystem::path& directory)
   constexpr mode_t for_anyone = 0666;
   while (true) {
     descriptor_ = ::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, for_anyone);
-    if (descriptor_ < 0) {
-      throw InputError(
-          fmt::format("cannot write results to {}: {}; choose another directory with --output",
-                      directory.string(), std::generic_category().message(errno)));
-    }
+    if (descriptor_ < 0) refuse_directory(directory, std::generic_category().message(errno));
     holds_ = ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
     if (!holds_ && errno == EWOULDBLOCK) {
       ::close(descriptor_);

@@ -5,6 +5,7 @@
 #include <hdf5_hl.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/errors.hpp"
 #include "outputs/hdf5_library.hpp"
@@ -82,6 +83,16 @@ Hdf5File::Array& Hdf5File::array(Dataset dataset) {
   return arrays_.at(static_cast<std::size_t>(dataset));
 }
 
+Handle Hdf5File::type_of(Element element) const {
+  const std::array originals{H5T_IEEE_F64LE, H5T_IEEE_F32LE, H5T_STD_I64LE, H5T_C_S1};
+  Handle type(check(H5Tcopy(originals.at(static_cast<std::size_t>(element)))), H5Tclose);
+  if (element == Element::text) {
+    check(H5Tset_size(type, H5T_VARIABLE));
+    check(H5Tset_cset(type, H5T_CSET_UTF8));
+  }
+  return type;
+}
+
 void Hdf5File::set_attribute(hid_t owner, const char* name, hid_t type, const void* value) {
   const Handle scalar(check(H5Screate(H5S_SCALAR)), H5Sclose);
   Handle attribute(check(H5Acreate2(owner, name, type, scalar, H5P_DEFAULT, H5P_DEFAULT)),
@@ -98,11 +109,8 @@ void Hdf5File::set_label_of(hid_t owner, const char* name, std::string_view asci
 }
 
 void Hdf5File::set_text_of(hid_t owner, const char* name, const std::string& utf8) {
-  const Handle type(check(H5Tcopy(H5T_C_S1)), H5Tclose);
-  check(H5Tset_size(type, H5T_VARIABLE));
-  check(H5Tset_cset(type, H5T_CSET_UTF8));
   const char* const characters = utf8.c_str();
-  set_attribute(owner, name, type, static_cast<const void*>(&characters));
+  set_attribute(owner, name, type_of(Element::text), static_cast<const void*>(&characters));
 }
 
 void Hdf5File::set_integer(const char* name, std::int32_t value) {
@@ -126,7 +134,7 @@ void Hdf5File::set_text(const char* name, const std::string& utf8) {
 }
 
 Hdf5File::Dataset Hdf5File::add_array(const std::string& name, const std::string& long_name,
-                                      std::vector<Index> shape, Precision precision) {
+                                      std::vector<Index> shape, Element element) {
   const int rank = static_cast<int>(shape.size());
   std::vector<hsize_t> current(shape.begin(), shape.end());
   std::vector<hsize_t> largest = current;
@@ -140,7 +148,7 @@ Hdf5File::Dataset Hdf5File::add_array(const std::string& name, const std::string
     check(H5Pset_fletcher32(creation));  // A resumed run must not carry damage on.
   }
   const Handle space(check(H5Screate_simple(rank, current.data(), largest.data())), H5Sclose);
-  const hid_t type = precision == Precision::float64 ? H5T_IEEE_F64LE : H5T_IEEE_F32LE;
+  const Handle type = type_of(element);
   Handle handle(
       check(H5Dcreate2(*file_, name.c_str(), type, space, H5P_DEFAULT, creation, H5P_DEFAULT)),
       H5Dclose);
@@ -158,17 +166,17 @@ Hdf5File::Dataset Hdf5File::add_array(const std::string& name, const std::string
 }
 
 Hdf5File::Dataset Hdf5File::add_dimension(const std::string& name, const std::string& long_name,
-                                          Index length) {
-  const Dataset dimension = add_array(name, long_name, {length}, Precision::float64);
+                                          Index length, Element element) {
+  const Dataset dimension = add_array(name, long_name, {length}, element);
   check(H5DSset_scale(array(dimension).handle, name.c_str()));
   return dimension;
 }
 
 Hdf5File::Dataset Hdf5File::add_variable(const std::string& name, const std::string& long_name,
-                                         std::span<const Dataset> dimensions, Precision precision) {
+                                         std::span<const Dataset> dimensions, Element element) {
   std::vector<Index> shape;
   for (const Dataset dimension : dimensions) shape.push_back(array(dimension).shape.front());
-  const Dataset variable = add_array(name, long_name, shape, precision);
+  const Dataset variable = add_array(name, long_name, shape, element);
   for (unsigned i = 0; i < dimensions.size(); ++i) {
     check(H5DSattach_scale(array(variable).handle, array(dimensions[i]).handle, i));
   }
@@ -188,6 +196,13 @@ void Hdf5File::write(Dataset dataset, const std::vector<Index>& start,
   check(block.select_in(in_file));
   const Handle in_memory(check(block.make_space()), H5Sclose);
   check(H5Dwrite(handle, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, values.data()));
+}
+
+void Hdf5File::write(Dataset dataset, const std::vector<std::string>& texts) {
+  std::vector<const char*> pointers(texts.size());
+  std::ranges::transform(texts, pointers.begin(), [](const auto& text) { return text.c_str(); });
+  check(H5Dwrite(array(dataset).handle, type_of(Element::text), H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                 static_cast<const void*>(pointers.data())));
 }
 
 void Hdf5File::publish() {

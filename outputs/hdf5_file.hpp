@@ -11,7 +11,6 @@
 
 #include "core/atomic_file.hpp"
 #include "core/grid.hpp"
-#include "core/precision.hpp"
 
 namespace wigner {
 
@@ -24,8 +23,10 @@ class Handle;
 /// appears under its name only when published. Every failure is a RunError that names it.
 class Hdf5File {
  public:
-  /// An array of reals in this file.
+  /// An array in this file.
   enum class Dataset : std::size_t {};
+
+  enum class Element : std::uint8_t { float64, float32, integer, text };
 
   /// For the length of a dimension that grows as rows are written.
   static constexpr Index unlimited = -1;
@@ -42,15 +43,19 @@ class Hdf5File {
   void set_label(Dataset dataset, const char* name, std::string_view ascii);
 
   /// A dimension, and the array of its coordinates.
-  Dataset add_dimension(const std::string& name, const std::string& long_name, Index length);
+  Dataset add_dimension(const std::string& name, const std::string& long_name, Index length,
+                        Element element = Element::float64);
 
   /// Only the first of its dimensions may be unlimited.
   Dataset add_variable(const std::string& name, const std::string& long_name,
-                       std::span<const Dataset> dimensions, Precision precision);
+                       std::span<const Dataset> dimensions, Element element = Element::float64);
 
   /// Writes a block that starts at `start` and spans the whole of any further dimensions. Its
   /// length along the last index of `start` follows from the number of values.
   void write(Dataset dataset, const std::vector<Index>& start, std::span<const double> values);
+
+  /// All of an array of texts.
+  void write(Dataset dataset, const std::vector<std::string>& texts);
 
   void flush();
 
@@ -75,7 +80,8 @@ class Hdf5File {
   Status check(Status status) const;
 
   Dataset add_array(const std::string& name, const std::string& long_name, std::vector<Index> shape,
-                    Precision precision);
+                    Element element);
+  [[nodiscard]] hdf5::Handle type_of(Element element) const;
   void set_attribute(std::int64_t owner, const char* name, std::int64_t type, const void* value);
   void set_label_of(std::int64_t owner, const char* name, std::string_view ascii);
   void set_text_of(std::int64_t owner, const char* name, const std::string& utf8);

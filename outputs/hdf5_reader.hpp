@@ -30,7 +30,7 @@ class Hdf5Reader {
   // Attributes. Each is empty if the file has none of that name.
   [[nodiscard]] std::optional<double> number(const char* attribute) const;
 
-  /// Only while the program has a single thread.
+  /// Not while a BackgroundWriter is at work.
   [[nodiscard]] std::optional<std::string> text(const char* attribute) const;
 
   [[nodiscard]] bool has_attribute(const char* attribute) const;

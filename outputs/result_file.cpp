@@ -6,16 +6,20 @@
 
 namespace wigner {
 
+void Provenance::write_to(Hdf5File& file) const {
+  file.set_integer("format_version", format_version);
+  file.set_label("program_version", program_version);
+  file.set_text("config", config);
+  file.set_real("hbar", hbar);
+  file.set_label("propagator", propagator);
+  file.set_label("precision", precision);
+  file.set_label("device", device);
+}
+
 ResultFile::ResultFile(std::filesystem::path path, const Provenance& provenance, const Grid& grid,
                        const std::vector<Quantity>& quantities, Index times, Precision precision)
     : file_(std::move(path)), time_(file_.add_dimension("time", "time", times)) {
-  file_.set_integer("format_version", format_version);
-  file_.set_label("program_version", provenance.program_version);
-  file_.set_text("config", provenance.config);
-  file_.set_real("hbar", provenance.hbar);
-  file_.set_label("propagator", provenance.propagator);
-  file_.set_label("precision", provenance.precision);
-  file_.set_label("device", provenance.device);
+  provenance.write_to(file_);
   file_.set_label(time_, "axis", "T");
 
   PerAxis<Hdf5File::Dataset> dimension_of;
@@ -28,11 +32,13 @@ ResultFile::ResultFile(std::filesystem::path path, const Provenance& provenance,
       file_.write(dimension_of[axis], {0}, grid[axis].coordinates());
     }
   }
+  using enum Hdf5File::Element;
+  const Hdf5File::Element element = precision == Precision::float64 ? float64 : float32;
   for (const Quantity& quantity : quantities) {
     std::vector dimensions{time_};
     for (const Axis axis : quantity.axes) dimensions.push_back(dimension_of[axis]);
     variables_.push_back(
-        file_.add_variable(quantity.name, quantity.long_name, dimensions, precision));
+        file_.add_variable(quantity.name, quantity.long_name, dimensions, element));
   }
 }
 

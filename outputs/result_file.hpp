@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/measurements.hpp"
+#include "core/precision.hpp"
 #include "outputs/hdf5_file.hpp"
 
 namespace wigner {
@@ -19,6 +20,8 @@ struct Provenance {
   std::string propagator;
   std::string precision;
   std::string device;
+
+  void write_to(Hdf5File& file) const;
 };
 
 /// A file of quantities over time and some axes of the grid.

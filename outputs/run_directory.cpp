@@ -1,30 +1,26 @@
 #include "outputs/run_directory.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
-#include <fstream>
 #include <map>
 #include <vector>
 
 #include "core/atomic_file.hpp"
 #include "core/errors.hpp"
+#include "outputs/results_directory.hpp"
 
 namespace wigner {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view config_name = "config.toml";
 constexpr std::string_view observables_name = "observables.h5";
 constexpr std::string_view projections_name = "projections.h5";
 constexpr std::string_view checkpoint_name = "checkpoint.h5";
 constexpr std::string_view snapshots_name = "snapshots";
 
-/// The first line of a config that we wrote. Without it, config.toml is somebody's input.
 constexpr std::string_view config_heading =
     "# The config of this run, as wigner_sim resolved it. --overwrite replaces this file.";
 
@@ -77,33 +73,6 @@ std::vector<fs::path> earlier_results(const fs::path& directory) {
 
 bool is_temporary(const fs::path& file) { return final_name(file.filename()) != file.filename(); }
 
-bool is_our_config(const fs::path& path) {
-  std::string heading(config_heading.size(), ' ');
-  std::ifstream(path).read(heading.data(), std::ssize(heading));
-  return heading == config_heading;
-}
-
-[[noreturn]] void refuse(const fs::path& directory, std::string_view cause) {
-  throw InputError(
-      fmt::format("cannot write results to {}: {}; choose another directory with "
-                  "--output",
-                  directory.string(), cause));
-}
-
-fs::path nearest_existing(const fs::path& directory) {
-  fs::path existing = fs::absolute(directory);
-  while (!fs::exists(existing)) existing = existing.parent_path();
-  return existing;
-}
-
-void require_writable(const fs::path& directory) {
-  const fs::path existing = nearest_existing(directory);
-  if (!fs::is_directory(existing)) refuse(directory, existing.string() + " is not a directory");
-  if (::access(existing.c_str(), W_OK | X_OK) != 0) {
-    refuse(directory, std::generic_category().message(errno));
-  }
-}
-
 }  // namespace
 
 fs::path supplement_of(const fs::path& file, Index first_row) {
@@ -124,12 +93,10 @@ void RunDirectory::claim(OldResults old_results) {
     require_writable(path_);
     require_writable(path_ / snapshots_name);
     if (fs::exists(path_)) lock_.emplace(path_);
-    if (fs::exists(path_ / config_name) && !is_our_config(path_ / config_name)) {
-      refuse(path_, "it holds a config.toml of your own, which the run would replace");
-    }
+    require_own_config(path_, config_heading);
     if (old_results == OldResults::refuse) require_no_results();
   } catch (const fs::filesystem_error& error) {
-    refuse(path_, error.code().message());
+    refuse_directory(path_, error.code().message());
   }
 }
 
@@ -147,10 +114,22 @@ void RunDirectory::start_afresh(const std::string& config) {
   if (!lock_) {
     std::error_code error;
     fs::create_directories(path_, error);
-    if (error) refuse(path_, error.message());
+    if (error) refuse_directory(path_, error.message());
     lock_.emplace(path_);
     require_no_results();  // Another run may have come and gone while this one was set up.
   }
+  remove_results();
+  write_config(config);
+}
+
+void RunDirectory::remove() {
+  remove_results();
+  fs::remove(path_ / config_name);
+  lock_.reset();
+  if (fs::is_directory(fs::symlink_status(path_)) && fs::is_empty(path_)) fs::remove(path_);
+}
+
+void RunDirectory::remove_results() const {
   // These two go first, as they vouch for the rest, and the signs of a kill go last.
   fs::remove(checkpoint());
   fs::remove(observables());
@@ -162,7 +141,6 @@ void RunDirectory::start_afresh(const std::string& config) {
       fs::is_empty(path_ / snapshots_name)) {
     fs::remove(path_ / snapshots_name);
   }
-  write_config(config);
 }
 
 void RunDirectory::go_on_from(const fs::path& state, Index kept_snapshots,
@@ -201,11 +179,10 @@ bool RunDirectory::would_remove(const fs::path& file) const {
 
 std::optional<double> RunDirectory::room_in_bytes() const {
   try {
-    const fs::space_info disk = fs::space(nearest_existing(path_));
-    if (disk.capacity == 0) return std::nullopt;
-    auto bytes = static_cast<double>(disk.available);
+    std::optional<double> bytes = free_disk_bytes(path_);
+    if (!bytes) return std::nullopt;
     for (const fs::path& file : earlier_results(path_)) {
-      bytes += static_cast<double>(fs::file_size(file));
+      *bytes += static_cast<double>(fs::file_size(file));
     }
     return bytes;
   } catch (const fs::filesystem_error&) {

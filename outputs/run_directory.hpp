@@ -32,6 +32,9 @@ class RunDirectory {
   /// Creates and locks it, removes earlier results and nothing else, and writes the config.
   void start_afresh(const std::string& config);
 
+  /// Removes the files of a run, and itself if that leaves nothing.
+  void remove();
+
   /// Makes this state the checkpoint, removes what a kill has left and all but the first
   /// snapshots, and writes the config.
   void go_on_from(const std::filesystem::path& state, Index kept_snapshots,
@@ -64,6 +67,7 @@ class RunDirectory {
 
  private:
   void require_no_results() const;
+  void remove_results() const;
   void write_config(const std::string& config) const;
 
   std::filesystem::path path_;

@@ -73,13 +73,17 @@ void RunOutput::add_checkpoint(const Progress& progress, StoredCells& cells,
 }
 
 void RunOutput::finish(const Progress& progress, StoredCells* cells, const Remarks& remarks) {
+  const std::filesystem::path path = directory_.snapshot(snapshots_);
   if (cells != nullptr) {
-    const std::filesystem::path path = directory_.snapshot(snapshots_++);
+    ++snapshots_;
     states_.write(path, progress.timeline.end, *cells, Stepping::has_ended,
                   Checkpoint{.progress = progress, .counts = counts(), .is_a_snapshot = true});
     states_.file().publish();
   }
   close("finished", remarks);
+  writer_.submit([this, path] {
+    if (writer_.has_failed()) std::filesystem::remove(path);  // It would count rows that are lost.
+  });
   wait_for_disk();
   directory_.remove_leftovers();
 }
@@ -87,6 +91,8 @@ void RunOutput::finish(const Progress& progress, StoredCells* cells, const Remar
 void RunOutput::stop(const char* status, const Progress& progress, StoredCells* cells,
                      const Remarks& remarks) {
   if (cells != nullptr) write_checkpoint(progress, *cells, Stepping::has_ended);
+  states_.file().change(
+      [](ResultFile& file) { file.hdf5().flush(); });  // The status depends on it.
   close(status, remarks);
   states_.file().publish_if_all_is_well();
   wait_for_disk();

@@ -5,11 +5,13 @@ add_executable(wigner_tests
   app/backend_test.cpp
   app/config/config_test.cpp
   app/config/physics_tables_test.cpp
+  app/config/sweep_test.cpp
   core/expression/calculus_test.cpp
   core/expression/complex_test.cpp
   core/expression/parser_test.cpp
   core/expression/properties_test.cpp
   core/gpu/kernel_cache_test.cpp
+  core/gpu/shelf_test.cpp
   core/gpu/target_test.cpp
   core/grid_test.cpp
   core/timeline_test.cpp

@@ -10,6 +10,8 @@ add_library(wigner_config STATIC
   resuming.cpp
   schema.cpp
   scope.cpp
+  sweep.cpp
+  sweep_table.cpp
   text_file.cpp
   toml_reader.cpp
   value.cpp)

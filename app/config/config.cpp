@@ -121,13 +121,12 @@ class Reader {
 
 /// Any name can be a parameter, so a misspelt one, or m for the mass, would otherwise pass in
 /// silence.
-void report_unused_parameters(const std::vector<Setting>& settings, const Scope& scope,
-                              Config& config) {
+void report_unused_parameters(const std::vector<Setting>& settings, Config& config) {
   constexpr std::size_t most_listed = 10;
   std::vector<std::string> unused;
   for (const auto& [key, value, origin] : settings) {
     const std::string name = key.substr(key.find('.') + 1);
-    if (!key.starts_with("parameters.") || scope.is_used(name)) continue;
+    if (!key.starts_with("parameters.") || config.used_names.contains(name)) continue;
     if (origin == command_line_origin) {
       config.warnings.push_back(
           fmt::format("--set {} has no effect, as no expression uses that name", key));
@@ -156,8 +155,8 @@ std::filesystem::path resolve_path(const std::string& typed, const std::filesyst
   return home + typed.substr(1);
 }
 
-Config parse_config(std::string_view text, const std::filesystem::path& path,
-                    std::span<const std::string> overrides) {
+std::vector<Setting> settings_of(std::string_view text, const std::filesystem::path& path,
+                                 std::span<const std::string> overrides) {
   std::vector<Setting> settings = parse_settings(text, path.string());
   for (const std::string& assignment : overrides) {
     if (find_invalid_utf8(assignment) != std::string_view::npos) {
@@ -165,17 +164,29 @@ Config parse_config(std::string_view text, const std::filesystem::path& path,
     }
     apply_override(settings, assignment);
   }
+  return settings;
+}
 
+Config parse_config(std::string_view text, const std::filesystem::path& path,
+                    std::span<const std::string> overrides) {
+  return read_config(settings_of(text, path, overrides), path);
+}
+
+Config read_config(std::vector<Setting> settings, const std::filesystem::path& path) {
+  std::optional<SweepTable> sweep = take_sweep_table(settings, path.string());
   Config config{.document = Document(path.string(), settings),
                 .meanings = {},
+                .used_names = {},
                 .description = {},
+                .sweep = std::move(sweep),
                 .notes = {},
                 .warnings = {}};
   locating_errors(config, [&] {
     Reader reader(config, path);
     reader.read();
     config.meanings = reader.scope().keys_read();
-    report_unused_parameters(settings, reader.scope(), config);
+    config.used_names = reader.scope().used_names();
+    report_unused_parameters(settings, config);
     report_unused_halves(settings, config);
   });
   return config;

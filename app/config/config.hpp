@@ -1,12 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "app/config/scope.hpp"
+#include "app/config/sweep_table.hpp"
 #include "core/description.hpp"
 
 namespace wigner::config {
@@ -14,7 +16,9 @@ namespace wigner::config {
 struct Config {
   Document document;  ///< For the line of a key, and the resolved text.
   Meanings meanings;
-  Description description;
+  std::set<std::string> used_names;  ///< In any of its expressions.
+  Description description;           ///< With the base values, if there is a sweep.
+  std::optional<SweepTable> sweep;
   std::vector<std::string> notes;
   std::vector<std::string> warnings;
 };
@@ -22,7 +26,14 @@ struct Config {
 /// A path as somebody typed it: a leading ~ is the home directory, and others start from `base`.
 std::filesystem::path resolve_path(const std::string& typed, const std::filesystem::path& base);
 
-/// Reads the text of the config at `path`, with overrides KEY=VALUE. Throws an InputError.
+/// The settings in the text of the config at `path`, with overrides KEY=VALUE. These three throw an
+/// InputError.
+std::vector<Setting> settings_of(std::string_view text, const std::filesystem::path& path,
+                                 std::span<const std::string> overrides);
+
+Config read_config(std::vector<Setting> settings, const std::filesystem::path& path);
+
+/// Both of those.
 Config parse_config(std::string_view text, const std::filesystem::path& path,
                     std::span<const std::string> overrides = {});
 

@@ -65,16 +65,13 @@ bool fits(const Key& key, const Scalar& item) {
       return integer != nullptr && std::ranges::count(key.choices, std::to_string(*integer)) > 0;
     case Kind::path:
       return text != nullptr && !text->empty() && text->find('\0') == std::string_view::npos;
+    case Kind::swept: break;
   }
   return false;
 }
 
-bool is_empty_table(const Setting& setting) { return to_text(setting.value) == empty_table; }
-
 void check(const Setting& setting) {
   const auto& [key, value, origin] = setting;
-  if (const auto refusal = refusal_as_planned(setting)) throw KeyError(key, *refusal);
-
   const Key* const known = find_key(key);
   if (known == nullptr) {
     const std::string plain_key = without_state_number(key);

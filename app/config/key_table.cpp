@@ -166,6 +166,16 @@ Keys of_compute() {
      .details = "0 is `OMP_NUM_THREADS`, or else all cores that the process may use.", .fallback = number(0), .most = 1024}};
 }
 
+Keys of_sweep() {
+  return {
+    {.path = "sweep.mode", .kind = choice, .meaning = "how the values make runs",
+     .details = "`\"product\"` takes every combination, with the last key fastest. `\"zip\"` takes the first of each, then the second, and so on.",
+     .fallback = text("product"), .choices = {"product", "zip"}},
+    {.path = "sweep.values.*", .kind = swept, .meaning = "the values that `wigner_sim sweep` gives the key of this name",
+     .details = "It is any key that holds one number or string. A range has `start`, `stop` (included), `count`, and a `scale` of `\"linear\"` (the default) or `\"log\"`.",
+     .if_left_out = "none"}};
+}
+
 // clang-format on
 
 Keys make_keys() {
@@ -173,7 +183,7 @@ Keys make_keys() {
   for (const Keys& table :
        {of_parameters(), of_axis(Axis::x), of_axis(Axis::y), of_axis(Axis::p_x), of_axis(Axis::p_y),
         of_hamiltonian(), of_environment(), of_initial_state(), of_time(), of_observables(),
-        of_output(), of_health(), of_compute()}) {
+        of_output(), of_health(), of_compute(), of_sweep()}) {
     keys.insert(keys.end(), table.begin(), table.end());
   }
   return keys;

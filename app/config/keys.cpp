@@ -57,6 +57,7 @@ std::string expectation(const Key& key) {
     case Kind::expression: return "a finite number, or an expression in quotes";
     case Kind::boolean: return "true or false";
     case Kind::path: return "a path in quotes";
+    case Kind::swept: return "a list, or a range such as { start = 0, stop = 1, count = 5 }";
     case Kind::integer_choice: return format_list(key.choices, "or");
     case Kind::choice: break;
   }
@@ -79,11 +80,6 @@ std::vector<std::string> names_inside(std::string_view table) {
     if (std::ranges::count(names, name) == 0) names.push_back(name);
   }
   return names;
-}
-
-std::optional<std::string> refusal_as_planned(const Setting& setting) {
-  if (lies_within(setting.key, "sweep")) return "this is not supported yet; remove it";
-  return std::nullopt;
 }
 
 }  // namespace wigner::config

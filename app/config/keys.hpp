@@ -21,6 +21,7 @@ enum class Kind : std::uint8_t {
   choice,          ///< One of `choices`.
   integer_choice,  ///< Likewise, without quotes.
   path,            ///< Relative to the config.
+  swept,           ///< The values that a sweep gives another key.
 };
 
 enum class Sign : std::uint8_t { any, positive, not_negative };
@@ -44,6 +45,9 @@ struct Key {
   [[nodiscard]] bool is_required() const { return !fallback && if_left_out.empty(); }
   [[nodiscard]] bool may_be_pair() const {
     return kind == Kind::real_pair || kind == Kind::integer_pair;
+  }
+  [[nodiscard]] bool takes_integers() const {
+    return kind == Kind::integer || kind == Kind::integer_pair || kind == Kind::integer_choice;
   }
 
   /// The meaning and the details, as sentences.
@@ -71,8 +75,5 @@ std::string_view parent_of(std::string_view key);
 
 /// The names that may stand directly inside a table; none if `table` is not one.
 std::vector<std::string> names_inside(std::string_view table);
-
-/// If a setting asks for something that is planned but does not work yet, a refusal of it.
-std::optional<std::string> refusal_as_planned(const Setting& setting);
 
 }  // namespace wigner::config

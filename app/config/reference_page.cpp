@@ -31,6 +31,7 @@ std::string value_of(const Key& key) {
     case Kind::integer_pair: return fmt::format("integer, {} to {}{}", key.least, key.most, pair);
     case Kind::expression: return "expression";
     case Kind::path: return "path";
+    case Kind::swept: return "list or range";
     default: return expectation(key);
   }
 }

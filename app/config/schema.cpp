@@ -36,6 +36,7 @@ Json schema_of_item(const Key& key) {
       return Json{{"type", "integer"}, {"minimum", key.least}, {"maximum", key.most}};
     case Kind::boolean: return Json{{"type", "boolean"}};
     case Kind::path: return Json{{"type", "string"}, {"minLength", 1}};
+    case Kind::swept: return Json{{"$ref", "#/definitions/swept"}};
     case Kind::choice:
     case Kind::integer_choice: break;
   }
@@ -109,7 +110,9 @@ Json schema_of(const std::string& path) {
   if (names.empty()) return schema_of_key(*find_key(path));
   Json schema{{"type", "object"}};
   if (names.front() == "*") {
-    schema.insert("propertyNames", Json{{"pattern", "^[A-Za-z_][A-Za-z0-9_]*$"}});
+    if (path != swept_table) {
+      schema.insert("propertyNames", Json{{"pattern", "^[A-Za-z_][A-Za-z0-9_]*$"}});
+    }
     schema.insert("additionalProperties", schema_of(inside(path, "*")));
     return schema;
   }
@@ -121,6 +124,22 @@ Json schema_of(const std::string& path) {
     schema.insert("required", required);
   }
   return schema;
+}
+
+/// A list, a range, or for a dotted key a table of those.
+Json schema_of_swept_values() {
+  const Json item{{"type", List{"number", "string"}}};
+  const Json list{{"type", "array"}, {"items", item}, {"minItems", 1}};
+  const Json range{{"type", "object"},
+                   {"properties", Json{{"start", item},
+                                       {"stop", item},
+                                       {"count", Json{{"type", "integer"}, {"minimum", 1}}},
+                                       {"scale", Json{{"enum", List{"linear", "log"}}}}}},
+                   {"required", List{"start", "stop", "count"}},
+                   {"additionalProperties", false}};
+  const Json table{{"type", "object"},
+                   {"additionalProperties", Json{{"$ref", "#/definitions/swept"}}}};
+  return Json{{"anyOf", List{list, range, table}}};
 }
 
 }  // namespace
@@ -138,7 +157,7 @@ std::string json_schema() {
   Json schema = schema_of("");
   schema.insert("$schema", "http://json-schema.org/draft-07/schema#");
   schema.insert("title", "A config of wigner_sim");
-  schema.insert("definitions", Json{{"state", state}});
+  schema.insert("definitions", Json{{"state", state}, {"swept", schema_of_swept_values()}});
   Json& tables = schema["properties"].ref<Json>();
   tables.insert_or_assign("initial", Json{{"anyOf", List{one_state, mixture}}});
   tables["grid"].ref<Json>().insert("dependencies", Json{{"y", List{"p_y"}}, {"p_y", List{"y"}}});

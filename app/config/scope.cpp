@@ -174,9 +174,7 @@ Expression Scope::look_up(const Token& name, VariableSet allowed) {
 }
 
 Expression Scope::parse(const std::string& key, const Scalar& item, VariableSet allowed) {
-  if (const auto* const real = std::get_if<double>(&item)) return *real;
-  if (const auto* const whole = std::get_if<std::int64_t>(&item))
-    return static_cast<double>(*whole);
+  if (const auto number = number_in(item)) return *number;
   return blaming(key, std::get<std::string>(item), [&](const std::string& text) {
     return parse_expression(text, [&](const Token& name) { return look_up(name, allowed); });
   });

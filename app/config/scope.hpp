@@ -28,8 +28,11 @@ class Scope {
   double real(const std::string& key);
   Pair pair(const std::string& key);
 
-  /// Whether any expression read so far has used this name.
-  [[nodiscard]] bool is_used(const std::string& name) const { return used_.contains(name); }
+  /// For a key that is not among those of the document.
+  double number(const std::string& key, const Scalar& item) { return parse(key, item, {}).value(); }
+
+  /// In the expressions read so far.
+  [[nodiscard]] const std::set<std::string>& used_names() const { return used_; }
 
   [[nodiscard]] const Meanings& keys_read() const { return keys_read_; }
 

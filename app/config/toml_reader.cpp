@@ -40,8 +40,20 @@ Value value_of(const toml::node& node) {
   return array;
 }
 
+/// initial.0.psi for initial[0].psi.
+std::string dotted(std::string_view typed) {
+  constexpr std::string_view opening = "initial[";
+  std::string key(typed);
+  const std::size_t closing = key.find(']');
+  if (key.starts_with(opening) && closing != std::string::npos) {
+    key.erase(closing, 1)[opening.size() - 1] = '.';
+  }
+  return key;
+}
+
 /// A name that needs quotes keeps them, so "a.b" is not taken for b inside a.
 std::string child_key(const std::string& parent, std::string_view name) {
+  if (lies_within(parent, swept_table)) return parent + "." + dotted(name);
   const bool bare =
       !name.empty() && name.find_first_not_of(bare_key_characters) == std::string_view::npos;
   return (parent.empty() ? "" : parent + ".") +
@@ -149,17 +161,6 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(' ') + 1);
 }
 
-/// initial.0.psi for initial[0].psi.
-std::string dotted(std::string_view typed) {
-  constexpr std::string_view opening = "initial[";
-  std::string key(typed);
-  const std::size_t closing = key.find(']');
-  if (key.starts_with(opening) && closing != std::string::npos) {
-    key.erase(closing, 1)[opening.size() - 1] = '.';
-  }
-  return key;
-}
-
 }  // namespace
 
 bool lies_within(std::string_view key, std::string_view table) {
@@ -190,7 +191,11 @@ std::vector<Setting> parse_settings(std::string_view text, const std::string& fi
 
 void apply_override(std::vector<Setting>& settings, std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
-  const std::string key = dotted(trimmed(assignment.substr(0, equals)));
+  std::string key = dotted(trimmed(assignment.substr(0, equals)));
+  if (key.size() > swept_table.size() && lies_within(key, swept_table)) {
+    std::erase_if(key, [](char c) { return c == '"' || c == '\''; });
+    key = child_key(std::string(swept_table), key.substr(swept_table.size() + 1));
+  }
   if (equals == std::string_view::npos || key.empty()) {
     throw InputError(
         fmt::format("--set {}: expected KEY=VALUE, as in --set time.step=0.005", assignment));
@@ -204,8 +209,11 @@ void apply_override(std::vector<Setting>& settings, std::string_view assignment)
   } else {
     added.push_back({key, {std::string(text)}, command_line_origin});
   }
+  replace_key(settings, key, added);
+}
 
-  // The new settings take the place of those that they replace.
+void replace_key(std::vector<Setting>& settings, std::string_view key,
+                 const std::vector<Setting>& added) {
   const auto replaced = [&](const Setting& old) {
     return lies_within(old.key, key) || lies_within(key, old.key);
   };

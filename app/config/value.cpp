@@ -32,6 +32,13 @@ std::string text_of(const std::string& value) {
 
 }  // namespace
 
+std::optional<double> number_in(const Scalar& item) {
+  if (const auto* const real = std::get_if<double>(&item)) return *real;
+  if (const auto* const whole = std::get_if<std::int64_t>(&item))
+    return static_cast<double>(*whole);
+  return std::nullopt;
+}
+
 std::string to_text(const Value& value) {
   std::string text;
   for (const Scalar& item : value.items) {
@@ -39,6 +46,13 @@ std::string to_text(const Value& value) {
     text += std::visit([](const auto& scalar) { return text_of(scalar); }, item);
   }
   return value.is_array ? "[" + text + "]" : text;
+}
+
+std::string canonical_text(Value value) {
+  for (Scalar& item : value.items) {
+    if (const auto number = number_in(item)) item = *number == 0 ? 0.0 : *number;
+  }
+  return to_text(value);
 }
 
 }  // namespace wigner::config

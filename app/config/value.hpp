@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -13,6 +14,9 @@ struct Unusable {
 };
 
 using Scalar = std::variant<bool, std::int64_t, double, std::string, Unusable>;
+
+/// Empty unless it is an integer or a real.
+std::optional<double> number_in(const Scalar& item);
 
 /// What stands after the equals sign: one scalar, or an array of them.
 struct Value {
@@ -38,5 +42,10 @@ inline constexpr const char* table_in_array = "a table";
 
 /// As TOML that reads back bit for bit; the kind, for an Unusable.
 std::string to_text(const Value& value);
+
+/// Likewise, but the same for 1 and 1.0.
+std::string canonical_text(Value value);
+
+inline bool is_empty_table(const Setting& setting) { return to_text(setting.value) == empty_table; }
 
 }  // namespace wigner::config

@@ -110,7 +110,8 @@ class Study {
     config.description.output.directory = directory_ / folder;
     config.description.output.checkpoint_minutes = std::nullopt;
     Console console(verbosity);
-    const Outcome outcome = run(config, OldResults::overwrite, stop_, console).value_or(Outcome{});
+    const Outcome outcome =
+        run(config, OldResults::overwrite, stop_, hardware_, console).value_or(Outcome{});
     if (outcome.ending == Ending::stopped) throw Interrupted("stopped by " + outcome.stop_reason);
     const Hdf5Reader file(RunDirectory(directory_ / folder).observables());
     return {file.records(quantities_, 0, file.rows()), outcome.progress.findings};
@@ -155,6 +156,7 @@ class Study {
 
   const Options& options_;
   StopRequest stop_;
+  Hardware hardware_;
   std::string text_;
   std::vector<std::string> overrides_;
   Description description_;

@@ -69,7 +69,8 @@ class RealTransform {
 using Memory = std::unique_ptr<void, std::function<void(void*)>>;
 
 /// Work is queued and runs in order. Only `download` and `synchronize` wait for it.
-/// A device outlives all that it makes, and can serve one run after another.
+/// A device outlives all that it makes, and can serve one run after another. It may hand out a
+/// module or a transform again, once its last user has let go of it.
 class Device {
  public:
   virtual ~Device() = default;
@@ -86,8 +87,8 @@ class Device {
   virtual void download(void* destination, const void* source, std::size_t bytes) = 0;
   virtual void synchronize() = 0;
 
-  virtual std::unique_ptr<Module> load(const KernelSource& source) = 0;
-  virtual std::unique_ptr<RealTransform> plan_transform(std::span<const std::int64_t> shape,
+  virtual std::shared_ptr<Module> load(const KernelSource& source) = 0;
+  virtual std::shared_ptr<RealTransform> plan_transform(std::span<const std::int64_t> shape,
                                                         std::int64_t batch,
                                                         Precision precision) = 0;
 };

@@ -35,7 +35,7 @@ struct LoadedStage {
 
   Sheets sheets;
   BatchedTransform transforms;
-  std::unique_ptr<gpu::Module> module;
+  std::shared_ptr<gpu::Module> module;
   gpu::Buffer<double> gains;  ///< Only in single precision.
 };
 

@@ -41,7 +41,7 @@ class LoadedPass {
   }
 
   std::string kernel_;
-  std::unique_ptr<gpu::Module> module_;
+  std::shared_ptr<gpu::Module> module_;
   gpu::Launch launch_;
   LoadedTable factors_;
   LoadedTable spectra_;

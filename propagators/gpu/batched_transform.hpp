@@ -37,7 +37,7 @@ class BatchedTransform {
  private:
   Index count_;
   Index batch_;
-  std::map<Index, std::unique_ptr<gpu::RealTransform>> transforms_;  ///< By the size of the batch.
+  std::map<Index, std::shared_ptr<gpu::RealTransform>> transforms_;  ///< By the size of the batch.
 };
 
 }  // namespace wigner

@@ -46,7 +46,7 @@ class GpuPropagator : public Propagator {
   kernels::StateView view_;
   std::map<std::size_t, GpuRescaler> rescalers_;  ///< By their place among the inner stages.
 
-  std::unique_ptr<gpu::Module> probe_kernels_;
+  std::shared_ptr<gpu::Module> probe_kernels_;
   gpu::Buffer<double> plane_sums_;  ///< Of several records, which one launch then weighs.
   std::vector<Unweighed> unweighed_;
   gpu::Buffer<int> column_of_term_;

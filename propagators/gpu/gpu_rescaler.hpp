@@ -42,7 +42,7 @@ class GpuRescaler {
   };
 
   Tiling tiling_;
-  std::unique_ptr<gpu::Module> module_;
+  std::shared_ptr<gpu::Module> module_;
   gpu::Buffer<double> matrix_;
   gpu::Memory held_back_;
 };

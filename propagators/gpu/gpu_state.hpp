@@ -41,7 +41,7 @@ class GpuState final : public State {
   std::vector<gpu::Buffer<double>> variable_tables_;
   kernels::StateView view_{};
 
-  std::unique_ptr<gpu::Module> kernels_;
+  std::shared_ptr<gpu::Module> kernels_;
   gpu::Buffer<double> marginal_;
   gpu::Buffer<double> sums_;
   HostMemory sums_on_host_;

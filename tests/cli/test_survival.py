@@ -155,6 +155,19 @@ def test_a_disk_that_fills_at_any_point(run, tmp_path):
     assert room > 2_000_000
 
 
+@pytest.mark.parametrize("flags", [(), STOP_AT_ONCE])
+def test_a_disk_that_fills_as_a_run_ends_without_an_earlier_checkpoint(run, tmp_path, flags):
+    settings = {"time.end": 0.02, "output": "{ projection_interval = 1 }"}
+    unbroken = run(settings, config=DRIVEN_CONFIG).directory
+    for room in itertools.count(1, 15_000):
+        output = tmp_path / f"full_{room}"
+        done = invoke(*command(settings, output, *flags), env=with_fault(DISK_FULL_AT_BYTE=room))
+        assert_it_resumes(output, settings, unbroken)
+        if done.returncode != 1:
+            break
+    assert room > 200_000
+
+
 @pytest.mark.gpu
 def test_a_gpu_without_the_memory_leaves_the_earlier_files(run):
     first = run({"compute.propagator": "cufft"})

@@ -144,11 +144,11 @@ class HostDevice final : public gpu::Device {
 
   void synchronize() override {}
 
-  std::unique_ptr<gpu::Module> load(const gpu::KernelSource& source) override {
+  std::shared_ptr<gpu::Module> load(const gpu::KernelSource& source) override {
     return std::make_unique<HostModule>(source);
   }
 
-  std::unique_ptr<gpu::RealTransform> plan_transform(std::span<const Index> shape, Index batch,
+  std::shared_ptr<gpu::RealTransform> plan_transform(std::span<const Index> shape, Index batch,
                                                      Precision precision) override {
     if (precision == Precision::float64) {
       return std::make_unique<HostTransform<double>>(shape, batch);

@@ -93,6 +93,12 @@ def check_particle_and_bath(series, frames):
     hold("the quanta", [series["quanta_x"][-1], series["quanta_y"][-1]], 0.33, 0.07)
 
 
+def check_decoherence_sweep(series, frames):
+    """Its base values. tests/cli/test_sweep_results.py has the sweep."""
+    rate = -np.log(series["fringes"][-1] / series["fringes"][0]) / series["time"][-1]
+    hold("the rate", rate / (0.05**2 * 8**2 / 2), 1, 1e-4)
+
+
 def check_double_slit(series, frames):
     """Against the wavefunction, with the same splitting on a wider box."""
     line = np.arange(-96, 96) / 4

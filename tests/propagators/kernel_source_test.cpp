@@ -31,12 +31,12 @@ class RecordingDevice final : public gpu::Device {
   }
   void synchronize() override {}
 
-  std::unique_ptr<gpu::Module> load(const gpu::KernelSource& source) override {
+  std::shared_ptr<gpu::Module> load(const gpu::KernelSource& source) override {
     sources.push_back(source);
     return std::make_unique<IdleModule>();
   }
 
-  std::unique_ptr<gpu::RealTransform> plan_transform(std::span<const Index> /*shape*/,
+  std::shared_ptr<gpu::RealTransform> plan_transform(std::span<const Index> /*shape*/,
                                                      Index /*batch*/,
                                                      Precision /*precision*/) override {
     return std::make_unique<IdleTransform>();

@@ -9,7 +9,7 @@ constexpr std::size_t kibibyte = 1024;
 
 class LimitedModule final : public gpu::Module {
  public:
-  LimitedModule(std::unique_ptr<gpu::Module> module, std::size_t limit)
+  LimitedModule(std::shared_ptr<gpu::Module> module, std::size_t limit)
       : module_(std::move(module)), limit_(limit) {}
 
  private:
@@ -20,7 +20,7 @@ class LimitedModule final : public gpu::Module {
     module_->launch(kernel, shape, *static_cast<const std::byte*>(arguments));
   }
 
-  std::unique_ptr<gpu::Module> module_;
+  std::shared_ptr<gpu::Module> module_;
   std::size_t limit_;
 };
 
@@ -47,11 +47,11 @@ class LimitedDevice final : public gpu::Device {
   }
   void synchronize() override { device_.synchronize(); }
 
-  std::unique_ptr<gpu::Module> load(const gpu::KernelSource& source) override {
+  std::shared_ptr<gpu::Module> load(const gpu::KernelSource& source) override {
     return std::make_unique<LimitedModule>(device_.load(source), info_.shared_bytes_per_block);
   }
 
-  std::unique_ptr<gpu::RealTransform> plan_transform(std::span<const std::int64_t> shape,
+  std::shared_ptr<gpu::RealTransform> plan_transform(std::span<const std::int64_t> shape,
                                                      std::int64_t batch,
                                                      Precision precision) override {
     return device_.plan_transform(shape, batch, precision);

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <type_traits>
@@ -8,6 +8,7 @@
 #include "core/gpu/cuda/cuda_module.hpp"
 #include "core/gpu/cuda/cufft_transform.hpp"
 #include "core/gpu/device.hpp"
+#include "core/gpu/shelf.hpp"
 #include "core/text.hpp"
 
 namespace wigner::gpu {
@@ -80,13 +81,19 @@ class CudaDevice final : public Device {
 
   void synchronize() override { check(cudaStreamSynchronize(stream_.get()), "a kernel or a copy"); }
 
-  std::unique_ptr<Module> load(const KernelSource& source) override {
-    return load_module(compile(source, target_, cache_), source.constants, target_, stream_.get());
+  std::shared_ptr<Module> load(const KernelSource& source) override {
+    const std::shared_ptr<LoadedModule> module = modules_.lend(
+        fmt::format("{} {} {}", source.main_file, source.real_option(), source.generated),
+        [&] { return load_module(compile(source, target_, cache_), target_, stream_.get()); });
+    module->set_constants(source.constants);
+    return module;
   }
 
-  std::unique_ptr<RealTransform> plan_transform(std::span<const std::int64_t> shape,
+  std::shared_ptr<RealTransform> plan_transform(std::span<const std::int64_t> shape,
                                                 std::int64_t batch, Precision precision) override {
-    return plan_cufft(shape, batch, precision, stream_.get());
+    return transforms_.lend(
+        fmt::format("{} {} {}", fmt::join(shape, " "), batch, name_of(precision)),
+        [&] { return plan_cufft(shape, batch, precision, stream_.get()); });
   }
 
  private:
@@ -103,6 +110,10 @@ class CudaDevice final : public Device {
   Target target_;
   KernelCache cache_{KernelCache::default_directory()};
   std::unique_ptr<std::remove_pointer_t<cudaStream_t>, DestroyStream> stream_;
+
+  // Enough for the run with the most stages.
+  Shelf<LoadedModule> modules_{32};
+  Shelf<RealTransform> transforms_{16};
 };
 
 }  // namespace

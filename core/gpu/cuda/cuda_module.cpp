@@ -67,18 +67,19 @@ void check_driver(CUresult result, std::string_view action, std::string_view sub
 /// Code for an older architecture lacks the instruction that waits, whatever card it runs on.
 constexpr int first_to_start_early = 90;
 
-class CudaModule final : public Module {
+class CudaModule final : public LoadedModule {
  public:
-  CudaModule(const std::string& image, std::span<const double> constants, const Target& target,
-             cudaStream_t stream)
+  CudaModule(const std::string& image, const Target& target, cudaStream_t stream)
       : stream_(stream), can_start_early_(target.architecture >= first_to_start_early) {
     CUmodule module = nullptr;
     check_driver(driver().load(&module, image.c_str()), "loading", "a module");
     module_.reset(module);
-    if (constants.empty()) return;
+  }
 
+  void set_constants(std::span<const double> constants) override {
+    if (constants.empty()) return;
     CUdeviceptr address = 0;
-    check_driver(driver().get_global(&address, nullptr, module, "constants"), "finding",
+    check_driver(driver().get_global(&address, nullptr, module_.get(), "constants"), "finding",
                  "the constants");
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver gives addresses as integers
     check(cudaMemcpyAsync(reinterpret_cast<void*>(address), constants.data(),
@@ -147,9 +148,9 @@ class CudaModule final : public Module {
 
 }  // namespace
 
-std::unique_ptr<Module> load_module(const std::string& image, std::span<const double> constants,
-                                    const Target& target, cudaStream_t stream) {
-  return std::make_unique<CudaModule>(image, constants, target, stream);
+std::unique_ptr<LoadedModule> load_module(const std::string& image, const Target& target,
+                                          cudaStream_t stream) {
+  return std::make_unique<CudaModule>(image, target, stream);
 }
 
 }  // namespace wigner::gpu

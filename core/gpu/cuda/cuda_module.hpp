@@ -7,8 +7,14 @@
 
 namespace wigner::gpu {
 
-/// Loads a compiled image into the current context, and sets its array `constants`.
-std::unique_ptr<Module> load_module(const std::string& image, std::span<const double> constants,
-                                    const Target& target, cudaStream_t stream);
+class LoadedModule : public Module {
+ public:
+  /// Its array `constants`, for the launches from now on.
+  virtual void set_constants(std::span<const double> constants) = 0;
+};
+
+/// Loads a compiled image into the current context.
+std::unique_ptr<LoadedModule> load_module(const std::string& image, const Target& target,
+                                          cudaStream_t stream);
 
 }  // namespace wigner::gpu

@@ -196,11 +196,6 @@ TEST_CASE("a fault that an override causes is given with its key and a remedy") 
   check_contains(message, remedy);
 }
 
-TEST_CASE("what does not work yet is refused, never ignored") {
-  const Overrides overrides{"sweep.mode=zip"};
-  check_contains(message_of<InputError>([&] { description_with(overrides); }), "not supported yet");
-}
-
 TEST_CASE("a custom observable cannot take a name that is in use") {
   const std::string name = GENERATE("energy", "time", "purity", "negativity", "w_x_y", "mine");
   const Description d =

@@ -19,8 +19,9 @@ TEST_CASE("PTX for an older architecture runs, with few constants or with many",
   builder.function("initial_value", Expression::parameter("last", 0.3));
   const gpu::KernelSource source = builder.build("propagators/gpu/fill.cu");
   const gpu::Target target{.architecture = gpu::nvrtc_architectures().front(), .ptx = true};
-  const auto module = gpu::load_module(gpu::compile(source, target, gpu::KernelCache("")),
-                                       source.constants, target, cudaStreamLegacy);
+  const auto module = gpu::load_module(gpu::compile(source, target, gpu::KernelCache("")), target,
+                                       cudaStreamLegacy);
+  module->set_constants(source.constants);
 
   const gpu::Buffer<double> cell(*device, 1);
   const gpu::Buffer<double> table(*device, std::vector{0.0});

@@ -1,0 +1,153 @@
+#include "app/config/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "app/config/toml_reader.hpp"
+
+namespace wigner::config {
+namespace {
+
+std::string_view without_table(std::string_view key, std::string_view table) {
+  return key.size() > table.size() && lies_within(key, table) ? key.substr(table.size() + 1) : key;
+}
+
+bool names_a_snapshot(std::string_view key) {
+  return without_state_number(without_table(key, swept_table)) == "initial.path";
+}
+
+std::vector<Setting> with_full_paths(const Source& source) {
+  std::vector<Setting> settings = settings_of(source.text, source.path, source.overrides);
+  for (auto& [key, value, origin] : settings) {
+    if (!names_a_snapshot(key)) continue;
+    for (Scalar& item : value.items) {
+      auto* const path = std::get_if<std::string>(&item);
+      if (path == nullptr || path->empty()) continue;
+      *path = std::filesystem::absolute(resolve_path(*path, source.path.parent_path())).string();
+    }
+  }
+  return settings;
+}
+
+SweepTable required_table(std::vector<Setting>& settings, const std::filesystem::path& path) {
+  if (auto table = take_sweep_table(settings, path.string())) return *std::move(table);
+  throw InputError(fmt::format(
+      "{}: there is no [sweep]; add [sweep.values] with a line such as \"time.end\" = [1, 2], or "
+      "use wigner_sim run",
+      path.string()));
+}
+
+/// The table under whose heading a key stands.
+std::string section_of(const std::string& key) {
+  if (lies_within(key, swept_table)) return std::string(swept_table);
+  const std::string_view number = state_number_in(key);
+  return number.empty() ? key.substr(0, key.find('.')) : fmt::format("initial.{}", number);
+}
+
+std::string to_toml(const std::vector<Setting>& settings) {
+  // In the order of the manual, and then of the states of a mixture.
+  const std::vector<std::string> tables = names_inside("");
+  std::map<std::tuple<std::ptrdiff_t, std::size_t, std::string>, std::string> sections;
+  for (const Setting& setting : settings) {
+    if (is_empty_table(setting)) continue;
+    const std::string section = section_of(setting.key);
+    const auto rank =
+        std::ranges::find(tables, section.substr(0, section.find('.'))) - tables.begin();
+    sections[{rank, section.size(), section}] +=
+        fmt::format("{} = {}\n", without_table(setting.key, section), to_text(setting.value));
+  }
+  std::string text;
+  for (const auto& [place, body] : sections) {
+    const std::string& section = std::get<std::string>(place);
+    text += fmt::format("{}[{}]\n{}", text.empty() ? "" : "\n",
+                        state_number_in(section).empty() ? section : "[initial]", body);
+  }
+  return text;
+}
+
+/// What makes the runs what they are, by key.
+std::map<std::string, std::string> essence_of(const std::vector<Setting>& base,
+                                              const SweepTable& table) {
+  constexpr std::array free{"compute.propagator", "compute.device",   "compute.threads",
+                            "health.action",      "output.directory", "output.checkpoint_minutes"};
+  std::map<std::string, std::string> essence{{"sweep.mode", table.is_zip ? "zip" : "product"}};
+  for (const Setting& setting : base) {
+    if (is_empty_table(setting) || std::ranges::count(free, setting.key) > 0) continue;
+    essence[setting.key] = canonical_text(setting.value);
+  }
+  for (const auto& [key, values, origin] : table.keys) {
+    essence.erase(key);
+    essence[std::string(swept_table)] += key + ' ';
+    std::string& text = essence[fmt::format("{}.\"{}\"", swept_table, key)];
+    for (const Scalar& value : values) text += canonical_text({value}) + ' ';
+  }
+  return essence;
+}
+
+}  // namespace
+
+Sweep::Sweep(Source source)
+    : source_(std::move(source)),
+      given_(with_full_paths(source_)),
+      base_(given_),
+      table_(required_table(base_, source_.path)) {}
+
+Config Sweep::config_of(Index run) const {
+  std::vector<Setting> settings = base_;
+  for (const Setting& setting : table_.settings_of(run)) {
+    replace_key(settings, setting.key, {setting});
+  }
+  return read_config(std::move(settings), source_.path);
+}
+
+std::string Sweep::label(Index run) const {
+  constexpr std::size_t longest_quote = 80;
+  std::string values;
+  for (const auto& [key, value, origin] : table_.settings_of(run)) {
+    const std::string text = to_text(value);
+    values += fmt::format("{}{} = {}", values.empty() ? "" : ", ", key,
+                          text.size() > longest_quote ? "\"...\"" : text);
+  }
+  return fmt::format("run {} ({})", run, values);
+}
+
+void Sweep::require_overrides_used() const {
+  for (const auto& [key, value, origin] : base_) {
+    if (origin != command_line_origin || std::ranges::count(table_.keys, key, &SweptKey::key) == 0)
+      continue;
+    throw InputError(
+        fmt::format("--set: {0}: this key is swept, so no run would have this value; write --set "
+                    "'{1}.{0}=[{2}]'",
+                    key, swept_table, to_text(value)));
+  }
+}
+
+std::vector<std::filesystem::path> Sweep::stored_states() const {
+  std::vector<std::filesystem::path> paths;
+  for (const auto& [key, value, origin] : given_) {
+    if (!names_a_snapshot(key)) continue;
+    for (const Scalar& item : value.items) {
+      if (const auto* const path = std::get_if<std::string>(&item)) paths.emplace_back(*path);
+    }
+  }
+  return paths;
+}
+
+std::string Sweep::frozen_text() const {
+  std::vector<Setting> settings = given_;
+  replace_key(settings, "output.directory", {{"output.directory", {std::string(".")}, ""}});
+  return to_toml(settings);
+}
+
+std::optional<std::string> Sweep::difference_from(const Sweep& other) const {
+  const auto own = essence_of(base_, table_);
+  const auto others = essence_of(other.base_, other.table_);
+  const auto [first, second] = std::ranges::mismatch(own, others);
+  if (first == own.end())
+    return second == others.end() ? std::nullopt : std::optional(second->first);
+  return second == others.end() ? first->first : std::min(first->first, second->first);
+}
+
+}  // namespace wigner::config

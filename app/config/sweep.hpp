@@ -1,0 +1,60 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "app/config/config.hpp"
+
+namespace wigner::config {
+
+/// All that it takes to read a config again, in another process too.
+struct Source {
+  std::filesystem::path path;
+  std::string text;
+  std::vector<std::string> overrides;
+};
+
+/// A config as the runs that its [sweep] makes. Every fault is an InputError.
+class Sweep {
+ public:
+  explicit Sweep(Source source);
+
+  [[nodiscard]] const Source& source() const { return source_; }
+  [[nodiscard]] const SweepTable& table() const { return table_; }
+  [[nodiscard]] Index count() const { return table_.count(); }
+
+  [[nodiscard]] Config config_of(Index run) const;
+
+  /// "run 3 (parameters.coupling = 0.1)"
+  [[nodiscard]] std::string label(Index run) const;
+
+  /// Runs `work`, and says in any InputError of it which run is meant.
+  auto for_run(Index run, auto work) const {
+    try {
+      return work();
+    } catch (const InputError& error) {
+      throw InputError(std::string(error.what()) + "\n    in " + label(run));
+    }
+  }
+
+  /// Throws if --set gives a base value that no run would have.
+  void require_overrides_used() const;
+
+  /// The snapshots that runs start from.
+  [[nodiscard]] std::vector<std::filesystem::path> stored_states() const;
+
+  /// A config of the same runs that needs no overrides, for the directory of the results.
+  [[nodiscard]] std::string frozen_text() const;
+
+  /// A key in which they differ, unless it says no more than how and where they run.
+  [[nodiscard]] std::optional<std::string> difference_from(const Sweep& other) const;
+
+ private:
+  Source source_;
+  std::vector<Setting> given_;  ///< With paths in full.
+  std::vector<Setting> base_;
+  SweepTable table_;
+};
+
+}  // namespace wigner::config

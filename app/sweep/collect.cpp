@@ -1,0 +1,130 @@
+#include "app/sweep/collect.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <set>
+
+#include "app/sweep/layout.hpp"
+
+namespace wigner::sweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Runs with different steps have the same times only to rounding.
+bool are_the_same(const std::vector<double>& times, const std::vector<double>& others) {
+  return std::ranges::equal(
+      times, others, [](double a, double b) { return std::abs(a - b) <= 1e-12 * std::abs(a); });
+}
+
+/// The distinct values of an attribute, as one text.
+std::string all_of(const std::vector<Record>& records, std::string Provenance::* attribute) {
+  std::set<std::string> values;
+  for (const Record& record : records) values.insert(record.provenance.*attribute);
+  std::string text;
+  for (const std::string& value : values) text += (text.empty() ? "" : "; ") + value;
+  return text;
+}
+
+class Collector {
+ public:
+  Collector(const config::Sweep& sweep, const SweepDirectory& directory,
+            std::vector<Record>& records)
+      : sweep_(sweep), directory_(directory), records_(records), layout_(layout_of(sweep)) {}
+
+  void collect(Console& console) {
+    for (std::size_t group = 0; group < layout_.groups.size(); ++group) find_shared_times(group);
+    SweepFile file(directory_.results(), provenance(), layout_);
+    std::vector<double> statuses;
+    std::vector<double> warning_counts;
+    std::string warnings;
+    for (Record& record : records_) {
+      copy_run(record, file);
+      statuses.push_back(record.status);
+      warning_counts.push_back(static_cast<double>(record.warnings.size()));
+      for (const std::string& warning : record.warnings) {
+        warnings += fmt::format("{}run {}: {}", warnings.empty() ? "" : "\n", record.run, warning);
+      }
+      console.show_progress(static_cast<double>(record.run) / static_cast<double>(records_.size()),
+                            "collecting");
+    }
+    file.publish(statuses, warning_counts, warnings);
+    console.clear_progress();
+  }
+
+ private:
+  /// Shows `reader` the file of a finished run that has this group.
+  void read(Record& record, std::size_t group, auto reader) const {
+    if (!record.is_finished()) return;
+    const RunDirectory folder(directory_.run(record.run));
+    const fs::path path = group == 0 ? folder.observables() : folder.projections();
+    try {
+      reader(Hdf5Reader(path));
+    } catch (const ReadError& error) {
+      record.mark_unusable(path, error);
+    }
+  }
+
+  void find_shared_times(std::size_t group) {
+    std::vector<double>& shared = layout_.groups[group].times;
+    for (Record& record : records_) {
+      std::vector<double> times;
+      read(record, group,
+           [&](const Hdf5Reader& file) { times = file.records({}, 0, file.rows()).times; });
+      if (!record.is_finished()) continue;
+      if (shared.empty()) shared = times;
+      if (are_the_same(shared, times)) continue;
+      shared.clear();
+      return;
+    }
+  }
+
+  void copy_run(Record& record, SweepFile& file) const {
+    const std::vector<Timeseries>& groups = layout_.groups;
+    for (std::size_t group = 0; group < groups.size(); ++group) {
+      read(record, group, [&](const Hdf5Reader& source) {
+        const bool is_shared = !groups[group].times.empty();
+        std::vector<double> values(is_shared ? groups[group].times.size() : 1);
+        for (std::size_t i = 0; i < groups[group].quantities.size(); ++i) {
+          source.read(groups[group].quantities[i].name, {is_shared ? 0 : source.rows() - 1},
+                      values);
+          file.write(record.run, group, i, values);
+        }
+      });
+    }
+    if (record.is_finished()) return;
+    for (std::size_t group = 0; group < groups.size(); ++group) {
+      for (std::size_t i = 0; i < groups[group].quantities.size(); ++i) {
+        file.write(record.run, group, i, {});
+      }
+    }
+  }
+
+  [[nodiscard]] Provenance provenance() const {
+    double hbar = sweep_.config_of(0).description.hamiltonian.hbar;
+    for (const Record& record : records_) {
+      if (record.is_finished() && record.provenance.hbar != hbar) hbar = NAN;
+    }
+    return {.program_version = program_version(),
+            .config = sweep_.frozen_text(),
+            .hbar = hbar,
+            .propagator = all_of(records_, &Provenance::propagator),
+            .precision = all_of(records_, &Provenance::precision),
+            .device = all_of(records_, &Provenance::device)};
+  }
+
+  const config::Sweep& sweep_;
+  const SweepDirectory& directory_;
+  std::vector<Record>& records_;
+  SweepLayout layout_;
+};
+
+}  // namespace
+
+void collect(const config::Sweep& sweep, const SweepDirectory& directory,
+             std::vector<Record>& records, Console& console) {
+  Collector(sweep, directory, records).collect(console);
+}
+
+}  // namespace wigner::sweep

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "app/sweep/records.hpp"
+
+namespace wigner::sweep {
+
+/// Writes sweep.h5 from the finished ones of all runs. One that cannot be read becomes a failure.
+void collect(const config::Sweep& sweep, const SweepDirectory& directory,
+             std::vector<Record>& records, Console& console);
+
+}  // namespace wigner::sweep

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "app/sweep/plan.hpp"
+
+namespace wigner::sweep {
+
+/// The part of the machine that one worker has.
+struct Seat {
+  std::optional<int> device;  ///< Empty for the one that each config names.
+  int threads = 1;            ///< Unless a config says how many.
+};
+
+/// Shares this machine among the runs of a sweep. It opens no GPU, so each is left whole to its
+/// worker.
+class Machine {
+ public:
+  /// With no `devices` it takes all. Throws an InputError if one is not there.
+  explicit Machine(std::vector<int> devices);
+
+  /// What a run has if it is alone, on the smallest of the GPUs. Throws a KeyError.
+  Resources resources_for(const Compute& compute);
+
+  /// By default one for each GPU or else for each core, as far as the memory holds them.
+  /// Throws an InputError if it cannot hold `jobs` of them.
+  std::vector<Seat> seats_for(const Plan& plan, std::optional<int> jobs);
+
+ private:
+  const gpu::Survey& survey();
+  std::vector<int> usable_devices();
+  const gpu::DeviceInfo& smallest_gpu();
+
+  std::vector<int> devices_;
+  std::optional<gpu::Survey> survey_;  ///< It takes a while, so a sweep on the CPU does without.
+  double host_bytes_;
+};
+
+}  // namespace wigner::sweep

@@ -1,0 +1,109 @@
+#include "app/sweep/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "app/preflight.hpp"
+#include "app/stop_request.hpp"
+#include "app/sweep/layout.hpp"
+
+namespace wigner::sweep {
+namespace {
+
+/// Equal for runs that need the same memory. A real number matters only where it is 0, which can
+/// take a stage out of the scheme.
+std::string shape_of(const config::Config& config) {
+  std::string shape;
+  for (const auto& [key, value] : config.document.taken()) {
+    const auto meanings = config.meanings.find(key);
+    const bool is_real = meanings != config.meanings.end() || key.starts_with("parameters.");
+    shape += key;
+    if (!is_real || std::holds_alternative<std::string>(value.items.front())) {
+      shape += to_text(value);
+    }
+    if (meanings == config.meanings.end()) continue;
+    for (const Expression& meaning : meanings->second) shape += meaning.vanishes() ? '0' : '1';
+  }
+  return shape;
+}
+
+class Validator {
+ public:
+  Validator(const config::Sweep& sweep, const ResourcesFor& resources_for)
+      : sweep_(sweep), resources_for_(resources_for) {}
+
+  Demand demand_of(Index run) {
+    const config::Config config = sweep_.config_of(run);
+    used_names_.insert(config.used_names.begin(), config.used_names.end());
+    return config::locating_errors(config, [&] {
+      const Description& description = config.description;
+      const Series& series = series_ ? *series_ : series_.emplace(description);
+      const Choice& choice = choice_for(config);
+      const Grid& grid = description.grid;
+      return Demand{.run = run,
+                    .kind = choice.kind,
+                    .memory = choice.need,
+                    .state_bytes = grid.bytes(real_bytes(description.compute.precision)),
+                    .cell_steps = static_cast<double>(grid.cells()) *
+                                  static_cast<double>(description.timeline.steps),
+                    .disk_bytes = DiskNeed(description, series).at_the_end,
+                    .threads = description.compute.threads,
+                    .names_its_gpu = config.document.has("compute.device")};
+    });
+  }
+
+  [[nodiscard]] std::vector<std::string> idle_parameters() const {
+    constexpr std::string_view prefix = "parameters.";
+    std::vector<std::string> warnings;
+    for (const auto& [key, values, origin] : sweep_.table().keys) {
+      if (!key.starts_with(prefix) || used_names_.contains(key.substr(prefix.size()))) continue;
+      warnings.push_back(fmt::format(
+          "{}: sweeping {} has no effect, as no expression uses that name", origin, key));
+    }
+    return warnings;
+  }
+
+ private:
+  const Choice& choice_for(const config::Config& config) {
+    const std::string shape = shape_of(config);
+    if (const auto known = choices_.find(shape); known != choices_.end()) return known->second;
+    const Description& description = config.description;
+    return choices_[shape] = choose_propagator(
+               problem_of(description, Series(description)), description.compute.propagator,
+               resources_for_(description.compute), spare_memory_for_initial_state(description));
+  }
+
+  const config::Sweep& sweep_;
+  const ResourcesFor& resources_for_;
+  std::optional<Series> series_;  ///< All runs have the same quantities.
+  std::map<std::string, Choice> choices_;
+  std::set<std::string> used_names_;
+};
+
+}  // namespace
+
+double Plan::disk_bytes() const {
+  double bytes = 0;
+  for (const Demand& demand : demands) bytes += demand.disk_bytes;
+  return bytes;
+}
+
+Plan validate(const config::Sweep& sweep, Range runs, const ResourcesFor& resources_for) {
+  Plan plan;
+  Validator validator(sweep, resources_for);
+  for (Index run = runs.first; run <= runs.last; ++run) {
+    StopRequest::throw_if_signalled();
+    plan.demands.push_back(sweep.for_run(run, [&] { return validator.demand_of(run); }));
+  }
+  layout_of(sweep);
+  if (std::ssize(plan.demands) == sweep.count()) plan.warnings = validator.idle_parameters();
+  return plan;
+}
+
+Plan validate_for_a_cluster(const config::Sweep& sweep) {
+  return validate(sweep, all_runs(sweep), [](const Compute&) { return gpu_node(); });
+}
+
+}  // namespace wigner::sweep

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "app/backend.hpp"
+#include "app/config/sweep.hpp"
+
+namespace wigner::sweep {
+
+/// What a run takes.
+struct Demand {
+  Index run;
+  PropagatorKind kind;
+  MemoryNeed memory;
+  double state_bytes;
+  double cell_steps;
+  double disk_bytes;
+  int threads;  ///< 0 if the config leaves it open.
+  bool names_its_gpu;
+};
+
+struct Plan {
+  std::vector<Demand> demands;
+  std::vector<std::string> warnings;
+
+  /// Of a function of the demands, or a member. There must be some.
+  [[nodiscard]] auto largest(auto measure) const {
+    return std::invoke(measure, std::ranges::max(demands, {}, measure));
+  }
+  [[nodiscard]] double disk_bytes() const;
+  [[nodiscard]] bool uses_a_gpu() const {
+    return largest([](const Demand& demand) { return demand.kind != PropagatorKind::cpu; });
+  }
+};
+
+/// The runs from `first` to `last`.
+struct Range {
+  Index first;
+  Index last;
+};
+
+inline Range all_runs(const config::Sweep& sweep) { return {0, sweep.count() - 1}; }
+
+using ResourcesFor = std::function<Resources(const Compute&)>;
+
+/// Checks the keys, the expressions and the memory of these runs, and nothing that samples the
+/// grid. Throws an InputError that names the run.
+Plan validate(const config::Sweep& sweep, Range runs, const ResourcesFor& resources_for);
+
+/// For all runs, on the nodes of a cluster.
+Plan validate_for_a_cluster(const config::Sweep& sweep);
+
+}  // namespace wigner::sweep

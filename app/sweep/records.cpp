@@ -1,0 +1,92 @@
+#include "app/sweep/records.hpp"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "app/config/resuming.hpp"
+
+namespace wigner::sweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Somebody may have edited the frozen config, or have run another in this folder.
+void require_run_of(const config::Config& config, const std::string& text, const fs::path& path) {
+  try {
+    const config::Config stored = config::parse_config(text, path);
+    config::require_same_run(config, stored);
+    if (config.description.timeline.end != stored.description.timeline.end)
+      throw KeyError("time.end", "");
+  } catch (const KeyError& difference) {
+    throw ReadError("it is of another run, with another " + difference.key());
+  } catch (const InputError&) {
+    throw ReadError("it is damaged, in its attribute config");
+  }
+}
+
+void read_results(const fs::path& path, const config::Config& config, Record& record) {
+  const Hdf5Reader file(path);
+  const auto text = [&](const char* name) { return file.text(name).value_or(""); };
+  require_run_of(config, text("config"), path);
+  const std::string status = text("status");
+  if (status == "finished") record.status = static_cast<int>(ExitStatus::done);
+  if (status == "stopped") record.status = static_cast<int>(ExitStatus::stopped);
+  if (status == "failed") {
+    record.status = static_cast<int>(ExitStatus::failed);
+    record.error = "its observables.h5 has the status failed";
+  }
+  std::istringstream lines(text("warnings"));
+  for (std::string line; std::getline(lines, line);) record.warnings.push_back(line);
+  record.provenance.hbar = file.number("hbar").value_or(0);
+  record.provenance.propagator = text("propagator");
+  record.provenance.precision = text("precision");
+  record.provenance.device = text("device");
+}
+
+Record record_of(const config::Sweep& sweep, Index run, const SweepDirectory& directory,
+                 const Failures& failures) {
+  Record record;
+  record.run = run;
+  const fs::path series = RunDirectory(directory.run(run)).observables();
+  try {
+    if (fs::exists(series)) read_results(series, sweep.config_of(run), record);
+  } catch (const ReadError& error) {
+    record.mark_unusable(series, error);
+  }
+  std::optional<Failure> failure = record.is_finished() ? std::nullopt : directory.failure(run);
+  if (failures.contains(run)) failure = failures.at(run);
+  if (failure) {
+    record.status = failure->status;
+    record.error = failure->message;
+  }
+  return record;
+}
+
+}  // namespace
+
+void Record::mark_unusable(const fs::path& file, const ReadError& cause) {
+  status = static_cast<int>(ExitStatus::failed);
+  error = fmt::format("cannot use {}: {}. Restore it, or run it again with --index {} --overwrite",
+                      file.string(), cause.what(), run);
+}
+
+std::vector<Record> read_records(const config::Sweep& sweep, const SweepDirectory& directory,
+                                 Range runs, const Failures& failures) {
+  std::vector<Record> records;
+  for (Index run = runs.first; run <= runs.last; ++run) {
+    records.push_back(record_of(sweep, run, directory, failures));
+  }
+  return records;
+}
+
+bool is_complete(const RunDirectory& directory) {
+  try {
+    return Hdf5Reader(directory.observables()).text("status") == "finished" &&
+           !fs::exists(directory.checkpoint()) && !directory.shows_a_kill();
+  } catch (const ReadError&) {
+    return false;
+  }
+}
+
+}  // namespace wigner::sweep

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/commands.hpp"
+#include "app/sweep/pool.hpp"
+#include "outputs/hdf5_reader.hpp"
+#include "outputs/result_file.hpp"
+
+namespace wigner::sweep {
+
+/// The status of a run that has not begun, is under way, or was killed with its whole sweep.
+inline constexpr int not_run = -1;
+
+/// What the folder of a run says of it.
+struct Record {
+  Index run = 0;
+  int status = not_run;
+  std::string error;
+  std::vector<std::string> warnings;
+  Provenance provenance;  ///< Without the config. Empty unless it has results.
+
+  [[nodiscard]] bool is_finished() const { return has(ExitStatus::done); }
+  [[nodiscard]] bool is_stopped() const { return has(ExitStatus::stopped); }
+  [[nodiscard]] bool has_failed() const {
+    return status != not_run && !is_finished() && !is_stopped();
+  }
+
+  void mark_unusable(const std::filesystem::path& file, const ReadError& cause);
+
+ private:
+  [[nodiscard]] bool has(ExitStatus which) const { return status == static_cast<int>(which); }
+};
+
+/// `failures` are those that this process has seen, and may not have been able to write.
+std::vector<Record> read_records(const config::Sweep& sweep, const SweepDirectory& directory,
+                                 Range runs, const Failures& failures = {});
+
+/// Whether --resume has nothing to do there.
+bool is_complete(const RunDirectory& directory);
+
+}  // namespace wigner::sweep

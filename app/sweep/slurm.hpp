@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "app/commands.hpp"
+#include "app/sweep/plan.hpp"
+#include "outputs/sweep_directory.hpp"
+
+namespace wigner::sweep {
+
+/// A job array that makes the runs of the frozen config in this directory. Throws an InputError.
+std::string slurm_script(const Plan& plan, const SweepDirectory& directory, const Options& options,
+                         const SweepOptions& sweep_options);
+
+/// As one word of a shell command.
+std::string shell_word(const std::string& text);
+
+}  // namespace wigner::sweep

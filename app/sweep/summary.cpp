@@ -1,0 +1,55 @@
+#include "app/sweep/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "app/summary.hpp"
+#include "core/text.hpp"
+
+namespace wigner::sweep {
+
+std::string describe(const config::Sweep& sweep) {
+  const bool gives_lengths = !sweep.table().is_zip && sweep.table().keys.size() > 1;
+  std::vector<std::string> keys;
+  for (const auto& [key, values, origin] : sweep.table().keys) {
+    keys.push_back(gives_lengths ? fmt::format("{} ({})", key, values.size()) : key);
+  }
+  return fmt::format("{}, over {}", format_count(sweep.count(), "run"), format_list(keys, "and"));
+}
+
+std::string count_endings(const std::vector<Record>& records) {
+  std::string text =
+      fmt::format("{} finished", std::ranges::count_if(records, &Record::is_finished));
+  const auto add = [&](Index count, std::string_view ending) {
+    if (count > 0) text += fmt::format(", {} {}", count, ending);
+  };
+  add(std::ranges::count_if(records, &Record::has_failed), "failed");
+  add(std::ranges::count_if(records, &Record::is_stopped), "stopped");
+  add(std::ranges::count(records, not_run, &Record::status), "still to run");
+  return text;
+}
+
+std::string list_runs(const config::Sweep& sweep, const std::vector<Record>& records) {
+  std::map<std::string, Index> runs_on;
+  std::string warnings;
+  std::string failures;
+  for (const Record& record : records) {
+    const auto line = [&](std::string_view label, const std::string& text) {
+      return labelled_line(label, sweep.label(record.run) + ": " + text.substr(0, text.find('\n')));
+    };
+    if (const Provenance& made = record.provenance; !made.propagator.empty()) {
+      ++runs_on[fmt::format("{} ({})", made.propagator, made.device)];
+    }
+    for (const std::string& warning : record.warnings) warnings += line("warning", warning);
+    if (record.has_failed()) failures += line("failed", record.error);
+  }
+  std::string text;
+  for (const auto& [hardware, count] : runs_on) {
+    text +=
+        labelled_line("hardware", fmt::format("{} on {}", format_count(count, "run"), hardware));
+  }
+  return text + warnings + failures;
+}
+
+}  // namespace wigner::sweep

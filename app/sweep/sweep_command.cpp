@@ -1,0 +1,192 @@
+#include <fmt/core.h>
+
+#include <charconv>
+#include <iostream>
+
+#include "app/commands.hpp"
+#include "app/config/text_file.hpp"
+#include "app/summary.hpp"
+#include "app/sweep/collect.hpp"
+#include "app/sweep/freezing.hpp"
+#include "app/sweep/slurm.hpp"
+#include "app/sweep/summary.hpp"
+#include "core/text.hpp"
+#include "outputs/results_directory.hpp"
+
+namespace wigner {
+namespace sweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+Range range_of(std::string_view text, Index count) {
+  const auto number_in = [](std::string_view digits) {
+    Index number = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+    return error == std::errc{} && end == digits.end() ? number : -1;
+  };
+  const std::size_t dash = text.find('-');
+  const Range range{number_in(text.substr(0, dash)), number_in(text.substr(dash + 1))};
+  if (range.first >= 0 && range.first <= range.last && range.last < count) return range;
+  throw InputError(
+      fmt::format("--index {0}: expected a run from 0 to {1}, or a range of them such as 0-{1}",
+                  text, count - 1));
+}
+
+fs::path directory_of(const config::Sweep& sweep, const Options& options) {
+  if (!options.output.empty()) return config::resolve_path(options.output, "");
+  const fs::path path =
+      sweep.for_run(0, [&] { return sweep.config_of(0); }).description.output.directory;
+  return path.filename() == "." && path.has_parent_path() ? path.parent_path() : path;
+}
+
+class Command {
+ public:
+  Command(const Options& options, const SweepOptions& sweep_options)
+      : options_(options),
+        sweep_options_(sweep_options),
+        sweep_({options.config, config::read_text_file(options.config), options.overrides}),
+        directory_(directory_of(sweep_, options)),
+        console_(options.verbosity()) {
+    sweep_.require_overrides_used();
+  }
+
+  ExitStatus carry_out() {
+    if (sweep_options_.collect) return collect_stored();
+    if (!sweep_options_.count && !sweep_options_.freeze && !sweep_options_.slurm) return run_here();
+
+    const Plan plan = validate_for_a_cluster(sweep_);
+    for (const std::string& warning : plan.warnings) console_.warning(warning);
+    if (sweep_options_.count) {
+      std::cout << sweep_.count() << '\n';
+    } else {
+      hand_to_a_scheduler(plan);
+    }
+    return ExitStatus::done;
+  }
+
+ private:
+  void hand_to_a_scheduler(const Plan& plan) {
+    const std::string script =
+        sweep_options_.slurm ? slurm_script(plan, directory_, options_, sweep_options_) : "";
+    freeze(sweep_, directory_, options_.old_results());
+    warn_of_a_full_disk(plan);
+    if (!sweep_options_.slurm) {
+      std::cout << fs::absolute(directory_.config()).string() << '\n';
+      return;
+    }
+    fs::create_directories(directory_.logs());
+    std::cout << script;
+    console_.note(fmt::format("submit this with sbatch, and gather the results with: {}",
+                              command_to_collect()));
+  }
+
+  ExitStatus run_here() {
+    const StopRequest stop(options_.max_walltime);
+    const bool is_whole = !sweep_options_.index;
+    const Range runs =
+        is_whole ? all_runs(sweep_) : range_of(*sweep_options_.index, sweep_.count());
+    Machine machine(sweep_options_.devices);
+    Plan plan =
+        validate(sweep_, runs, [&](const Compute& asked) { return machine.resources_for(asked); });
+    if (options_.resume) {
+      std::erase_if(plan.demands, [&](const Demand& demand) {
+        return is_complete(RunDirectory(directory_.run(demand.run)));
+      });
+    }
+    const std::vector<Seat> seats =
+        plan.demands.empty() ? std::vector<Seat>{} : machine.seats_for(plan, sweep_options_.jobs);
+    is_whole ? freeze(sweep_, directory_, options_.old_results())
+             : join(sweep_, runs, directory_, options_.old_results());
+    announce(plan, runs, std::ssize(seats));
+
+    const Failures failures =
+        run_all(sweep_, plan, seats, directory_, options_.old_results(), stop, console_);
+    std::vector<Record> records = read_records(sweep_, directory_, runs, failures);
+    if (is_whole) collect(sweep_, directory_, records, console_);
+
+    const bool is_stopped = std::ranges::any_of(records, [](const Record& record) {
+      return !record.is_finished() && !record.has_failed();
+    });
+    const std::string made =
+        fmt::format("{}, in {}", count_endings(records), format_duration(stopwatch_.seconds()));
+    print_summary(is_stopped
+                      ? fmt::format("Stopped by {}: {}. --resume goes on from there.",
+                                    stop.reason().value_or("a signal to a worker"), made)
+                      : fmt::format("The {} ended: {}.", is_whole ? "sweep has" : "task has", made),
+                  is_whole ? "sweep.h5, runs/" : "runs/; for sweep.h5: " + command_to_collect(),
+                  sweep_, records);
+    return is_stopped ? ExitStatus::stopped : verdict_on(records);
+  }
+
+  ExitStatus collect_stored() {
+    const config::Sweep stored = stored_sweep(directory_);
+    if (const auto key = sweep_.difference_from(stored)) {
+      console_.warning(fmt::format("{} has another {} by now; the results are those of {}",
+                                   options_.config, *key, directory_.config().string()));
+    }
+    std::vector<Record> records = read_records(stored, directory_, all_runs(stored));
+    collect(stored, directory_, records, console_);
+    print_summary(fmt::format("Collected: {}.", count_endings(records)), "sweep.h5, runs/", stored,
+                  records);
+    return verdict_on(records);
+  }
+
+  void announce(const Plan& plan, Range runs, Index seats) {
+    for (const std::string& warning : plan.warnings) console_.warning(warning);
+    warn_of_a_full_disk(plan);
+    const Index finished = runs.last - runs.first + 1 - std::ssize(plan.demands);
+    std::string text = format_count(std::ssize(plan.demands), "run") + " to make";
+    if (seats > 1) text += fmt::format(", {} at a time", seats);
+    if (finished > 0) text += fmt::format("; {} finished before", finished);
+    console_.note(text);
+  }
+
+  void warn_of_a_full_disk(const Plan& plan) {
+    const double bytes = plan.disk_bytes();
+    const std::optional<double> room = free_disk_bytes(directory_.path());
+    if (!room || *room >= bytes) return;
+    console_.warning(fmt::format(
+        "the disk of {} has room for {}, but the runs take {}; free some space, choose another "
+        "with --output, or store less through [output] and observables.every",
+        directory_.path().string(), format_bytes(*room), format_bytes(bytes)));
+  }
+
+  void print_summary(const std::string& headline, const std::string& files,
+                     const config::Sweep& sweep, const std::vector<Record>& records) const {
+    if (options_.quiet) return;
+    std::cout << headline << '\n'
+              << labelled_line("sweep", describe(sweep))
+              << labelled_line("results", fmt::format("{}: {}", directory_.path().string(), files))
+              << list_runs(sweep, records) << std::flush;
+  }
+
+  static ExitStatus verdict_on(const std::vector<Record>& records) {
+    const auto first = std::ranges::find_if(records, &Record::has_failed);
+    if (first == records.end()) return ExitStatus::done;
+    print_error(fmt::format("{} of {} failed; the first is run {}",
+                            std::ranges::count_if(records, &Record::has_failed),
+                            format_count(std::ssize(records), "run"), first->run));
+    return ExitStatus::failed;
+  }
+
+  [[nodiscard]] std::string command_to_collect() const {
+    return fmt::format("wigner_sim sweep {} --collect", shell_word(directory_.config().string()));
+  }
+
+  Stopwatch stopwatch_;
+  const Options& options_;
+  const SweepOptions& sweep_options_;
+  config::Sweep sweep_;
+  SweepDirectory directory_;
+  Console console_;
+};
+
+}  // namespace
+}  // namespace sweep
+
+ExitStatus sweep_command(const Options& options, const SweepOptions& sweep_options) {
+  return sweep::Command(options, sweep_options).carry_out();
+}
+
+}  // namespace wigner

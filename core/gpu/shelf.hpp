@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+#include <list>
+#include <memory>
+#include <string>
+#include <utility>
+
+namespace wigner::gpu {
+
+/// Keeps things that are slow to make from one run to the next. Each has one borrower at a time.
+template <class Thing>
+class Shelf {
+ public:
+  explicit Shelf(std::ptrdiff_t most_idle) : most_idle_(most_idle) {}
+
+  /// An idle thing of this key, or else a new one.
+  std::shared_ptr<Thing> lend(std::string key, auto make) {
+    const auto found = std::ranges::find_if(
+        entries_, [&](const Entry& entry) { return is_idle(entry) && entry.key == key; });
+    if (found != entries_.end()) {
+      entries_.splice(entries_.end(), entries_, found);
+    } else {
+      while (std::ranges::count_if(entries_, is_idle) > most_idle_) {
+        entries_.erase(std::ranges::find_if(entries_, is_idle));
+      }
+      entries_.push_back({std::move(key), make()});
+    }
+    return entries_.back().thing;
+  }
+
+ private:
+  struct Entry {
+    std::string key;
+    std::shared_ptr<Thing> thing;
+  };
+
+  static bool is_idle(const Entry& entry) { return entry.thing.use_count() == 1; }
+
+  std::ptrdiff_t most_idle_;
+  std::list<Entry> entries_;  ///< The one that was lent longest ago comes first.
+};
+
+}  // namespace wigner::gpu

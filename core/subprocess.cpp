@@ -1,0 +1,82 @@
+#include "core/subprocess.hpp"
+
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <system_error>
+
+#include "core/errors.hpp"
+
+namespace wigner {
+namespace {
+
+[[noreturn]] void fail(int error) {
+  throw RunError("cannot start a worker: " + std::generic_category().message(error));
+}
+
+/// Returns our end of the channel.
+int spawn(std::string argument, pid_t& id) {
+  std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, the status is lost.
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail(errno);
+  const Channel their_end(ends[1]);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawnattr_t attributes;
+  sigset_t all;
+  ::sigfillset(&all);
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawnattr_init(&attributes);
+  ::posix_spawnattr_setsigmask(&attributes, &all);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
+  // This path leads to the same program even if a build has replaced the file meanwhile.
+  const std::array<char*, 3> arguments{program_invocation_name, argument.data(), nullptr};
+  int error = ::posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
+  if (error == 0)
+    error = ::posix_spawn(&id, "/proc/self/exe", &actions, &attributes, arguments.data(), environ);
+  ::posix_spawnattr_destroy(&attributes);
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (error == 0) return ends[0];
+  ::close(ends[0]);
+  fail(error);
+}
+
+}  // namespace
+
+Subprocess::Subprocess(const std::string& argument) : channel_(spawn(argument, id_)) {}
+
+Subprocess::~Subprocess() {
+  signal(SIGTERM);
+  wait();
+}
+
+void Subprocess::signal(int number) const {
+  if (!status_) ::kill(id_, number);
+}
+
+int Subprocess::wait() {
+  if (status_) return *status_;
+  channel_.hang_up();
+  while (channel_.receive()) continue;  // It must never wait for room to write.
+  int status = 0;
+  while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) continue;
+  return status_.emplace(WIFSIGNALED(status) ? killed_by_signal + WTERMSIG(status)
+                                             : WEXITSTATUS(status));
+}
+
+void Subprocess::begin() {
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  ::prctl(PR_SET_NAME, program_invocation_short_name);  // Or top would call it "exe".
+  sigset_t none;
+  ::sigemptyset(&none);
+  ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
+}
+
+}  // namespace wigner
