@@ -11,6 +11,7 @@ add_library(wigner_core STATIC
   subprocess.cpp
   text.cpp
   timeline.cpp
+  expression/bounds.cpp
   expression/complex.cpp
   expression/cuda_emitter.cpp
   expression/derivative.cpp

@@ -88,7 +88,7 @@ GridWatch::GridWatch(const Description& description)
       timeline_(description.timeline),
       precision_(description.compute.precision) {
   auto fewest_steps = static_cast<double>(most_steps);
-  bool may_hide_a_pulse = false;
+  double fewest_steps_in_a_pulse = fewest_steps;
   for (const Axis axis : grid_.axes()) {
     edges_[axis] = {edge_weight_name(axis), axis, highest_edge_weight};
     tails_[axis] = {spectral_tail_name(axis), axis, highest_spectral_tail};
@@ -102,8 +102,10 @@ GridWatch::GridWatch(const Description& description)
     // The weight that moves further in a single step. A brief pulse may have escaped the samples.
     const Expression speed = speed_along(axis, description);
     const bool is_driven = speed.variables().contains(Variable::time);
-    may_hide_a_pulse = may_hide_a_pulse || is_driven;
-    if (steps_in_sight >= 1 && !is_driven) continue;
+    const double in_a_pulse =
+        is_driven ? leaping_speed / bound_of_speed_along(axis, description) : steps_in_sight;
+    fewest_steps_in_a_pulse = std::min({fewest_steps_in_a_pulse, steps_in_sight, in_a_pulse});
+    if (steps_in_sight >= 1 && in_a_pulse >= 1) continue;
     const std::string name = fmt::format("leap_{}", name_of(axis));
     probes_.push_back(
         compose(Operation::less, {Expression::parameter(name, leaping_speed), speed}));
@@ -111,9 +113,8 @@ GridWatch::GridWatch(const Description& description)
     gauge_of_probe_.push_back(leaps_.back());
   }
   steps_between_sums_ = static_cast<Step>(std::max(1.0, fewest_steps));
-  stride_ = may_hide_a_pulse
-                ? 1
-                : std::clamp<Step>(steps_between_sums_ / sums_in_a_crossing, 1, longest_stride);
+  stride_ = std::clamp<Step>(static_cast<Step>(fewest_steps_in_a_pulse) / sums_in_a_crossing, 1,
+                             longest_stride);
   steps_between_sums_ -= steps_between_sums_ % stride_;
 }
 

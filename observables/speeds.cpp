@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/expression/bounds.hpp"
 #include "core/expression/evaluator.hpp"
 #include "core/expression/slope.hpp"
 
@@ -58,6 +59,15 @@ double top_speed_along(Axis axis, const Description& description) {
   const double lorentz =
       std::abs(h.field) * std::max(-across.min, across.max) / h.mass[other.index];
   return top_of(speed, position_axes, description) + lorentz;
+}
+
+double bound_of_speed_along(Axis axis, const Description& description) {
+  const auto range_of = [&](Variable variable) -> Interval {
+    if (variable == Variable::time) return {0, description.timeline.end};
+    const AxisGrid& box = description.grid[axis_of(variable)];
+    return {box.min, box.max};
+  };
+  return bounds_of(speed_along(axis, description), range_of).most;
 }
 
 }  // namespace wigner

@@ -13,4 +13,7 @@ Expression speed_along(Axis axis, const Description& description);
 /// is sampled over the run, and doubled.
 double top_speed_along(Axis axis, const Description& description);
 
+/// No pulse, however brief, takes `speed_along` above this. It may be infinite.
+double bound_of_speed_along(Axis axis, const Description& description);
+
 }  // namespace wigner

@@ -78,5 +78,16 @@ TEST_CASE("the largest grid that a config can name is refused for its memory") {
                  "cpu needs 16 EiB of main memory and 64 GiB is free");
 }
 
+TEST_CASE("the edges are summed at a stride, unless a pulse could pass between two sums") {
+  const auto stride_for = [](const std::string& potential) {
+    const Problem problem =
+        problem_with({"time={end=100,step=0.001}", "hamiltonian.potential=" + potential});
+    return problem.probes.steps_between_full_records;
+  };
+  CHECK(stride_for("x^2/2") == 8);
+  CHECK(stride_for("x^2/2 + x*y*cos(3*t) + y*exp(-((t - 50)/0.01)^2)") == 8);
+  CHECK(stride_for("x^2/2 + 1e4*x*(t > 30.0001 && t < 30.002)") == 1);
+}
+
 }  // namespace
 }  // namespace wigner::testing

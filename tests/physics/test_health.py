@@ -76,6 +76,15 @@ def test_a_pulse_that_carries_a_packet_round_the_box_is_seen(solve_line):
     assert "widen grid.p_x" in warning
 
 
+def test_so_is_a_pulse_of_a_few_steps_in_a_long_run(solve_line):
+    pulse = "{ kinetic = 0, potential = '-400*x*(t > 300.015 && t < 300.055)' }"
+    settings = {"hamiltonian": pulse, "time": "{ end = 400, step = 0.01 }"}
+    result = solve_line({**settings, "output.projection_interval": 400})
+    hold("the mean", result.series["mean_p_x"][-1], 0, 1e-9)
+    assert "at t = 300.0" in result.warnings[0]
+    assert "widen grid.p_x" in result.warnings[0]
+
+
 def test_a_packet_cannot_leap_over_the_edge(solve_line):
     settings = {"hamiltonian.kinetic": "p_x", "time": "{ end = 16, step = 16 }"}
     (warning,) = solve_line(settings).warnings

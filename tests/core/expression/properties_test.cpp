@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "core/expression/bounds.hpp"
 #include "core/expression/derivative.hpp"
 #include "core/expression/evaluator.hpp"
 #include "tests/support/catch.hpp"
@@ -205,6 +206,34 @@ TEST_CASE("simplifying keeps the value of any tree") {
     ++compared;
   }
   CHECK(compared > samples / 2);
+}
+
+TEST_CASE("the values of any tree stay within its bounds") {
+  Generator generator(4);
+  int bounded = 0;
+  for (int i = 0; i < samples; ++i) {
+    const Sample sample = generator.sample();
+    const std::array corners{generator.point(), generator.point()};
+    const auto [least, most] =
+        bounds_of(simplified(sample.tree), [&](Variable variable) -> Interval {
+          if (variable == Variable::time) return {0, 1};
+          const auto [low, high] =
+              std::minmax(corners[0][axis_of(variable)], corners[1][axis_of(variable)]);
+          return {low, high};
+        });
+    bounded += std::isfinite(most - least) ? 1 : 0;
+    for (int j = 0; j < 20; ++j) {
+      PerAxis<double> point = generator.point();
+      for (const Axis axis : all_axes) {
+        point[axis] = std::lerp(corners[0][axis], corners[1][axis], std::abs(point[axis]) / 2.1);
+      }
+      const std::optional<double> value = value_at(sample.tree, point);
+      if (!value) continue;
+      INFO(sample.text);
+      REQUIRE(std::abs(std::clamp(*value, least, most) - *value) <= 1e-11 * (1 + std::abs(*value)));
+    }
+  }
+  CHECK(bounded > samples / 3);
 }
 
 TEST_CASE("the derivative of any tree agrees with differences, where those are smooth") {
