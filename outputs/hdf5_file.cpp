@@ -68,6 +68,8 @@ Hdf5File::Hdf5File(std::filesystem::path path, const std::filesystem::path& orig
 Handle Hdf5File::access() const {
   Handle properties(check(H5Pcreate(H5P_FILE_ACCESS)), H5Pclose);
   check(H5Pset_libver_bounds(properties, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  // With room for one small chunk, rows reach the disk while the run goes on, and not at its end.
+  check(H5Pset_cache(properties, 0, 1, smallest_chunk * sizeof(double), 1));
   // Nobody else knows the temporary name, and some cluster file systems refuse locks.
   check(H5Pset_file_locking(properties, false, true));
   return properties;

@@ -31,7 +31,7 @@ RunOutput::RunOutput(const RunDirectory& directory, Provenance provenance, const
       series_(writer_, directory.observables(), provenance_, grid_, series, kept.series),
       frames_(writer_, directory.projections(), provenance_, grid_, frames, kept.frames),
       states_(writer_, provenance_, grid_, spare_bytes) {
-  wait_for_disk();
+  if (kept.series > 0) wait_for_disk();  // Damaged rows must show before anything is published.
 }
 
 void RunOutput::add_series(const Records& records) {

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstring>
 #include <list>
+#include <map>
 #include <set>
 
 #include "app/sweep/worker.hpp"
@@ -45,7 +46,7 @@ class Pool {
     for (const Demand& demand : demands_) all_work_ += demand.cell_steps;
   }
 
-  Failures run(const std::vector<Seat>& seats) {
+  void run(const std::vector<Seat>& seats, const EndListener& on_end) {
     // Even with no time left, each seat takes a step, or a job that is too short could never end.
     for (const Seat& seat : seats) {
       Slot& slot = slots_.emplace_back();
@@ -64,10 +65,11 @@ class Pool {
         hear(*slot);
         if (slot->demand == nullptr && !stop_.reason()) start_next(*slot);
       }
+      // The workers are busy again by now.
+      for (const auto& [run, failure] : std::exchange(untold_endings_, {})) on_end(run, failure);
       show_progress();
     }
     console_.clear_progress();
-    return failures_;
   }
 
  private:
@@ -136,9 +138,11 @@ class Pool {
     ++ended_;
     // A failure may have spoilt the GPU's context, and a request to stop holds for good.
     if (!has(ExitStatus::done) && !has(ExitStatus::bad_input)) slot.worker.reset();
-    if (has(ExitStatus::done) || has(ExitStatus::stopped)) return;
+    const bool has_failed = !has(ExitStatus::done) && !has(ExitStatus::stopped);
+    untold_endings_[demand.run] = has_failed ? std::optional(ending) : std::nullopt;
+    if (!has_failed) return;
 
-    failures_[demand.run] = ending;
+    ++failed_;
     console_.clear_progress();
     print_error(fmt::format("{}: {}", sweep_.label(demand.run), ending.message));
     try {
@@ -155,7 +159,7 @@ class Pool {
       if (slot.demand != nullptr) work += slot.done * slot.demand->cell_steps;
     }
     std::string details = fmt::format("{}/{} runs", ended_, demands_.size());
-    if (!failures_.empty()) details += fmt::format("  {} failed", failures_.size());
+    if (failed_ > 0) details += fmt::format("  {} failed", failed_);
     if (work > 0) {
       const double seconds = stopwatch_.seconds() * std::max(0.0, all_work_ / work - 1);
       details += fmt::format("  {} left", format_duration(std::round(seconds)));
@@ -173,19 +177,20 @@ class Pool {
   std::list<Slot> slots_;
   std::size_t started_ = 0;
   std::size_t ended_ = 0;
+  std::size_t failed_ = 0;
   double all_work_ = 0;
   double ended_work_ = 0;
   Stopwatch stopwatch_;
   std::set<std::string> notes_;
-  Failures failures_;
+  std::map<Index, std::optional<Failure>> untold_endings_;
 };
 
 }  // namespace
 
-Failures run_all(const config::Sweep& sweep, const Plan& plan, const std::vector<Seat>& seats,
-                 const SweepDirectory& directory, OldResults old_results, const StopRequest& stop,
-                 Console& console) {
-  return Pool(sweep, plan, directory, old_results, stop, console).run(seats);
+void run_all(const config::Sweep& sweep, const Plan& plan, const std::vector<Seat>& seats,
+             const SweepDirectory& directory, OldResults old_results, const StopRequest& stop,
+             Console& console, const EndListener& on_end) {
+  Pool(sweep, plan, directory, old_results, stop, console).run(seats, on_end);
 }
 
 }  // namespace wigner::sweep

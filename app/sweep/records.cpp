@@ -44,8 +44,10 @@ void read_results(const fs::path& path, const config::Config& config, Record& re
   record.provenance.device = text("device");
 }
 
-Record record_of(const config::Sweep& sweep, Index run, const SweepDirectory& directory,
-                 const Failures& failures) {
+}  // namespace
+
+Record read_record(const config::Sweep& sweep, const SweepDirectory& directory, Index run,
+                   const std::optional<Failure>& seen) {
   Record record;
   record.run = run;
   const fs::path series = RunDirectory(directory.run(run)).observables();
@@ -55,15 +57,13 @@ Record record_of(const config::Sweep& sweep, Index run, const SweepDirectory& di
     record.mark_unusable(series, error);
   }
   std::optional<Failure> failure = record.is_finished() ? std::nullopt : directory.failure(run);
-  if (failures.contains(run)) failure = failures.at(run);
+  if (seen) failure = seen;
   if (failure) {
     record.status = failure->status;
     record.error = failure->message;
   }
   return record;
 }
-
-}  // namespace
 
 void Record::mark_unusable(const fs::path& file, const ReadError& cause) {
   status = static_cast<int>(ExitStatus::failed);
@@ -72,10 +72,10 @@ void Record::mark_unusable(const fs::path& file, const ReadError& cause) {
 }
 
 std::vector<Record> read_records(const config::Sweep& sweep, const SweepDirectory& directory,
-                                 Range runs, const Failures& failures) {
+                                 Range runs, const std::map<Index, Record>& known) {
   std::vector<Record> records;
   for (Index run = runs.first; run <= runs.last; ++run) {
-    records.push_back(record_of(sweep, run, directory, failures));
+    records.push_back(known.contains(run) ? known.at(run) : read_record(sweep, directory, run));
   }
   return records;
 }

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "app/commands.hpp"
-#include "app/sweep/pool.hpp"
+#include "app/sweep/plan.hpp"
 #include "outputs/hdf5_reader.hpp"
 #include "outputs/result_file.hpp"
+#include "outputs/sweep_directory.hpp"
 
 namespace wigner::sweep {
 
@@ -33,9 +35,13 @@ struct Record {
   [[nodiscard]] bool has(ExitStatus which) const { return status == static_cast<int>(which); }
 };
 
-/// `failures` are those that this process has seen, and may not have been able to write.
+/// `seen` is a failure that this process knows of, and may not have been able to write.
+Record read_record(const config::Sweep& sweep, const SweepDirectory& directory, Index run,
+                   const std::optional<Failure>& seen = std::nullopt);
+
+/// Reads those that are not yet `known`.
 std::vector<Record> read_records(const config::Sweep& sweep, const SweepDirectory& directory,
-                                 Range runs, const Failures& failures = {});
+                                 Range runs, const std::map<Index, Record>& known = {});
 
 /// Whether --resume has nothing to do there.
 bool is_complete(const RunDirectory& directory);

@@ -8,6 +8,7 @@
 #include "app/summary.hpp"
 #include "app/sweep/collect.hpp"
 #include "app/sweep/freezing.hpp"
+#include "app/sweep/pool.hpp"
 #include "app/sweep/slurm.hpp"
 #include "app/sweep/summary.hpp"
 #include "core/text.hpp"
@@ -100,9 +101,12 @@ class Command {
              : join(sweep_, runs, directory_, options_.old_results());
     announce(plan, runs, std::ssize(seats));
 
-    const Failures failures =
-        run_all(sweep_, plan, seats, directory_, options_.old_results(), stop, console_);
-    std::vector<Record> records = read_records(sweep_, directory_, runs, failures);
+    std::map<Index, Record> ended;
+    run_all(sweep_, plan, seats, directory_, options_.old_results(), stop, console_,
+            [&](Index run, const std::optional<Failure>& failure) {
+              ended[run] = read_record(sweep_, directory_, run, failure);
+            });
+    std::vector<Record> records = read_records(sweep_, directory_, runs, ended);
     if (is_whole) collect(sweep_, directory_, records, console_);
 
     const bool is_stopped = std::ranges::any_of(records, [](const Record& record) {

@@ -12,7 +12,6 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr Interval unknown{-infinity, infinity};
 
-bool is_known(const Interval& a) { return std::isfinite(a.least) && std::isfinite(a.most); }
 bool holds_zero(const Interval& a) { return a.least <= 0 && 0 <= a.most; }
 
 /// For an operation that is monotonic in each operand on either side of 0.
@@ -38,8 +37,8 @@ Interval of_operation(const Expression& node, const std::vector<Interval>& opera
   const Interval& b = operands.back();
   const Operation operation = node.operation();
   if (operation == choose && !holds_zero(a)) return operands[1];
-  if (operation == is_finite) return {is_known(a) ? 1.0 : 0.0, 1};
-  if (!std::ranges::all_of(operands, is_known)) return unknown;
+  if (operation == is_finite) return {a.is_finite() ? 1.0 : 0.0, 1};
+  if (!std::ranges::all_of(operands, &Interval::is_finite)) return unknown;
   if (operation == multiply && node.operands()[0].identity() == node.operands()[1].identity()) {
     const Interval size = from_extremes(abs, a, a);
     return from_extremes(multiply, size, size);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 
 #include "core/expression/expression.hpp"
@@ -9,10 +10,12 @@ namespace wigner {
 struct Interval {
   double least;
   double most;
+
+  [[nodiscard]] bool is_finite() const { return std::isfinite(least) && std::isfinite(most); }
 };
 
 /// Holds, to rounding, every value that the expression has while each variable stays within its
-/// own interval. It may be far too wide, and is infinite where nothing better is known.
+/// own interval. It may be far too wide, and is finite only if all those values are.
 Interval bounds_of(const Expression& expression, const std::function<Interval(Variable)>& range_of);
 
 }  // namespace wigner

@@ -7,6 +7,8 @@
 #include "core/expression/functions.hpp"
 #include "core/parallel.hpp"
 
+#include "core/expression/bounds.hpp"
+
 namespace wigner {
 namespace {
 
@@ -121,6 +123,15 @@ std::vector<double> tabulate(const Expression& expression, const Grid& grid, Axi
 
 std::optional<GridIndex> find_non_finite(const Expression& expression, const Grid& grid,
                                          double time) {
+  // For most expressions this saves a pass over the whole grid.
+  const auto tables = variable_tables(grid);
+  const Interval bounds = bounds_of(expression, [&](Variable variable) -> Interval {
+    if (variable == Variable::time) return {time, time};
+    const auto [least, most] = std::ranges::minmax(tables[static_cast<std::size_t>(variable)]);
+    return {least, most};
+  });
+  if (bounds.is_finite()) return std::nullopt;
+
   const GridIndex extents = extents_of(expression.variables(), grid);
   const Axis along = last_varying(extents);
   const Index length = extents[along];

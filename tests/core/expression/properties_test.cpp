@@ -221,16 +221,17 @@ TEST_CASE("the values of any tree stay within its bounds") {
               std::minmax(corners[0][axis_of(variable)], corners[1][axis_of(variable)]);
           return {low, high};
         });
-    bounded += std::isfinite(most - least) ? 1 : 0;
+    if (!std::isfinite(most - least)) continue;
+    ++bounded;
     for (int j = 0; j < 20; ++j) {
       PerAxis<double> point = generator.point();
       for (const Axis axis : all_axes) {
         point[axis] = std::lerp(corners[0][axis], corners[1][axis], std::abs(point[axis]) / 2.1);
       }
-      const std::optional<double> value = value_at(sample.tree, point);
-      if (!value) continue;
+      const Tape tape(std::array{simplified(sample.tree)});
+      const double value = evaluate_at(tape, point, 0.9)[tape.outputs.front()];
       INFO(sample.text);
-      REQUIRE(std::abs(std::clamp(*value, least, most) - *value) <= 1e-11 * (1 + std::abs(*value)));
+      REQUIRE(std::abs(std::clamp(value, least, most) - value) <= 1e-11 * (1 + std::abs(value)));
     }
   }
   CHECK(bounded > samples / 3);
