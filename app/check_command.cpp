@@ -137,11 +137,18 @@ class Check {
   }
 
   std::string sweep_line(const config::Sweep& runs) {
-    const sweep::Plan plan = sweep::validate_for_a_cluster(runs);
+    const sweep::Plan plan =
+        sweep::validate(runs, sweep::all_runs(runs), [&](const Compute& asked) {
+          const bool may_move = std::holds_alternative<Refusal>(resources_.gpu) &&
+                                asked.propagator != PropagatorKind::cpu;
+          return may_move ? gpu_node() : resources_;
+        });
     for (const std::string& warning : plan.warnings) console_.warning(warning);
-    return labelled_line("sweep",
-                         fmt::format("{}, with {} on the disk; the above is for the base values",
-                                     sweep::describe(runs), format_bytes(plan.disk_bytes())));
+    if (const auto warning = plan.disk_warning(description_.output.directory))
+      console_.warning(*warning);
+    return labelled_line("sweep", sweep::describe(runs) + "; the above is for the base values") +
+           labelled_line("", fmt::format("up to {} for a run, and {} of disk for all",
+                                         plan.largest_memory(), format_bytes(plan.disk_bytes())));
   }
 
   std::string disk_line() {

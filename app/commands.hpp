@@ -40,6 +40,7 @@ struct Options {
 struct SweepOptions {
   std::optional<int> jobs;
   std::vector<int> devices;
+  bool skip_failed = false;
   int tasks = 1000;  ///< Slurm's default MaxArraySize is one more.
   std::optional<std::string> index;
   bool count = false;

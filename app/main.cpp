@@ -71,6 +71,8 @@ void add_sweep_options(CLI::App* sweep, SweepOptions& options) {
           ->delimiter(',')
           ->allow_extra_args(false)
           ->check(CLI::Range(0, 1023).description(""));
+  sweep->add_flag("--skip-failed", options.skip_failed, "Do not try failed runs again")
+      ->needs("--resume");
   const std::array parts{
       sweep->add_flag("--count", options.count, "Validate, and print the number of runs"),
       sweep->add_flag("--freeze", options.freeze,

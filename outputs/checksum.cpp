@@ -7,6 +7,10 @@
 #include <bit>
 #include <vector>
 
+#include <fstream>
+
+#include "core/errors.hpp"
+
 namespace wigner {
 
 static_assert(std::endian::native == std::endian::little, "checksums are of little-endian values");
@@ -38,6 +42,17 @@ void Checksum::add_bytes(std::span<const std::byte> bytes) {
 
 std::string Checksum::hexadecimal() const {
   return fmt::format("{:016x}", XXH3_64bits_digest(&state_->hash));
+}
+
+std::string checksum_of_file(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string block(1 << 20, '\0');
+  Checksum checksum;
+  while (file.read(block.data(), std::ssize(block)).gcount() > 0) {
+    checksum.add(std::string_view(block).substr(0, file.gcount()));
+  }
+  if (!file.eof()) throw InputError("cannot read " + path.string());
+  return checksum.hexadecimal();
 }
 
 }  // namespace wigner

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
@@ -31,5 +32,8 @@ class Checksum {
 
   std::unique_ptr<State> state_;
 };
+
+/// Of its bytes. Throws an InputError.
+std::string checksum_of_file(const std::filesystem::path& path);
 
 }  // namespace wigner

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view runs_name = "runs";
 constexpr std::string_view config_heading =
-    "# The config of this sweep, as wigner_sim froze it. --overwrite replaces this file.";
+    "# The config of this sweep, as wigner_sim froze it. Its queued jobs read this file.";
 
 /// Its first line is "exit status N", and the rest is the message.
 constexpr std::string_view failure_name = "error.txt";
@@ -29,6 +29,11 @@ void remove_failure_in(const fs::path& folder) {
 }
 
 }  // namespace
+
+std::optional<fs::path> SweepDirectory::holding(const fs::path& config, std::string_view text) {
+  if (config.filename() != config_name || !text.starts_with(config_heading)) return std::nullopt;
+  return config.has_parent_path() ? config.parent_path() : ".";
+}
 
 fs::path SweepDirectory::config() const { return path_ / config_name; }
 

@@ -20,6 +20,10 @@ class SweepDirectory {
   /// Touches nothing.
   explicit SweepDirectory(std::filesystem::path path) : path_(std::move(path)) {}
 
+  /// The directory whose frozen config this is, if it is one.
+  static std::optional<std::filesystem::path> holding(const std::filesystem::path& config,
+                                                      std::string_view text);
+
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::filesystem::path config() const;
   [[nodiscard]] std::filesystem::path results() const { return path_ / "sweep.h5"; }

@@ -16,10 +16,6 @@ constexpr const char* warning_count_name = "warning_count";
 
 std::string final_name_of(const Quantity& quantity) { return "final_" + quantity.name; }
 
-Index length_of(const Coordinate& coordinate) {
-  return std::max(std::ssize(coordinate.numbers), std::ssize(coordinate.texts));
-}
-
 }  // namespace
 
 std::vector<std::string> SweepLayout::names() const {
@@ -38,7 +34,7 @@ SweepFile::SweepFile(std::filesystem::path path, const Provenance& provenance, S
   provenance.write_to(file_);
   for (const Coordinate& coordinate : layout_.coordinates) {
     if (layout_.is_zip && !shape_.empty()) break;
-    shape_.push_back(length_of(coordinate));
+    shape_.push_back(std::ssize(coordinate.texts));
     runs_ *= shape_.back();
   }
   add_coordinates();
@@ -50,10 +46,15 @@ void SweepFile::add_coordinates() {
   if (layout_.is_zip) dimensions_.push_back(file_.add_dimension(run_name, of_runs, runs_, integer));
   for (const Coordinate& coordinate : layout_.coordinates) {
     const auto& [name, key, element, numbers, texts] = coordinate;
-    const Dataset dataset = layout_.is_zip ? file_.add_variable(name, key, dimensions_, element)
-                                           : dimensions_.emplace_back(file_.add_dimension(
-                                                 name, key, length_of(coordinate), element));
-    element == text ? file_.write(dataset, texts) : file_.write(dataset, {0}, numbers);
+    const Dataset dataset =
+        layout_.is_zip
+            ? file_.add_variable(name, key, dimensions_, element)
+            : dimensions_.emplace_back(file_.add_dimension(name, key, std::ssize(texts), element));
+    if (element == text) {
+      file_.write(dataset, texts);
+    } else {
+      file_.write(dataset, {0}, numbers);
+    }
   }
   std::vector<double> numbers(runs_);
   std::iota(numbers.begin(), numbers.end(), 0);

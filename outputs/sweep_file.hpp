@@ -8,12 +8,12 @@
 
 namespace wigner {
 
-/// The values of a swept key: numbers or else texts.
+/// The values of a swept key.
 struct Coordinate {
   std::string name;
   std::string key;
   Hdf5File::Element element = Hdf5File::Element::float64;
-  std::vector<double> numbers;
+  std::vector<double> numbers;  ///< Unless the element is text.
   std::vector<std::string> texts;
 };
 

@@ -74,9 +74,8 @@ void check(const Setting& setting) {
   const auto& [key, value, origin] = setting;
   const Key* const known = find_key(key);
   if (known == nullptr) {
-    const std::string plain_key = without_state_number(key);
-    const std::vector<std::string> inside = names_inside(plain_key);
-    if (inside.empty()) throw KeyError(key, "unknown key; " + remedy_for_unknown(plain_key));
+    const std::vector<std::string> inside = names_inside(without_state_number(key));
+    if (inside.empty()) throw unknown_key(key);
     if (is_empty_table(setting)) return;
     throw KeyError(key, fmt::format("expected a table, as in {{ {} = ... }}, not {}",
                                     inside[0] == "*" ? "name" : inside[0], to_text(value)));
@@ -133,6 +132,10 @@ std::string text_of_table(std::string_view section,
 }
 
 }  // namespace
+
+KeyError unknown_key(const std::string& key) {
+  return {key, "unknown key; " + remedy_for_unknown(without_state_number(key))};
+}
 
 KeyError wrong_value(const std::string& key, std::string_view found) {
   constexpr std::size_t longest_quote = 200;

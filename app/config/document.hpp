@@ -64,6 +64,9 @@ class Document {
   std::map<std::string, Value> taken_;
 };
 
+/// With the nearest key that there is.
+KeyError unknown_key(const std::string& key);
+
 /// "expected ..., not ...", for a key of the table.
 KeyError wrong_value(const std::string& key, std::string_view found);
 

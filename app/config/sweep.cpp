@@ -67,7 +67,8 @@ std::string to_toml(const std::vector<Setting>& settings) {
   return text;
 }
 
-/// What makes the runs what they are, by key.
+/// What makes the runs what they are, by key. Fewer keys are free than when one run is resumed
+/// (resuming.cpp), since the runs that have finished must match those to come.
 std::map<std::string, std::string> essence_of(const std::vector<Setting>& base,
                                               const SweepTable& table) {
   constexpr std::array free{"compute.propagator", "compute.device",   "compute.threads",
@@ -75,7 +76,10 @@ std::map<std::string, std::string> essence_of(const std::vector<Setting>& base,
   std::map<std::string, std::string> essence{{"sweep.mode", table.is_zip ? "zip" : "product"}};
   for (const Setting& setting : base) {
     if (is_empty_table(setting) || std::ranges::count(free, setting.key) > 0) continue;
-    essence[setting.key] = canonical_text(setting.value);
+    const std::string text = canonical_text(setting.value);
+    const Key* const known = find_key(setting.key);
+    if (known != nullptr && known->fallback && canonical_text(*known->fallback) == text) continue;
+    essence[setting.key] = text;
   }
   for (const auto& [key, values, origin] : table.keys) {
     essence.erase(key);
@@ -124,20 +128,13 @@ void Sweep::require_overrides_used() const {
   }
 }
 
-std::vector<std::filesystem::path> Sweep::stored_states() const {
-  std::vector<std::filesystem::path> paths;
-  for (const auto& [key, value, origin] : given_) {
-    if (!names_a_snapshot(key)) continue;
-    for (const Scalar& item : value.items) {
-      if (const auto* const path = std::get_if<std::string>(&item)) paths.emplace_back(*path);
-    }
-  }
-  return paths;
+bool Sweep::has_base_value(const std::string& key) const {
+  return std::ranges::count(base_, key, &Setting::key) > 0;
 }
 
 std::string Sweep::frozen_text() const {
   std::vector<Setting> settings = given_;
-  replace_key(settings, "output.directory", {{"output.directory", {std::string(".")}, ""}});
+  replace_key(settings, "output.directory", {});
   return to_toml(settings);
 }
 

@@ -41,10 +41,9 @@ class Sweep {
   /// Throws if --set gives a base value that no run would have.
   void require_overrides_used() const;
 
-  /// The snapshots that runs start from.
-  [[nodiscard]] std::vector<std::filesystem::path> stored_states() const;
+  [[nodiscard]] bool has_base_value(const std::string& key) const;
 
-  /// A config of the same runs that needs no overrides, for the directory of the results.
+  /// A config of the same runs that needs no overrides, and names no directory for its results.
   [[nodiscard]] std::string frozen_text() const;
 
   /// A key in which they differ, unless it says no more than how and where they run.

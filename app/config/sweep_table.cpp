@@ -92,7 +92,7 @@ class Reader {
   }
 
  private:
-  [[nodiscard]] const Key& sweepable_key(const Entry& entry) const {
+  static const Key& sweepable_key(const Entry& entry) {
     const Key* const known = find_key(entry.key);
     if (known == nullptr && !names_inside(without_state_number(entry.key)).empty()) {
       entry.refuse("this is a table; sweep one of the keys in it");
@@ -100,11 +100,8 @@ class Reader {
     if (known == nullptr && entry.key.find('.') == std::string::npos) {
       entry.refuse(fmt::format("give the whole key, as in \"parameters.{}\"", entry.key));
     }
-    if (known == nullptr) {
-      // It throws, with the nearest key that there is.
-      const Document unknown(file_name_, {{entry.key, {0.0}, entry.origin}});
-    }
-    if (known == nullptr || known->kind == Kind::boolean || lies_within(entry.key, "sweep") ||
+    if (known == nullptr) entry.refuse(unknown_key(entry.key).what());
+    if (known->kind == Kind::boolean || lies_within(entry.key, "sweep") ||
         entry.key == "output.directory") {
       entry.refuse("this key cannot be swept; remove it");
     }

@@ -53,12 +53,23 @@ class Collector {
     console.clear_progress();
   }
 
+  [[nodiscard]] std::string description() const {
+    std::string text = "sweep.h5";
+    if (std::ranges::none_of(records_, &Record::is_finished)) return text;
+    for (const Timeseries& group : layout_.groups) {
+      if (!group.times.empty()) continue;
+      text += fmt::format("; the runs differ in `{}`, so it has only final_{} and the like",
+                          group.time_name, group.quantities.front().name);
+    }
+    return text;
+  }
+
  private:
   /// Shows `reader` the file of a finished run that has this group.
   void read(Record& record, std::size_t group, auto reader) const {
     if (!record.is_finished()) return;
     const RunDirectory folder(directory_.run(record.run));
-    const fs::path path = group == 0 ? folder.observables() : folder.projections();
+    const fs::path path = group == series_group ? folder.observables() : folder.projections();
     try {
       reader(Hdf5Reader(path));
     } catch (const ReadError& error) {
@@ -122,9 +133,11 @@ class Collector {
 
 }  // namespace
 
-void collect(const config::Sweep& sweep, const SweepDirectory& directory,
-             std::vector<Record>& records, Console& console) {
-  Collector(sweep, directory, records).collect(console);
+std::string collect(const config::Sweep& sweep, const SweepDirectory& directory,
+                    std::vector<Record>& records, Console& console) {
+  Collector collector(sweep, directory, records);
+  collector.collect(console);
+  return collector.description();
 }
 
 }  // namespace wigner::sweep

@@ -7,7 +7,8 @@
 namespace wigner::sweep {
 
 /// Writes sweep.h5 from the finished ones of all runs. One that cannot be read becomes a failure.
-void collect(const config::Sweep& sweep, const SweepDirectory& directory,
-             std::vector<Record>& records, Console& console);
+/// Returns what the summary says of the file.
+std::string collect(const config::Sweep& sweep, const SweepDirectory& directory,
+                    std::vector<Record>& records, Console& console);
 
 }  // namespace wigner::sweep

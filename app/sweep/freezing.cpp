@@ -2,15 +2,31 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "app/config/text_file.hpp"
+#include "outputs/checksum.hpp"
 
 namespace wigner::sweep {
 namespace {
 
 namespace fs = std::filesystem;
 
-void require_same_sweep(const config::Sweep& sweep, const SweepDirectory& directory,
-                        std::string_view way_to_overwrite) {
+std::set<fs::path> snapshots_of(const Plan& plan) {
+  std::set<fs::path> paths;
+  for (const Demand& demand : plan.demands)
+    paths.insert(demand.snapshots.begin(), demand.snapshots.end());
+  return paths;
+}
+
+/// Snapshots are too large to copy, so the stored config has this comment for each.
+std::string checksum_line(const fs::path& snapshot) {
+  return fmt::format("# The snapshot {} has the checksum {}.\n",
+                     config::to_text({snapshot.string()}), checksum_of_file(snapshot));
+}
+
+void require_same_sweep(const config::Sweep& sweep, const Plan& plan,
+                        const SweepDirectory& directory, std::string_view way_to_overwrite) {
   // In this order, as another task stores the config before its first run.
   const bool holds_runs = directory.holds_runs();
   if (!fs::exists(directory.config())) {
@@ -20,33 +36,46 @@ void require_same_sweep(const config::Sweep& sweep, const SweepDirectory& direct
         "another directory with --output",
         directory.path().string(), way_to_overwrite));
   }
-  if (const auto key = sweep.difference_from(stored_sweep(directory))) {
+  const config::Sweep stored = stored_sweep(directory);
+  if (const auto key = sweep.difference_from(stored)) {
     throw InputError(fmt::format(
         "the sweep has changed: {} is not as in {}. Restore it or give that file as the config, "
         "start anew with {}, or choose another directory with --output",
         *key, directory.config().string(), way_to_overwrite));
   }
-}
-
-/// --overwrite must not remove a snapshot that the new runs start from.
-void require_sources_kept(const config::Sweep& sweep, const SweepDirectory& directory) {
-  const fs::path runs = fs::weakly_canonical(fs::absolute(directory.run(0).parent_path()));
-  for (const fs::path& source : sweep.stored_states()) {
-    if (!fs::weakly_canonical(source).string().starts_with((runs / "").string())) continue;
+  for (const fs::path& snapshot : snapshots_of(plan)) {
+    if (stored.source().text.find(checksum_line(snapshot)) != std::string::npos) continue;
     throw InputError(
-        fmt::format("this sweep would overwrite {}, which it starts from; choose another directory "
-                    "with --output",
-                    source.string()));
+        fmt::format("the sweep has changed: {} is not the snapshot that it was. Restore it, start "
+                    "anew with {}, "
+                    "or choose another directory with --output",
+                    snapshot.string(), way_to_overwrite));
   }
 }
 
-void store(const config::Sweep& sweep, const SweepDirectory& directory) {
-  directory.write_config(config::decode_text(sweep.frozen_text(), directory.config()));
+/// --overwrite must not remove a snapshot that the new runs start from.
+void require_snapshots_kept(const Plan& plan, const SweepDirectory& directory) {
+  const fs::path runs = fs::weakly_canonical(fs::absolute(directory.run(0).parent_path()));
+  for (const fs::path& snapshot : snapshots_of(plan)) {
+    if (!fs::weakly_canonical(snapshot).string().starts_with((runs / "").string())) continue;
+    throw InputError(
+        fmt::format("this sweep would overwrite {}, which it starts from; choose another directory "
+                    "with --output",
+                    snapshot.string()));
+  }
+}
+
+/// The plan has all runs.
+std::string text_to_store(const config::Sweep& sweep, const Plan& plan) {
+  std::string text = sweep.frozen_text();
+  for (const fs::path& snapshot : snapshots_of(plan)) text += checksum_line(snapshot);
+  return config::decode_text(text, sweep.source().path);  // It must be within the limits too.
 }
 
 }  // namespace
 
-void freeze(const config::Sweep& sweep, SweepDirectory& directory, OldResults old_results) {
+void freeze(const config::Sweep& sweep, const Plan& plan, SweepDirectory& directory,
+            OldResults old_results) {
   directory.require_usable();
   directory.lock();
   if (old_results == OldResults::refuse && directory.holds_runs()) {
@@ -55,25 +84,39 @@ void freeze(const config::Sweep& sweep, SweepDirectory& directory, OldResults ol
         "choose another directory with --output",
         directory.path().string()));
   }
-  if (old_results == OldResults::overwrite) {
-    require_sources_kept(sweep, directory);
-    directory.remove_results();
-  } else {
-    require_same_sweep(sweep, directory, "--overwrite");
+  if (old_results != OldResults::overwrite) {
+    require_same_sweep(sweep, plan, directory, "--overwrite");
+    if (!fs::exists(directory.config())) directory.write_config(text_to_store(sweep, plan));
+    return;
   }
-  store(sweep, directory);
+  require_snapshots_kept(plan, directory);
+  const std::string text = text_to_store(sweep, plan);
+  directory.remove_results();
+  directory.write_config(text);
 }
 
-void join(const config::Sweep& sweep, Range runs, const SweepDirectory& directory,
+bool freeze_for_a_queue(const config::Sweep& sweep, const Plan& plan, SweepDirectory& directory,
+                        OldResults old_results) {
+  freeze(sweep, plan, directory, old_results);
+  if (stored_sweep(directory).frozen_text() == sweep.frozen_text()) return false;
+  if (old_results != OldResults::resume) {
+    throw InputError(fmt::format(
+        "{} has these runs with other settings, and queued jobs may read it; change it with "
+        "--resume, or choose another directory with --output",
+        directory.config().string()));
+  }
+  directory.write_config(text_to_store(sweep, plan));
+  return true;
+}
+
+void join(const config::Sweep& sweep, const Plan& plan, const SweepDirectory& directory,
           OldResults old_results) {
   directory.require_usable();
-  require_same_sweep(sweep, directory, "--freeze --overwrite");
-  for (Index run = runs.first; run <= runs.last; ++run) {
-    RunDirectory(directory.run(run)).claim(old_results);
-  }
+  require_same_sweep(sweep, plan, directory, "--freeze --overwrite");
+  for (const Demand& demand : plan.demands)
+    RunDirectory(directory.run(demand.run)).claim(old_results);
   if (fs::exists(directory.config())) return;
-  validate_for_a_cluster(sweep);
-  store(sweep, directory);
+  directory.write_config(text_to_store(sweep, validate_for_a_cluster(sweep)));
 }
 
 config::Sweep stored_sweep(const SweepDirectory& directory) {

@@ -8,12 +8,17 @@
 
 namespace wigner::sweep {
 
-/// Takes the directory for the whole sweep, and stores its config there.
-void freeze(const config::Sweep& sweep, SweepDirectory& directory, OldResults old_results);
+/// Takes the directory for the whole sweep, and stores its config there if it has none.
+void freeze(const config::Sweep& sweep, const Plan& plan, SweepDirectory& directory,
+            OldResults old_results);
 
-/// For a task that makes only these runs, while others may be at work. It stores the config only if
-/// there is none yet.
-void join(const config::Sweep& sweep, Range runs, const SweepDirectory& directory,
+/// Likewise, for jobs that will read the stored config. Resuming gives that the keys which may
+/// change. True if any did.
+bool freeze_for_a_queue(const config::Sweep& sweep, const Plan& plan, SweepDirectory& directory,
+                        OldResults old_results);
+
+/// For a task that makes only some runs, while others may be at work.
+void join(const config::Sweep& sweep, const Plan& plan, const SweepDirectory& directory,
           OldResults old_results);
 
 config::Sweep stored_sweep(const SweepDirectory& directory);

@@ -33,7 +33,6 @@ Coordinate coordinate_of(const config::SweptKey& swept) {
     if (string != nullptr) coordinate.element = text;
     if (const auto number = config::number_in(value)) coordinate.numbers.push_back(*number);
   }
-  coordinate.element == text ? coordinate.numbers.clear() : coordinate.texts.clear();
   return coordinate;
 }
 

@@ -66,6 +66,7 @@ Resources Machine::resources_for(const Compute& compute) {
 }
 
 std::vector<Seat> Machine::seats_for(const Plan& plan, std::optional<int> jobs) {
+  if (plan.demands.empty()) return {};
   const int cores = omp_get_max_threads();
   const bool uses_a_gpu = plan.uses_a_gpu();
   const bool deals_gpus =

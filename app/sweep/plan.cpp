@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "app/preflight.hpp"
 #include "app/stop_request.hpp"
 #include "app/sweep/layout.hpp"
+#include "core/text.hpp"
+#include "outputs/results_directory.hpp"
 
 namespace wigner::sweep {
 namespace {
@@ -27,6 +30,15 @@ std::string shape_of(const config::Config& config) {
     for (const Expression& meaning : meanings->second) shape += meaning.vanishes() ? '0' : '1';
   }
   return shape;
+}
+
+std::vector<std::filesystem::path> snapshots_of(const Description& description) {
+  std::vector<std::filesystem::path> paths;
+  for (const Component& component : description.initial) {
+    if (const auto* const stored = std::get_if<StoredState>(&component.state))
+      paths.push_back(stored->path);
+  }
+  return paths;
 }
 
 class Validator {
@@ -50,7 +62,8 @@ class Validator {
                                   static_cast<double>(description.timeline.steps),
                     .disk_bytes = DiskNeed(description, series).at_the_end,
                     .threads = description.compute.threads,
-                    .names_its_gpu = config.document.has("compute.device")};
+                    .names_its_gpu = config.document.has("compute.device"),
+                    .snapshots = snapshots_of(description)};
     });
   }
 
@@ -59,6 +72,13 @@ class Validator {
     std::vector<std::string> warnings;
     for (const auto& [key, values, origin] : sweep_.table().keys) {
       if (!key.starts_with(prefix) || used_names_.contains(key.substr(prefix.size()))) continue;
+      if (!sweep_.has_base_value(key)) {
+        throw InputError(
+            fmt::format("{}: {} is swept, but it is not under [parameters] and no expression uses "
+                        "it; check its "
+                        "spelling",
+                        origin, key));
+      }
       warnings.push_back(fmt::format(
           "{}: sweeping {} has no effect, as no expression uses that name", origin, key));
     }
@@ -90,10 +110,33 @@ double Plan::disk_bytes() const {
   return bytes;
 }
 
-Plan validate(const config::Sweep& sweep, Range runs, const ResourcesFor& resources_for) {
+std::optional<std::string> Plan::disk_warning(const std::filesystem::path& directory) const {
+  const std::optional<double> room = free_disk_bytes(directory);
+  if (!room || *room >= disk_bytes()) return std::nullopt;
+  return fmt::format(
+      "the disk of {} has room for {}, but the runs take {}; free some space, choose another with "
+      "--output, or store less through [output] and observables.every",
+      directory.string(), format_bytes(*room), format_bytes(disk_bytes()));
+}
+
+std::string Plan::largest_memory() const {
+  const bool on_gpu = uses_a_gpu();
+  const double bytes = largest([&](const Demand& demand) {
+    return on_gpu ? demand.memory.gpu_bytes : demand.memory.host_bytes;
+  });
+  return fmt::format("{} of {} memory", format_bytes(bytes), on_gpu ? "GPU" : "main");
+}
+
+Runs runs_between(Index first, Index last) {
+  Runs runs(last - first + 1);
+  std::iota(runs.begin(), runs.end(), first);
+  return runs;
+}
+
+Plan validate(const config::Sweep& sweep, const Runs& runs, const ResourcesFor& resources_for) {
   Plan plan;
   Validator validator(sweep, resources_for);
-  for (Index run = runs.first; run <= runs.last; ++run) {
+  for (const Index run : runs) {
     StopRequest::throw_if_signalled();
     plan.demands.push_back(sweep.for_run(run, [&] { return validator.demand_of(run); }));
   }

@@ -20,6 +20,7 @@ struct Demand {
   double disk_bytes;
   int threads;  ///< 0 if the config leaves it open.
   bool names_its_gpu;
+  std::vector<std::filesystem::path> snapshots;  ///< That it starts from.
 };
 
 struct Plan {
@@ -31,24 +32,30 @@ struct Plan {
     return std::invoke(measure, std::ranges::max(demands, {}, measure));
   }
   [[nodiscard]] double disk_bytes() const;
+
+  /// If the disk of this directory cannot hold the runs.
+  [[nodiscard]] std::optional<std::string> disk_warning(
+      const std::filesystem::path& directory) const;
+
+  /// "2.1 GiB of GPU memory"
+  [[nodiscard]] std::string largest_memory() const;
+
   [[nodiscard]] bool uses_a_gpu() const {
     return largest([](const Demand& demand) { return demand.kind != PropagatorKind::cpu; });
   }
 };
 
-/// The runs from `first` to `last`.
-struct Range {
-  Index first;
-  Index last;
-};
+/// The numbers of some runs of a sweep.
+using Runs = std::vector<Index>;
 
-inline Range all_runs(const config::Sweep& sweep) { return {0, sweep.count() - 1}; }
+Runs runs_between(Index first, Index last);
+inline Runs all_runs(const config::Sweep& sweep) { return runs_between(0, sweep.count() - 1); }
 
 using ResourcesFor = std::function<Resources(const Compute&)>;
 
 /// Checks the keys, the expressions and the memory of these runs, and nothing that samples the
 /// grid. Throws an InputError that names the run.
-Plan validate(const config::Sweep& sweep, Range runs, const ResourcesFor& resources_for);
+Plan validate(const config::Sweep& sweep, const Runs& runs, const ResourcesFor& resources_for);
 
 /// For all runs, on the nodes of a cluster.
 Plan validate_for_a_cluster(const config::Sweep& sweep);

@@ -29,8 +29,9 @@ std::string cause_of_death(int status) {
   if (status <= killed_by_signal)
     return fmt::format("its worker ended with exit status {}", status);
   const int signal = status - killed_by_signal;
-  return fmt::format("its worker was killed by signal {} ({}){}", signal, ::strsignal(signal),
-                     signal == SIGKILL ? ", perhaps for lack of memory; try fewer --jobs" : "");
+  return fmt::format(
+      "its worker was killed by signal {} ({}){}", signal, ::strsignal(signal),
+      signal == SIGKILL ? ", perhaps for lack of memory; give it more, or take fewer --jobs" : "");
 }
 
 class Pool {

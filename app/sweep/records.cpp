@@ -50,11 +50,14 @@ Record read_record(const config::Sweep& sweep, const SweepDirectory& directory, 
                    const std::optional<Failure>& seen) {
   Record record;
   record.run = run;
-  const fs::path series = RunDirectory(directory.run(run)).observables();
+  const RunDirectory folder(directory.run(run));
+  fs::path file = folder.observables();
   try {
-    if (fs::exists(series)) read_results(series, sweep.config_of(run), record);
+    if (fs::exists(file)) read_results(file, sweep.config_of(run), record);
+    file = folder.projections();
+    if (record.is_finished() && Hdf5Reader(file).rows() == 0) throw ReadError("it has no frames");
   } catch (const ReadError& error) {
-    record.mark_unusable(series, error);
+    record.mark_unusable(file, error);
   }
   std::optional<Failure> failure = record.is_finished() ? std::nullopt : directory.failure(run);
   if (seen) failure = seen;
@@ -72,9 +75,9 @@ void Record::mark_unusable(const fs::path& file, const ReadError& cause) {
 }
 
 std::vector<Record> read_records(const config::Sweep& sweep, const SweepDirectory& directory,
-                                 Range runs, const std::map<Index, Record>& known) {
+                                 const Runs& runs, const std::map<Index, Record>& known) {
   std::vector<Record> records;
-  for (Index run = runs.first; run <= runs.last; ++run) {
+  for (const Index run : runs) {
     records.push_back(known.contains(run) ? known.at(run) : read_record(sweep, directory, run));
   }
   return records;

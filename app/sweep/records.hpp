@@ -25,9 +25,8 @@ struct Record {
 
   [[nodiscard]] bool is_finished() const { return has(ExitStatus::done); }
   [[nodiscard]] bool is_stopped() const { return has(ExitStatus::stopped); }
-  [[nodiscard]] bool has_failed() const {
-    return status != not_run && !is_finished() && !is_stopped();
-  }
+  [[nodiscard]] bool has_ended() const { return status != not_run && !is_stopped(); }
+  [[nodiscard]] bool has_failed() const { return has_ended() && !is_finished(); }
 
   void mark_unusable(const std::filesystem::path& file, const ReadError& cause);
 
@@ -41,7 +40,7 @@ Record read_record(const config::Sweep& sweep, const SweepDirectory& directory, 
 
 /// Reads those that are not yet `known`.
 std::vector<Record> read_records(const config::Sweep& sweep, const SweepDirectory& directory,
-                                 Range runs, const std::map<Index, Record>& known = {});
+                                 const Runs& runs, const std::map<Index, Record>& known = {});
 
 /// Whether --resume has nothing to do there.
 bool is_complete(const RunDirectory& directory);

@@ -31,8 +31,9 @@ first=$((${{SLURM_ARRAY_TASK_ID:?submit this script with sbatch}} * {runs_in_a_t
 last=$((first + {runs_in_a_task} > {count} ? {count} - 1 : first + {runs_in_a_task} - 1))
 export OMP_NUM_THREADS=${{SLURM_CPUS_PER_TASK:-{cores}}}
 
+# Failed runs are tried once for each submission, or a task could requeue for ever.
 {program} sweep {config} \
-  --index "$first-$last" --jobs 1 --resume{more_options} &
+  --index "$first-$last" --jobs 1 --resume ${{SLURM_RESTART_COUNT:+--skip-failed}}{more_options} &
 sweep=$!
 
 # USR1 comes before the time limit. TERM means that Slurm ends or requeues the task by itself.
@@ -96,6 +97,10 @@ std::string slurm_script(const Plan& plan, const SweepDirectory& directory, cons
   std::string name = (path / "").parent_path().filename().string();
   std::ranges::replace_if(name, std::not_fn(is_plain), '_');
   std::string more_options = options.quiet ? " --quiet" : "";
+  if (sweep_options.skip_failed) more_options += " --skip-failed";
+  if (uses_a_gpu && plan.largest(&Demand::names_its_gpu)) {
+    more_options += " --devices 0";  // A task sees only the GPU that it is given.
+  }
   if (options.max_walltime) more_options += fmt::format(" --max-walltime {}", seconds);
 
   using namespace fmt::literals;

@@ -26,7 +26,7 @@ std::string count_endings(const std::vector<Record>& records) {
   };
   add(std::ranges::count_if(records, &Record::has_failed), "failed");
   add(std::ranges::count_if(records, &Record::is_stopped), "stopped");
-  add(std::ranges::count(records, not_run, &Record::status), "still to run");
+  add(std::ranges::count(records, not_run, &Record::status), "under way or waiting");
   return text;
 }
 

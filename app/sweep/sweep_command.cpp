@@ -12,7 +12,6 @@
 #include "app/sweep/slurm.hpp"
 #include "app/sweep/summary.hpp"
 #include "core/text.hpp"
-#include "outputs/results_directory.hpp"
 
 namespace wigner {
 namespace sweep {
@@ -20,15 +19,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Range range_of(std::string_view text, Index count) {
+Runs runs_in(std::string_view text, Index count) {
   const auto number_in = [](std::string_view digits) {
     Index number = 0;
     const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
     return error == std::errc{} && end == digits.end() ? number : -1;
   };
   const std::size_t dash = text.find('-');
-  const Range range{number_in(text.substr(0, dash)), number_in(text.substr(dash + 1))};
-  if (range.first >= 0 && range.first <= range.last && range.last < count) return range;
+  const Index first = number_in(text.substr(0, dash));
+  const Index last = number_in(text.substr(dash + 1));
+  if (first >= 0 && first <= last && last < count) return runs_between(first, last);
   throw InputError(
       fmt::format("--index {0}: expected a run from 0 to {1}, or a range of them such as 0-{1}",
                   text, count - 1));
@@ -36,9 +36,8 @@ Range range_of(std::string_view text, Index count) {
 
 fs::path directory_of(const config::Sweep& sweep, const Options& options) {
   if (!options.output.empty()) return config::resolve_path(options.output, "");
-  const fs::path path =
-      sweep.for_run(0, [&] { return sweep.config_of(0); }).description.output.directory;
-  return path.filename() == "." && path.has_parent_path() ? path.parent_path() : path;
+  if (auto own = SweepDirectory::holding(sweep.source().path, sweep.source().text)) return *own;
+  return sweep.for_run(0, [&] { return sweep.config_of(0); }).description.output.directory;
 }
 
 class Command {
@@ -70,8 +69,11 @@ class Command {
   void hand_to_a_scheduler(const Plan& plan) {
     const std::string script =
         sweep_options_.slurm ? slurm_script(plan, directory_, options_, sweep_options_) : "";
-    freeze(sweep_, directory_, options_.old_results());
-    warn_of_a_full_disk(plan);
+    if (freeze_for_a_queue(sweep_, plan, directory_, options_.old_results())) {
+      console_.note("any jobs that are still queued get the new settings too");
+    }
+    if (const auto warning = plan.disk_warning(directory_.path())) console_.warning(*warning);
+    console_.note("a run needs up to " + plan.largest_memory());
     if (!sweep_options_.slurm) {
       std::cout << fs::absolute(directory_.config()).string() << '\n';
       return;
@@ -85,21 +87,17 @@ class Command {
   ExitStatus run_here() {
     const StopRequest stop(options_.max_walltime);
     const bool is_whole = !sweep_options_.index;
-    const Range runs =
-        is_whole ? all_runs(sweep_) : range_of(*sweep_options_.index, sweep_.count());
+    const Runs runs = is_whole ? all_runs(sweep_) : runs_in(*sweep_options_.index, sweep_.count());
     Machine machine(sweep_options_.devices);
-    Plan plan =
-        validate(sweep_, runs, [&](const Compute& asked) { return machine.resources_for(asked); });
-    if (options_.resume) {
-      std::erase_if(plan.demands, [&](const Demand& demand) {
-        return is_complete(RunDirectory(directory_.run(demand.run)));
-      });
+    const Plan plan = validate(sweep_, left_to_make(runs),
+                               [&](const Compute& asked) { return machine.resources_for(asked); });
+    const std::vector<Seat> seats = machine.seats_for(plan, sweep_options_.jobs);
+    if (is_whole) {
+      freeze(sweep_, plan, directory_, options_.old_results());
+    } else {
+      join(sweep_, plan, directory_, options_.old_results());
     }
-    const std::vector<Seat> seats =
-        plan.demands.empty() ? std::vector<Seat>{} : machine.seats_for(plan, sweep_options_.jobs);
-    is_whole ? freeze(sweep_, directory_, options_.old_results())
-             : join(sweep_, runs, directory_, options_.old_results());
-    announce(plan, runs, std::ssize(seats));
+    announce(plan, std::ssize(runs), std::ssize(seats));
 
     std::map<Index, Record> ended;
     run_all(sweep_, plan, seats, directory_, options_.old_results(), stop, console_,
@@ -107,20 +105,28 @@ class Command {
               ended[run] = read_record(sweep_, directory_, run, failure);
             });
     std::vector<Record> records = read_records(sweep_, directory_, runs, ended);
-    if (is_whole) collect(sweep_, directory_, records, console_);
-
-    const bool is_stopped = std::ranges::any_of(records, [](const Record& record) {
-      return !record.is_finished() && !record.has_failed();
-    });
-    const std::string made =
+    const std::string files = is_whole ? collect(sweep_, directory_, records, console_)
+                                       : "for sweep.h5, run " + command_to_collect();
+    const std::string tally =
         fmt::format("{}, in {}", count_endings(records), format_duration(stopwatch_.seconds()));
-    print_summary(is_stopped
-                      ? fmt::format("Stopped by {}: {}. --resume goes on from there.",
-                                    stop.reason().value_or("a signal to a worker"), made)
-                      : fmt::format("The {} ended: {}.", is_whole ? "sweep has" : "task has", made),
-                  is_whole ? "sweep.h5, runs/" : "runs/; for sweep.h5: " + command_to_collect(),
-                  sweep_, records);
-    return is_stopped ? ExitStatus::stopped : verdict_on(records);
+    if (std::ranges::all_of(records, &Record::has_ended)) {
+      print_summary(fmt::format("The {} has ended: {}.", is_whole ? "sweep" : "task", tally), files,
+                    sweep_, records);
+      return verdict_on(records);
+    }
+    print_summary(fmt::format("Stopped by {}: {}. --resume goes on from there.",
+                              stop.reason().value_or("a signal to a worker"), tally),
+                  files, sweep_, records);
+    return ExitStatus::stopped;
+  }
+
+  [[nodiscard]] Runs left_to_make(Runs runs) const {
+    if (!options_.resume) return runs;
+    std::erase_if(runs, [&](Index run) {
+      return is_complete(RunDirectory(directory_.run(run))) ||
+             (sweep_options_.skip_failed && directory_.failure(run));
+    });
+    return runs;
   }
 
   ExitStatus collect_stored() {
@@ -130,30 +136,19 @@ class Command {
                                    options_.config, *key, directory_.config().string()));
     }
     std::vector<Record> records = read_records(stored, directory_, all_runs(stored));
-    collect(stored, directory_, records, console_);
-    print_summary(fmt::format("Collected: {}.", count_endings(records)), "sweep.h5, runs/", stored,
-                  records);
+    const std::string files = collect(stored, directory_, records, console_);
+    print_summary(fmt::format("Collected: {}.", count_endings(records)), files, stored, records);
     return verdict_on(records);
   }
 
-  void announce(const Plan& plan, Range runs, Index seats) {
+  void announce(const Plan& plan, Index runs, Index seats) {
     for (const std::string& warning : plan.warnings) console_.warning(warning);
-    warn_of_a_full_disk(plan);
-    const Index finished = runs.last - runs.first + 1 - std::ssize(plan.demands);
+    if (const auto warning = plan.disk_warning(directory_.path())) console_.warning(*warning);
+    const Index ended = runs - std::ssize(plan.demands);
     std::string text = format_count(std::ssize(plan.demands), "run") + " to make";
     if (seats > 1) text += fmt::format(", {} at a time", seats);
-    if (finished > 0) text += fmt::format("; {} finished before", finished);
+    if (ended > 0) text += fmt::format("; {} ended before", ended);
     console_.note(text);
-  }
-
-  void warn_of_a_full_disk(const Plan& plan) {
-    const double bytes = plan.disk_bytes();
-    const std::optional<double> room = free_disk_bytes(directory_.path());
-    if (!room || *room >= bytes) return;
-    console_.warning(fmt::format(
-        "the disk of {} has room for {}, but the runs take {}; free some space, choose another "
-        "with --output, or store less through [output] and observables.every",
-        directory_.path().string(), format_bytes(*room), format_bytes(bytes)));
   }
 
   void print_summary(const std::string& headline, const std::string& files,

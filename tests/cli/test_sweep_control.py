@@ -8,7 +8,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from program import BASE_CONFIG, DRIVEN_CONFIG, invoke, wait_for
+from program import BASE_CONFIG, DRIVEN_CONFIG, LINE_CONFIG, invoke, wait_for
 from stored import assert_same_results, contents, files_in, with_fault
 from sweeps import ON_CPU, Sweep, workers_of
 
@@ -40,6 +40,7 @@ def assert_it_resumes(slow):
     [
         ("time.step = [0.1, 0.05, -1]", [], "not -1\n    in run 2 (time.step = -1)"),
         ("hamiltonian.potential = ['x', '2x']", [], "write 2*x to multiply"),
+        ("parameters.cuopling = [1, 2]", [], "check its spelling"),
         (COUPLINGS, ["--set=parameters.coupling=3"], "this key is swept"),
         (COUPLINGS, ["--set=observables.custom.final_norm=x"], "another use for the name"),
         (COUPLINGS, ["--index=3"], "expected a run from 0 to 2"),
@@ -99,7 +100,7 @@ def test_a_directory_keeps_its_results_unless_told(sweep, run):
     assert "--resume" in sweep("--index=0", status=2).stderr
     assert "--resume" in sweep("--slurm", status=2).stderr
     assert "directory of a sweep" in run({}, "--overwrite", output=sweep.directory, status=2).stderr
-    assert "3 finished before" in sweep("--resume").stderr
+    assert "3 ended before" in sweep("--resume").stderr
     assert contents(sweep.directory) == before
 
     (sweep.folder(2) / "notes.txt").write_text("mine")
@@ -134,10 +135,38 @@ def test_a_changed_sweep_is_not_resumed(sweep, change, key, flags):
     assert contents(sweep.directory) == before
 
 
+@pytest.mark.parametrize("flags", [[], ["--index=1"]])
+def test_nor_is_one_whose_starting_snapshot_has_changed(sweep, run, tmp_path, flags):
+    def write_start(x):
+        run({"initial.center.x": x}, "--overwrite", config=LINE_CONFIG, output=tmp_path / "start")
+
+    write_start(1)
+    sweep.settings = {
+        **ON_CPU,
+        "initial": "{ type = 'file', path = 'start/snapshots/w_000000.h5' }",
+    }
+    sweep("--index=0")
+    write_start(-1)
+    assert "is not the snapshot that it was" in sweep("--resume", *flags, status=2).stderr
+
+
+def test_the_settings_of_queued_jobs_change_only_on_request(sweep):
+    sweep("--slurm")
+    frozen = sweep.directory / "config.toml"
+    before = frozen.read_text()
+    assert (
+        "queued jobs may read it" in sweep("--slurm", "--set=health.action=stop", status=2).stderr
+    )
+    sweep("--resume", "--set=health.action=stop")
+    assert frozen.read_text() == before
+    assert "new settings" in sweep("--slurm", "--resume", "--set=health.action=stop").stderr
+    assert 'action = "stop"' in frozen.read_text()
+
+
 def test_other_words_and_other_hardware_are_no_change(sweep):
     sweep("--max-walltime=0", status=75)
     sweep.config.write_text(sweep.config.read_text().replace("[0.5, 1, 2]", "[0.5,1.0,2] # Hm."))
-    sweep("--resume", "--set=compute.threads=2")
+    sweep("--resume", "--set=compute.threads=2", "--set=time.order=2")
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGUSR1, "Ctrl-C"])
@@ -214,7 +243,7 @@ def test_tasks_make_the_sweep_in_parts(sweep):
     sweep("--index=1")
     changed = {name for name, data in contents(sweep.directory).items() if data != before.get(name)}
     assert {name[:10] for name in changed} == {"runs/0001/"}
-    assert "1 finished, 2 still to run" in sweep("--collect").stdout
+    assert "1 finished, 2 under way or waiting" in sweep("--collect").stdout
     assert list(np.isnan(sweep.results().energy).all("time")) == [True, False, True]
 
     sweep("--index=0-2", "--resume")
@@ -243,6 +272,10 @@ def test_the_script_asks_for_a_gpu_unless_the_propagator_is_cpu(sweep, name, gpu
     assert directives(script)["array"] == "0-2%2"
 
 
+def test_a_task_takes_the_gpu_that_it_is_given(sweep):
+    assert "--devices 0" in sweep("--slurm", "--set=compute={ device = 3 }").stdout
+
+
 def test_the_script_packs_more_runs_than_an_array_holds(tmp_path):
     sweep = Sweep(tmp_path, "parameters.coupling = { start = 1, stop = 2, count = 2500 }")
     assert directives(sweep("--slurm").stdout)["array"] == "0-833"
@@ -262,6 +295,18 @@ class Task:
     def start(self, number):
         array = {"SLURM_ARRAY_JOB_ID": "7", "SLURM_ARRAY_TASK_ID": str(number)}
         return subprocess.Popen(["bash", self.script], env=self.environment | array, cwd="/")
+
+
+def test_a_requeued_task_does_not_try_its_failed_runs_again(tmp_path):
+    sweep = Sweep(tmp_path, "hamiltonian.potential = ['1/x', 'x^2/2']")
+    task = Task(sweep, "--tasks=1", "--max-walltime=0")
+    statuses = []
+    for restart in range(1, 4):
+        statuses.append(task.start(0).wait())
+        task.environment["SLURM_RESTART_COUNT"] = str(restart)
+    assert statuses == [75, 75, 1]
+    sweep("--collect", status=1)
+    assert list(sweep.results().status) == [2, 0]
 
 
 def test_an_edit_does_not_reach_a_queued_job(sweep):

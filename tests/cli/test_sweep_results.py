@@ -119,7 +119,7 @@ def test_swept_grid_sizes_and_end_times(tmp_path):
 def test_runs_with_different_steps_still_share_their_frames(tmp_path):
     settings = {**ON_CPU, "time.end": 0.9, "output.projection_interval": 0.3}
     sweep = Sweep(tmp_path, "time.step = [0.1, 0.03, 0.025]", settings)
-    sweep()
+    assert "the runs differ in `time`" in sweep().stdout
     assert dict(sweep.results().sizes) == {"step": 3, "frame_time": 4}
 
 
@@ -143,7 +143,9 @@ def test_a_name_that_is_taken_gives_way_to_the_whole_key(tmp_path):
         "parameters.time",
         "initial.center.x",
     ]
-    sweep = Sweep(tmp_path, "\n".join(f"{key} = [{7 if 'max' in key else 1}]" for key in keys))
+    values = "\n".join(f"{key} = [{7 if 'max' in key else 1}]" for key in keys)
+    base = LINE_CONFIG.read_text() + "[parameters]\nenergy = 0\ntime = 0\n"
+    sweep = Sweep(tmp_path, values, base=base)
     assert "sweeping parameters.energy has no effect" in sweep().stderr
     names = ("grid_x_max", "grid_p_x_max", "parameters_energy", "parameters_time", "x")
     assert sweep.results().status.dims == names
@@ -207,6 +209,7 @@ def test_a_run_that_is_not_what_it_should_be_is_never_collected(tmp_path, fault)
         shutil.copytree(sweep.folder(0), sweep.folder(1), dirs_exist_ok=True)
     assert "--index 1 --overwrite" in sweep("--collect", status=1).stdout
     assert list(np.isnan(sweep.results().energy).all("time")) == [False, True, False]
+    sweep("--index=1", "--resume", status=1)
     sweep("--index=1", "--overwrite")
     sweep("--collect")
     assert sweep.results().equals(expected)

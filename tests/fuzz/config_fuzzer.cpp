@@ -1,14 +1,25 @@
-// Any bytes are a config or an InputError. A config's resolved text is the same run again.
+// Any bytes are a config or an InputError. A config's resolved text is the same run again, and
+// a frozen sweep the same sweep.
 // What follows the byte 0x01 is an argument of --set.
 
 #include <cstdint>
 #include <stdexcept>
 
 #include "app/config/resuming.hpp"
+#include "app/config/sweep.hpp"
 #include "app/config/text_file.hpp"
 
 namespace wigner::config {
 namespace {
+
+void examine(const Sweep& sweep) {
+  const std::string last_run = sweep.config_of(sweep.count() - 1).document.resolved_text();
+  const Sweep frozen({"config.toml", sweep.frozen_text(), {}});
+  if (frozen.difference_from(sweep) ||
+      frozen.config_of(sweep.count() - 1).document.resolved_text() != last_run) {
+    throw std::logic_error("it freezes to another sweep");
+  }
+}
 
 std::optional<Config> read(std::string_view bytes) {
   const std::size_t cut = bytes.find('\x01');
@@ -16,7 +27,9 @@ std::optional<Config> read(std::string_view bytes) {
   if (cut != std::string_view::npos) overrides.emplace_back(bytes.substr(cut + 1));
   try {
     const std::string text = decode_text(std::string(bytes.substr(0, cut)), "run.toml");
-    return parse_config(text, "run.toml", overrides);
+    Config config = parse_config(text, "run.toml", overrides);
+    if (config.sweep) examine(Sweep({"run.toml", text, overrides}));
+    return config;
   } catch (const InputError&) {
     return std::nullopt;
   }
