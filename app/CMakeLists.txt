@@ -8,6 +8,7 @@ add_library(wigner_app STATIC
   info_command.cpp
   mishap.cpp
   preflight.cpp
+  report.cpp
   resumption.cpp
   run.cpp
   run_command.cpp

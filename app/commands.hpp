@@ -68,6 +68,9 @@ void check_command(const Options& options);
 /// Prints the errors from the step, the spacing and the box.
 void converge_command(const Options& options);
 
+/// Writes report.html again, and prints its path.
+void report_command(const std::string& directory);
+
 /// Prints the build and the hardware.
 void info_command();
 

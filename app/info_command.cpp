@@ -11,6 +11,17 @@
 #include "outputs/result_file.hpp"
 
 namespace wigner {
+namespace {
+
+std::optional<std::filesystem::path> installed_examples() {
+  std::error_code missing;
+  const std::filesystem::path program = std::filesystem::canonical("/proc/self/exe", missing);
+  std::filesystem::path examples = program.parent_path().parent_path() / "share/wigner_sim/configs";
+  if (!std::filesystem::is_directory(examples, missing)) return std::nullopt;
+  return examples;
+}
+
+}  // namespace
 
 std::string program_version() { return WIGNER_VERSION; }
 
@@ -22,7 +33,7 @@ void info_command() {
   line("wigner_sim", fmt::format("{}, file format {}", program_version(), format_version));
   line("CPU", fmt::format("{}, {} threads, {} of memory free", processor_name(),
                           omp_get_max_threads(), format_bytes(available_memory())));
-  line("CUDA", survey.toolkit);
+  line("CUDA", gpu::describe_toolkit());
   if (survey.devices.empty()) line("GPU", "none: " + survey.why_none);
   for (std::size_t index = 0; index < survey.devices.size(); ++index) {
     const gpu::DeviceInfo& card = survey.devices[index];
@@ -35,6 +46,7 @@ void info_command() {
   line("propagators", survey.devices.empty() ? "cpu" : "fused, cufft, cpu");
   const std::filesystem::path cache = gpu::KernelCache::default_directory();
   line("kernel cache", cache.empty() ? "none (set WIGNER_SIM_CACHE)" : cache.string());
+  if (const auto examples = installed_examples()) line("examples", examples->string());
 }
 
 }  // namespace wigner

@@ -1,7 +1,6 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <algorithm>
 #include <array>
 #include <csignal>
 #include <iostream>
@@ -17,11 +16,9 @@ namespace {
 
 /// What is wrong with a command line that does not parse.
 std::string explain(const CLI::ParseError& error, const CLI::App& app) {
-  constexpr std::array planned{"report"};
   const std::vector<std::string> unexpected = app.remaining(true);
   if (unexpected.empty()) return error.what();
   const std::string word = unexpected.front().substr(0, unexpected.front().find('='));
-  if (std::ranges::count(planned, word) > 0) return word + " is not supported yet";
   if (!app.get_subcommands().empty() || word.starts_with('-')) return word + " was not expected";
   return word + " is not a command; write wigner_sim run CONFIG";
 }
@@ -114,6 +111,10 @@ ExitStatus dispatch(int argc, char** argv) {
   CLI::App* const converge =
       add_config_command(app, "converge", "Estimate the errors from step, points and box", options);
   add_output_options(converge, "Keep the four runs there", options);
+  CLI::App* const report = app.add_subcommand("report", "Write report.html again");
+  report->add_option("DIR", options.output, "The results of a run or a sweep")
+      ->required()
+      ->type_name("");
   CLI::App* const schema = app.add_subcommand("schema", "Print the JSON Schema of a config");
   bool as_markdown = false;
   schema->add_flag("--markdown", as_markdown, "Print the table of keys instead");
@@ -138,6 +139,8 @@ ExitStatus dispatch(int argc, char** argv) {
     check_command(options);
   } else if (converge->parsed()) {
     converge_command(options);
+  } else if (report->parsed()) {
+    report_command(options.output);
   } else if (schema->parsed()) {
     std::cout << (as_markdown ? config::reference_page() : config::json_schema());
   } else if (info->parsed()) {

@@ -7,6 +7,7 @@
 #include "app/backend.hpp"
 #include "app/commands.hpp"
 #include "app/preflight.hpp"
+#include "app/report.hpp"
 #include "app/resumption.hpp"
 #include "initial/initial_state.hpp"
 #include "observables/frames.hpp"
@@ -78,6 +79,8 @@ class Run {
             .warnings = console_.warnings()};
   }
 
+  [[nodiscard]] bool has_begun_to_write() const { return has_begun_to_write_; }
+
  private:
   Findings& findings() { return start_.progress.findings; }
 
@@ -136,6 +139,7 @@ class Run {
     } else {
       directory_.go_on_from(resumption_->path, start_.counts.snapshots, config);
     }
+    has_begun_to_write_ = true;
     if (directory_.is_locked()) return;
     console_.warning(fmt::format(
         "the file system of {} has no locks, so see to it yourself that no other run writes there",
@@ -163,7 +167,22 @@ class Run {
   Problem problem_;
   Hardware& hardware_;
   Choice choice_;
+  bool has_begun_to_write_ = false;
 };
+
+/// Also a run that fails gets its page, as far as it has come.
+Outcome carry_out_and_report(Run& run, const RunDirectory& directory, const StopRequest& stop,
+                             Console& console) {
+  try {
+    Outcome outcome = run.carry_out(stop);
+    outcome.has_report = write_closing_report(directory.path(), console);
+    return outcome;
+  } catch (const RunError&) {
+    if (run.has_begun_to_write() && std::filesystem::exists(directory.projections()))
+      write_closing_report(directory.path(), console);
+    throw;
+  }
+}
 
 }  // namespace
 
@@ -172,10 +191,13 @@ std::optional<Outcome> run(config::Config& config, OldResults old_results, const
   return config::locating_errors(config, [&]() -> std::optional<Outcome> {
     RunDirectory directory(config.description.output.directory);
     directory.claim(old_results);
+    const bool has_report = config.description.output.has_report;
     const StoredRun stored =
         old_results == OldResults::resume ? find_stored_run(config, directory) : NothingYet{};
     if (const auto* const complete = std::get_if<AlreadyComplete>(&stored)) {
       directory.remove_leftovers();
+      if (has_report && !std::filesystem::exists(directory.report()))
+        write_closing_report(directory.path(), console);
       console.note(
           fmt::format("the run in {} is complete up to t = {:.9g}; a later time.end extends it",
                       directory.path().string(), complete->end));
@@ -190,7 +212,8 @@ std::optional<Outcome> run(config::Config& config, OldResults old_results, const
       }
     }
     hardware.select(config.description.compute);
-    return Run(config, directory, resumption, hardware, console).carry_out(stop);
+    Run run(config, directory, resumption, hardware, console);
+    return has_report ? carry_out_and_report(run, directory, stop, console) : run.carry_out(stop);
   });
 }
 

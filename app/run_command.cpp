@@ -16,6 +16,7 @@ ExitStatus run_command(const Options& options) {
   if (!options.output.empty()) {
     config.description.output.directory = config::resolve_path(options.output, "");
   }
+  config.description.output.has_report = true;
   if (config.sweep) {
     config.notes.push_back(
         fmt::format("this runs the base values alone; wigner_sim sweep makes the {} of [sweep]",

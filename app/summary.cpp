@@ -69,6 +69,8 @@ std::string summarize(const Description& description, const Outcome& outcome) {
                               format_count(outcome.counts.frames, "frame"),
                               format_count(outcome.counts.snapshots, "snapshot"),
                               outcome.ending == Ending::finished ? "" : ", checkpoint.h5"));
+  if (outcome.has_report)
+    line("report", RunDirectory(description.output.directory).report().string());
   for (const std::string& warning : outcome.warnings) line("warning", warning);
   return text;
 }

@@ -17,6 +17,7 @@ struct Outcome {
   double seconds = 0;  ///< With the set-up and the files.
   std::string hardware;
   std::vector<std::string> warnings;
+  bool has_report = false;
 };
 
 /// "64 x 64 x 48 x 48"

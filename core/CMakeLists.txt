@@ -34,10 +34,12 @@ if(CUDAToolkit_FOUND)
     gpu/cuda/compiler.cpp
     gpu/cuda/cuda_device.cpp
     gpu/cuda/cuda_module.cpp
-    gpu/cuda/cufft_transform.cpp)
-  # Never libcuda, which comes with the driver: the program must start where there is none.
-  # For the same reason NVRTC is linked as a file, since CMake's target for it can bring libcuda.
-  target_link_libraries(wigner_core PRIVATE CUDA::cudart_static CUDA::cufft ${CUDA_nvrtc_LIBRARY})
+    gpu/cuda/cufft_transform.cpp
+    gpu/cuda/toolkit_library.cpp)
+  # The driver, NVRTC and cuFFT are loaded when needed: the program must start where there are none.
+  target_link_libraries(wigner_core PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+  set_source_files_properties(gpu/cuda/toolkit_library.cpp PROPERTIES
+    COMPILE_DEFINITIONS WIGNER_TOOLKIT_OF_THE_BUILD="${CUDAToolkit_LIBRARY_DIR}")
 else()
   target_sources(wigner_core PRIVATE gpu/no_cuda.cpp)
 endif()

@@ -100,6 +100,7 @@ struct Output {
   std::optional<double> snapshot_interval;
   bool snapshots = true;
   std::optional<double> checkpoint_minutes;  ///< Empty for a run that takes none, not even to stop.
+  bool has_report = false;
 };
 
 enum class HealthAction : std::uint8_t { warn, stop };

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <cmath>
 #include <numeric>
+#include <sstream>
 
 namespace wigner {
 namespace {
@@ -63,6 +64,13 @@ std::string format_list(const std::vector<std::string>& items, std::string_view 
     text += items[i];
   }
   return text;
+}
+
+std::vector<std::string> lines_of(const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
 }
 
 std::optional<std::string> nearest_word(std::string_view word,

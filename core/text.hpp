@@ -22,6 +22,8 @@ std::string format_count(std::int64_t count, std::string_view noun);
 /// "a, b and c", with `conjunction` for "and".
 std::string format_list(const std::vector<std::string>& items, std::string_view conjunction);
 
+std::vector<std::string> lines_of(const std::string& text);
+
 /// The candidate that `word` is most likely a misspelling of, if any is near enough.
 std::optional<std::string> nearest_word(std::string_view word,
                                         const std::vector<std::string>& candidates);

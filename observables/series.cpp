@@ -16,7 +16,9 @@ namespace {
 /// Names that result files use for other things, or that are set aside for them.
 bool is_reserved(std::string_view name, const Grid& grid) {
   const std::vector<Quantity> of_frames = frame_quantities(grid);
-  return name == "time" || name == "frame_time" || name == "status" || name == "purity" ||
+  constexpr std::array taken{"time", "frame_time", "snapshot_time", "status", "purity", "W"};
+  return std::ranges::count(taken, name) > 0 ||
+         std::ranges::count(all_axes, name, [](Axis axis) { return name_of(axis); }) > 0 ||
          name.starts_with("edge_weight_") || name.starts_with("spectral_tail_") ||
          std::ranges::count(of_frames, name, &Quantity::name) > 0;
 }

@@ -36,16 +36,30 @@ void require_writable(const fs::path& directory) {
   }
 }
 
-void require_own_config(const fs::path& directory, std::string_view heading) {
-  if (!fs::exists(directory / config_name)) return;
+bool starts_with(const fs::path& file, std::string_view heading) {
   std::string start(heading.size(), ' ');
-  std::ifstream(directory / config_name).read(start.data(), std::ssize(start));
-  if (start == heading) return;
+  std::ifstream(file).read(start.data(), std::ssize(start));
+  return start == heading;
+}
+
+bool holds_foreign_report(const fs::path& directory) {
+  const fs::path report = directory / report_name;
+  return fs::exists(report) && !starts_with(report, report_heading);
+}
+
+void require_own_files(const fs::path& directory, std::string_view config_heading) {
+  const auto refuse = [&](std::string_view name) {
+    refuse_directory(directory,
+                     fmt::format("it holds a {} of your own, which the run would replace", name));
+  };
+  if (holds_foreign_report(directory)) refuse(report_name);
+  const fs::path config = directory / config_name;
+  if (!fs::exists(config) || starts_with(config, config_heading)) return;
   for (const char* const kind : {"run", "sweep"}) {
-    if (start.starts_with(fmt::format("# The config of this {},", kind)))
+    if (starts_with(config, fmt::format("# The config of this {},", kind)))
       refuse_directory(directory, fmt::format("it is the directory of a {}", kind));
   }
-  refuse_directory(directory, "it holds a config.toml of your own, which the run would replace");
+  refuse(config_name);
 }
 
 std::optional<double> free_disk_bytes(const fs::path& directory) {

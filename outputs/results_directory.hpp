@@ -9,6 +9,11 @@
 namespace wigner {
 
 inline constexpr std::string_view config_name = "config.toml";
+inline constexpr std::string_view report_name = "report.html";
+
+/// A report starts with this.
+inline constexpr std::string_view report_heading =
+    "<!DOCTYPE html><!-- A report of wigner_sim, which replaces this file. -->";
 
 /// Throws an InputError.
 [[noreturn]] void refuse_directory(const std::filesystem::path& directory, std::string_view cause);
@@ -16,8 +21,14 @@ inline constexpr std::string_view config_name = "config.toml";
 /// Refuses a directory that cannot be written or created.
 void require_writable(const std::filesystem::path& directory);
 
-/// The first line of a config says who wrote it. This refuses a directory with any other.
-void require_own_config(const std::filesystem::path& directory, std::string_view heading);
+/// Whether the file is there, and starts with this.
+bool starts_with(const std::filesystem::path& file, std::string_view heading);
+
+bool holds_foreign_report(const std::filesystem::path& directory);
+
+/// The first line of a config or a report says who wrote it. This refuses a directory with any
+/// other.
+void require_own_files(const std::filesystem::path& directory, std::string_view config_heading);
 
 /// Empty if the disk does not say.
 std::optional<double> free_disk_bytes(const std::filesystem::path& directory);

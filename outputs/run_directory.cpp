@@ -54,7 +54,7 @@ bool is_snapshot_name(std::string_view name) { return snapshot_number(name).has_
 
 bool is_result_name(std::string_view name) {
   return name == config_name || name == observables_name || name == projections_name ||
-         name == checkpoint_name || is_supplement_name(name);
+         name == checkpoint_name || name == report_name || is_supplement_name(name);
 }
 
 /// The results in a directory, whole or left unfinished by a run that was killed.
@@ -93,7 +93,7 @@ void RunDirectory::claim(OldResults old_results) {
     require_writable(path_);
     require_writable(path_ / snapshots_name);
     if (fs::exists(path_)) lock_.emplace(path_);
-    require_own_config(path_, config_heading);
+    require_own_files(path_, config_heading);
     if (old_results == OldResults::refuse) require_no_results();
   } catch (const fs::filesystem_error& error) {
     refuse_directory(path_, error.code().message());
@@ -130,7 +130,8 @@ void RunDirectory::remove() {
 }
 
 void RunDirectory::remove_results() const {
-  // These two go first, as they vouch for the rest, and the signs of a kill go last.
+  // These go first, as they vouch for the rest, and the signs of a kill go last.
+  fs::remove(report());
   fs::remove(checkpoint());
   fs::remove(observables());
   for (const fs::path& file : earlier_results(path_)) {
@@ -145,6 +146,7 @@ void RunDirectory::remove_results() const {
 
 void RunDirectory::go_on_from(const fs::path& state, Index kept_snapshots,
                               const std::string& config) {
+  fs::remove(report());
   if (state != checkpoint()) {
     AtomicFile link(checkpoint());
     std::error_code error;
@@ -193,6 +195,7 @@ std::optional<double> RunDirectory::room_in_bytes() const {
 fs::path RunDirectory::observables() const { return path_ / observables_name; }
 fs::path RunDirectory::projections() const { return path_ / projections_name; }
 fs::path RunDirectory::checkpoint() const { return path_ / checkpoint_name; }
+fs::path RunDirectory::report() const { return path_ / report_name; }
 
 fs::path RunDirectory::snapshot(Index number) const {
   return path_ / snapshots_name / fmt::format("w_{:06}.h5", number);
@@ -210,7 +213,10 @@ std::vector<fs::path> RunDirectory::snapshots() const {
 }
 
 bool RunDirectory::shows_a_kill() const {
-  return std::ranges::any_of(earlier_results(path_), is_temporary);
+  // A report may be written at any time, and by anybody.
+  return std::ranges::any_of(earlier_results(path_), [](const fs::path& file) {
+    return is_temporary(file) && final_name(file.filename()) != report_name;
+  });
 }
 
 }  // namespace wigner

@@ -35,8 +35,8 @@ class RunDirectory {
   /// Removes the files of a run, and itself if that leaves nothing.
   void remove();
 
-  /// Makes this state the checkpoint, removes what a kill has left and all but the first
-  /// snapshots, and writes the config.
+  /// Makes this state the checkpoint, removes the report, what a kill has left and all but the
+  /// first snapshots, and writes the config.
   void go_on_from(const std::filesystem::path& state, Index kept_snapshots,
                   const std::string& config);
 
@@ -57,6 +57,7 @@ class RunDirectory {
   [[nodiscard]] std::filesystem::path observables() const;
   [[nodiscard]] std::filesystem::path projections() const;
   [[nodiscard]] std::filesystem::path checkpoint() const;
+  [[nodiscard]] std::filesystem::path report() const;
   [[nodiscard]] std::filesystem::path snapshot(Index number) const;
 
   /// Those that are there, the latest first.

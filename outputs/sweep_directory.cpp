@@ -36,6 +36,9 @@ std::optional<fs::path> SweepDirectory::holding(const fs::path& config, std::str
 }
 
 fs::path SweepDirectory::config() const { return path_ / config_name; }
+fs::path SweepDirectory::report() const { return path_ / report_name; }
+
+bool SweepDirectory::is_frozen() const { return starts_with(config(), config_heading); }
 
 fs::path SweepDirectory::run(Index number) const {
   return path_ / runs_name / fmt::format("{:04}", number);
@@ -59,7 +62,7 @@ void SweepDirectory::require_usable() const {
   try {
     require_writable(path_);
     require_writable(path_ / runs_name);
-    require_own_config(path_, config_heading);
+    require_own_files(path_, config_heading);
   } catch (const fs::filesystem_error& error) {
     refuse_directory(path_, error.code().message());
   }
@@ -72,7 +75,7 @@ void SweepDirectory::lock() {
   lock_.emplace(path_);
   for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
     const fs::path meant = path_ / final_name(entry.path().filename().string());
-    if (meant != entry.path() && (meant == config() || meant == results()))
+    if (meant != entry.path() && (meant == config() || meant == results() || meant == report()))
       fs::remove(entry.path());
   }
 }
@@ -80,6 +83,7 @@ void SweepDirectory::lock() {
 void SweepDirectory::remove_results() const {
   const std::vector<fs::path> folders = run_folders();
   for (const fs::path& folder : folders) RunDirectory(folder).claim(OldResults::overwrite);
+  fs::remove(report());
   fs::remove(results());
   for (const fs::path& folder : folders) {
     RunDirectory directory(folder);

@@ -26,6 +26,7 @@ class SweepDirectory {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::filesystem::path config() const;
+  [[nodiscard]] std::filesystem::path report() const;
   [[nodiscard]] std::filesystem::path results() const { return path_ / "sweep.h5"; }
   [[nodiscard]] std::filesystem::path logs() const { return path_ / "logs"; }
   [[nodiscard]] std::filesystem::path run(Index number) const;
@@ -33,6 +34,7 @@ class SweepDirectory {
   /// Throws an InputError unless it can take a sweep.
   void require_usable() const;
 
+  [[nodiscard]] bool is_frozen() const;
   [[nodiscard]] bool holds_runs() const { return !run_folders().empty(); }
 
   /// Creates it, keeps any other whole sweep out, and removes the temporary files of one that was

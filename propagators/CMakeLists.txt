@@ -25,17 +25,8 @@ set(device_files
   propagators/gpu/polar.cuh
   propagators/gpu/probes.cu
   propagators/gpu/state.cu)
-list(TRANSFORM device_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE device_file_paths)
-set(embed_script ${PROJECT_SOURCE_DIR}/cmake/embed_device_files.cmake)
-add_custom_command(
-  OUTPUT device_files.cpp
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${device_files}"
-          -DOUTPUT=device_files.cpp -P ${embed_script}
-  DEPENDS ${device_file_paths} ${embed_script}
-  VERBATIM)
 
 add_library(wigner_propagators STATIC
-  ${CMAKE_CURRENT_BINARY_DIR}/device_files.cpp
   factored_probes.cpp
   propagator.cpp
   rescaling.cpp
@@ -62,4 +53,6 @@ add_library(wigner_propagators STATIC
   gpu/gpu_rescaler.cpp
   gpu/gpu_state.cpp
   gpu/source_builder.cpp)
+embed_files(wigner_propagators wigner::device_files propagators/gpu/source_builder.hpp
+            ${device_files})
 target_link_libraries(wigner_propagators PUBLIC wigner_core PRIVATE PkgConfig::FFTW)

@@ -6,7 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # shellcheck disable=SC2034  # The scripts that source this use it.
 build_packages=(g++ cmake ninja-build pkg-config
-  libcli11-dev libfftw3-dev libfmt-dev libhdf5-dev libtomlplusplus-dev libxxhash-dev)
+  libcli11-dev libfftw3-dev libfmt-dev libhdf5-dev libtomlplusplus-dev libxxhash-dev
+  nlohmann-json3-dev zlib1g-dev)
 
 fail() {
   printf 'error: %s\n' "$1" >&2

@@ -6,6 +6,7 @@ import numpy as np
 import xarray
 from program import PROGRAM, arrays, attributes
 
+FILES_OF_EVERY_RUN = {"config.toml", "observables.h5", "projections.h5", "report.html"}
 STOP_AT_ONCE = ("--resume", "--max-walltime=0")  # Each start then takes one step.
 
 
@@ -34,7 +35,7 @@ def open_every_file(directory, engine="h5netcdf"):
 def assert_same_results(directory, expected, tolerance=0):
     """The same files, times and warnings, and values to this share of the larger of them and 1."""
     assert files_in(directory) == files_in(expected)
-    for name in files_in(expected) - {"config.toml"}:
+    for name in files_in(expected) - {"config.toml", "report.html"}:
         found = arrays(directory / name)
         for key, values in arrays(expected / name).items():
             assert found[key].shape == values.shape, (name, key)

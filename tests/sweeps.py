@@ -60,6 +60,7 @@ class Sweep:
         """To the bit. Returns the run that was made alone."""
         output = self.directory.with_name(f"alone_{run}")
         alone = Run({**self.settings, **values}, "--overwrite", config=self.config, output=output)
+        (output / "report.html").unlink()  # A run of a sweep has none.
         assert_same_results(self.folder(run), output)
         made = (attributes(path / "observables.h5") for path in (self.folder(run), output))
         assert len({said["propagator"] for said in made}) == 1

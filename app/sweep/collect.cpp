@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "app/report.hpp"
 #include "app/sweep/layout.hpp"
 
 namespace wigner::sweep {
@@ -49,6 +50,7 @@ class Collector {
       console.show_progress(static_cast<double>(record.run) / static_cast<double>(records_.size()),
                             "collecting");
     }
+    fs::remove(directory_.report());
     file.publish(statuses, warning_counts, warnings);
     console.clear_progress();
   }
@@ -137,7 +139,8 @@ std::string collect(const config::Sweep& sweep, const SweepDirectory& directory,
                     std::vector<Record>& records, Console& console) {
   Collector collector(sweep, directory, records);
   collector.collect(console);
-  return collector.description();
+  const bool has_report = write_closing_report(directory.path(), console);
+  return (has_report ? "report.html, " : "") + collector.description();
 }
 
 }  // namespace wigner::sweep

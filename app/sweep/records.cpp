@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <sstream>
-
 #include "app/config/resuming.hpp"
+#include "core/text.hpp"
 
 namespace wigner::sweep {
 namespace {
@@ -36,8 +35,7 @@ void read_results(const fs::path& path, const config::Config& config, Record& re
     record.status = static_cast<int>(ExitStatus::failed);
     record.error = "its observables.h5 has the status failed";
   }
-  std::istringstream lines(text("warnings"));
-  for (std::string line; std::getline(lines, line);) record.warnings.push_back(line);
+  record.warnings = lines_of(text("warnings"));
   record.provenance.hbar = file.number("hbar").value_or(0);
   record.provenance.propagator = text("propagator");
   record.provenance.precision = text("precision");

@@ -116,9 +116,12 @@ std::vector<T> download(Device& device, const T* source, std::size_t size) {
   return values;
 }
 
-/// What this machine offers. Taking it creates no context.
+/// The versions of CUDA's parts, or that the build has none.
+std::string describe_toolkit();
+
+/// The GPUs that can be used. Taking it creates no context, and loads NVRTC and cuFFT only if there
+/// is a GPU.
 struct Survey {
-  std::string toolkit;  ///< The versions of CUDA's parts, or that the build has none.
   std::vector<DeviceInfo> devices;
   std::string why_none;  ///< A clause, if there are no devices.
 };

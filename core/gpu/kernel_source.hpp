@@ -5,22 +5,17 @@
 #include <string_view>
 #include <vector>
 
+#include "core/embedded_file.hpp"
 #include "core/precision.hpp"
 
 namespace wigner::gpu {
-
-/// A file of device code, embedded in the program under its path in the source tree.
-struct SourceFile {
-  const char* path;
-  const char* text;
-};
 
 /// The path under which device code includes the text that is generated for it.
 inline constexpr const char* generated_header = "generated.cuh";
 
 struct KernelSource {
-  std::string_view main_file;         ///< The one of `files` to compile.
-  std::span<const SourceFile> files;  ///< All that it may include.
+  std::string_view main_file;           ///< The one of `files` to compile.
+  std::span<const EmbeddedFile> files;  ///< All that it may include.
   std::string generated;
   std::vector<double> constants;  ///< For the device array of that name. They are not compiled.
   Precision precision = Precision::float64;

@@ -4,9 +4,10 @@
 
 namespace wigner::gpu {
 
+std::string describe_toolkit() { return "not in this build"; }
+
 Survey survey_devices() {
-  return {.toolkit = "not in this build",
-          .devices = {},
+  return {.devices = {},
           .why_none = "this build has no GPU support (it was made without the CUDA Toolkit)"};
 }
 

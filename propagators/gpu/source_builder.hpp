@@ -12,7 +12,7 @@
 namespace wigner {
 
 /// All the device code, which the build embeds.
-std::span<const gpu::SourceFile> device_files();
+std::span<const EmbeddedFile> device_files();
 
 /// Writes the header that a kernel file includes: its sizes, and its expressions as functions.
 class SourceBuilder : public CudaEmitter {

@@ -9,7 +9,7 @@ import pytest
 import xarray
 from numpy.testing import assert_allclose, assert_array_equal
 from program import AXES, BASE_CONFIG, attributes, invoke, overrides, points
-from stored import files_in
+from stored import FILES_OF_EVERY_RUN, files_in
 
 SMALL = points(20, 21, 22, 23)
 SERIES = {
@@ -32,7 +32,7 @@ def test_xarray_opens_every_file(run, engine):
         },
         "snapshots/w_000000.h5": {"W": ("time", *AXES)},
     }
-    assert files_in(result.directory) == {"config.toml", *expected}
+    assert files_in(result.directory) == {"config.toml", "report.html", *expected}
     for name, variables in expected.items():
         with xarray.open_dataset(result.directory / name, engine=engine) as data:
             assert {key: value.dims for key, value in data.data_vars.items()} == variables
@@ -72,7 +72,7 @@ def test_series_frames_and_snapshots_have_their_own_times(run):
 
 def test_no_snapshots_means_none(run):
     result = run({**SMALL, "output": "{ snapshots = false, snapshot_interval = 0.1 }"})
-    assert files_in(result.directory) == {"config.toml", "observables.h5", "projections.h5"}
+    assert files_in(result.directory) == FILES_OF_EVERY_RUN
 
 
 def test_the_stored_config_runs_again_to_the_same_results(run):
@@ -163,7 +163,7 @@ def test_a_full_disk_gives_a_plain_error_and_only_whole_files(run, limit):
     assert "File too large" in result.stderr
     assert "HDF5" not in result.stderr
     if limit == 300_000:  # Only the snapshot is larger.
-        assert files_in(result.directory) == {"config.toml", "observables.h5", "projections.h5"}
+        assert files_in(result.directory) == FILES_OF_EVERY_RUN
         assert result.attributes["status"] == "failed"
         assert len(result.series["time"]) == 3
     else:

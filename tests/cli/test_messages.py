@@ -44,7 +44,7 @@ def test_a_wrong_command_line(arguments):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["report", "results"], "report is not supported yet"),
+        (["report"], "DIR is required"),
         (["run", BASE_CONFIG, "--resume", "--overwrite"], "--overwrite excludes --resume"),
         (["run", BASE_CONFIG, "--max-walltime=1:00:00"], "expected a number of seconds"),
         (["run", BASE_CONFIG, "--max-walltime=-1"], "expected a number of seconds"),

@@ -18,7 +18,14 @@ from program import (
     state,
     wait_for,
 )
-from stored import STOP_AT_ONCE, assert_same_results, contents, files_in, open_every_file
+from stored import (
+    FILES_OF_EVERY_RUN,
+    STOP_AT_ONCE,
+    assert_same_results,
+    contents,
+    files_in,
+    open_every_file,
+)
 
 SHORT = {"time.end": 0.1, "output": "{ projection_interval = 0.04, snapshot_interval = 0.07 }"}
 PLANE = {
@@ -183,7 +190,7 @@ def test_an_unfinished_run_takes_another_end_if_that_lies_ahead(driven):
 
 def test_without_snapshots_only_an_unfinished_run_has_a_state(driven):
     settings = {**SHORT, "output.snapshots": "false"}
-    results = {"config.toml", "observables.h5", "projections.h5"}
+    results = FILES_OF_EVERY_RUN
     stopped = driven(settings, *STOP_AT_ONCE, status=75)
     assert files_in(stopped.directory) == {*results, "checkpoint.h5"}
     assert files_in(driven(settings, "--resume").directory) == results

@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 /// Builds the source into a shared library, unless this very source has been built before.
 fs::path build(const gpu::KernelSource& source) {
   std::string key = source.generated + source.real_option();
-  for (const gpu::SourceFile& file : source.files) key += file.text;
+  for (const EmbeddedFile& file : source.files) key += file.text;
   const fs::path root = WIGNER_SOURCE_DIRECTORY;
   const fs::path shim = root / "tests/emulator/cuda_on_host.hpp";
   key += std::to_string(fs::last_write_time(shim).time_since_epoch().count());

@@ -140,7 +140,7 @@ TEST_CASE("NVRTC compiles every kernel", "[.nvrtc]") {
     compile_all(on_points({{32, 32, 64, 128}}, physics), {90, false});
   }
 
-  for (const gpu::SourceFile& file : device_files()) {
+  for (const EmbeddedFile& file : device_files()) {
     INFO(file.path);
     CHECK(compiled.contains(file.path) == std::string_view(file.path).ends_with(".cu"));
   }

@@ -2,6 +2,7 @@
 //   KILL_AT_CHANGE=N     SIGKILL comes just before the Nth renaming or removal of a file.
 //   DISK_FULL_AT_BYTE=N  Once HDF5 and the copying of files have written this much, they fail.
 //   WITHOUT_LOCKS=1      The file system has neither locks nor hard links.
+//   WITHOUT_LIBRARY=NAME No shared library with NAME in its path can be loaded.
 
 #include <dlfcn.h>
 #include <sys/types.h>
@@ -10,6 +11,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
 
 namespace {
 
@@ -75,6 +77,13 @@ int flock(int file, int operation) {
 
 int link(const char* from, const char* to) noexcept {
   return setting("WITHOUT_LOCKS") == 0 ? call_real<int>("link", from, to) : fail_with(EPERM);
+}
+
+void* dlopen(const char* path, int mode) noexcept {
+  const char* const hidden = std::getenv("WITHOUT_LIBRARY");
+  const bool is_hidden =
+      hidden != nullptr && path != nullptr && std::strstr(path, hidden) != nullptr;
+  return call_real<void*>("dlopen", is_hidden ? "libhidden.so" : path, mode);
 }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

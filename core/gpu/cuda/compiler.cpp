@@ -1,35 +1,67 @@
 #include "core/gpu/cuda/compiler.hpp"
 
+#include <cuda_runtime_api.h>
 #include <fmt/core.h>
 #include <nvrtc.h>
 
 #include <memory>
 #include <type_traits>
 
+#include "core/gpu/cuda/toolkit_library.hpp"
+
 namespace wigner::gpu {
 namespace {
 
+struct Nvrtc {
+  ToolkitLibrary library{fmt::format("libnvrtc.so.{}", CUDART_VERSION / 1000)};
+  decltype(&nvrtcVersion) get_version = library["nvrtcVersion"];
+  decltype(&nvrtcGetErrorString) error_string = library["nvrtcGetErrorString"];
+  decltype(&nvrtcGetNumSupportedArchs) count_architectures = library["nvrtcGetNumSupportedArchs"];
+  decltype(&nvrtcGetSupportedArchs) get_architectures = library["nvrtcGetSupportedArchs"];
+  decltype(&nvrtcCreateProgram) create = library["nvrtcCreateProgram"];
+  decltype(&nvrtcDestroyProgram) destroy = library["nvrtcDestroyProgram"];
+  decltype(&nvrtcCompileProgram) compile = library["nvrtcCompileProgram"];
+  decltype(&nvrtcGetProgramLogSize) log_size = library["nvrtcGetProgramLogSize"];
+  decltype(&nvrtcGetProgramLog) log = library["nvrtcGetProgramLog"];
+  decltype(&nvrtcGetPTXSize) ptx_size = library["nvrtcGetPTXSize"];
+  decltype(&nvrtcGetPTX) ptx = library["nvrtcGetPTX"];
+  decltype(&nvrtcGetCUBINSize) cubin_size = library["nvrtcGetCUBINSize"];
+  decltype(&nvrtcGetCUBIN) cubin = library["nvrtcGetCUBIN"];
+  int major = 0;
+  int minor = 0;
+
+  Nvrtc() {
+    if (get_version(&major, &minor) != NVRTC_SUCCESS) throw RunError("nvrtcVersion failed");
+    library.load_neighbour(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
+  }
+};
+
+const Nvrtc& nvrtc() {
+  static const Nvrtc functions;
+  return functions;
+}
+
 void check(nvrtcResult result, std::string_view call) {
   if (result == NVRTC_SUCCESS) return;
-  throw RunError(fmt::format("{} failed: {}", call, nvrtcGetErrorString(result)));
+  throw RunError(fmt::format("{} failed: {}", call, nvrtc().error_string(result)));
 }
 
 struct DestroyProgram {
-  void operator()(nvrtcProgram program) const { nvrtcDestroyProgram(&program); }
+  void operator()(nvrtcProgram program) const { nvrtc().destroy(&program); }
 };
 using Program = std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, DestroyProgram>;
 
 Program create_program(const KernelSource& source) {
   std::vector<const char*> paths{generated_header};
   std::vector<const char*> texts{source.generated.c_str()};
-  for (const SourceFile& file : source.files) {
+  for (const EmbeddedFile& file : source.files) {
     paths.push_back(file.path);
     texts.push_back(file.text);
   }
   const std::string main = fmt::format("#include \"{}\"\n", source.main_file);
   nvrtcProgram program = nullptr;
-  check(nvrtcCreateProgram(&program, main.c_str(), "module.cu", static_cast<int>(paths.size()),
-                           texts.data(), paths.data()),
+  check(nvrtc().create(&program, main.c_str(), "module.cu", static_cast<int>(paths.size()),
+                       texts.data(), paths.data()),
         "nvrtcCreateProgram");
   return Program(program);
 }
@@ -46,18 +78,13 @@ std::string product(const Program& program, GetSize get_size, GetBytes get_bytes
 
 }  // namespace
 
-int nvrtc_version() {
-  int major = 0;
-  int minor = 0;
-  check(nvrtcVersion(&major, &minor), "nvrtcVersion");
-  return 1000 * major + 10 * minor;
-}
+int nvrtc_version() { return 1000 * nvrtc().major + 10 * nvrtc().minor; }
 
 std::vector<int> nvrtc_architectures() {
   int count = 0;
-  check(nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
+  check(nvrtc().count_architectures(&count), "nvrtcGetNumSupportedArchs");
   std::vector<int> architectures(count);
-  check(nvrtcGetSupportedArchs(architectures.data()), "nvrtcGetSupportedArchs");
+  check(nvrtc().get_architectures(architectures.data()), "nvrtcGetSupportedArchs");
   return architectures;
 }
 
@@ -70,20 +97,21 @@ std::string compile(const KernelSource& source, const Target& target, const Kern
 
   std::string key = fmt::format("NVRTC {} {}", nvrtc_version(), source.main_file);
   for (const char* const option : options) key += fmt::format(" {}", option);
-  for (const SourceFile& file : source.files) key += fmt::format("\n{}\n{}", file.path, file.text);
+  for (const EmbeddedFile& file : source.files)
+    key += fmt::format("\n{}\n{}", file.path, file.text);
   key += source.generated;
 
   return cache.fetch(key, [&] {
     const Program program = create_program(source);
     const nvrtcResult result =
-        nvrtcCompileProgram(program.get(), static_cast<int>(options.size()), options.data());
+        nvrtc().compile(program.get(), static_cast<int>(options.size()), options.data());
     if (result != NVRTC_SUCCESS) {
-      const std::string log = product(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
+      const std::string log = product(program, nvrtc().log_size, nvrtc().log);
       throw RunError(fmt::format("NVRTC could not compile {}: {}\n{}", source.main_file,
-                                 nvrtcGetErrorString(result), log.c_str()));
+                                 nvrtc().error_string(result), log.c_str()));
     }
-    return target.ptx ? product(program, nvrtcGetPTXSize, nvrtcGetPTX)
-                      : product(program, nvrtcGetCUBINSize, nvrtcGetCUBIN);
+    return target.ptx ? product(program, nvrtc().ptx_size, nvrtc().ptx)
+                      : product(program, nvrtc().cubin_size, nvrtc().cubin);
   });
 }
 

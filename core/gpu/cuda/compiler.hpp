@@ -1,6 +1,6 @@
 #pragma once
 
-// NVRTC. It needs neither a GPU nor a driver.
+// NVRTC. It needs neither a GPU nor a driver. The first call loads it, or throws MissingLibrary.
 
 #include <string>
 #include <vector>

@@ -1,12 +1,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <optional>
 #include <type_traits>
 
 #include "core/gpu/cuda/check.hpp"
 #include "core/gpu/cuda/compiler.hpp"
 #include "core/gpu/cuda/cuda_module.hpp"
 #include "core/gpu/cuda/cufft_transform.hpp"
+#include "core/gpu/cuda/toolkit_library.hpp"
 #include "core/gpu/device.hpp"
 #include "core/gpu/shelf.hpp"
 #include "core/text.hpp"
@@ -19,6 +21,17 @@ int driver_version() {
   int version = 0;
   check(cudaDriverGetVersion(&version), "cudaDriverGetVersion");
   return version;
+}
+
+/// Loads those that a GPU run needs.
+std::optional<Refusal> lack_of_libraries() {
+  try {
+    nvrtc_version();
+    load_cufft();
+  } catch (const MissingLibrary& error) {
+    return Refusal{error.what()};
+  }
+  return std::nullopt;
 }
 
 DeviceInfo describe(int index) {
@@ -118,12 +131,17 @@ class CudaDevice final : public Device {
 
 }  // namespace
 
+std::string describe_toolkit() {
+  const int driver = driver_version();
+  const std::optional<Refusal> lack = lack_of_libraries();
+  return fmt::format("runtime {}, {}, {}", format_version(CUDART_VERSION),
+                     driver == 0 ? "no driver" : "driver " + format_version(driver),
+                     lack ? "but " + lack->reason : "NVRTC " + format_version(nvrtc_version()));
+}
+
 Survey survey_devices() {
   const int driver = driver_version();
   Survey survey;
-  survey.toolkit = fmt::format("runtime {}, NVRTC {}, {}", format_version(CUDART_VERSION),
-                               format_version(nvrtc_version()),
-                               driver == 0 ? "no driver" : "driver " + format_version(driver));
 
   // Without any driver, CUDA reports one that is too old.
   int count = 0;
@@ -135,6 +153,8 @@ Survey survey_devices() {
                                   format_version(driver), format_version(CUDART_VERSION));
   } else if (status != cudaSuccess) {
     survey.why_none = fmt::format("CUDA does not start ({})", cudaGetErrorString(status));
+  } else if (const std::optional<Refusal> lack = lack_of_libraries()) {
+    survey.why_none = lack->reason;
   } else {
     for (int index = 0; index < count; ++index) survey.devices.push_back(describe(index));
   }

@@ -5,8 +5,29 @@
 
 #include <algorithm>
 
+#include "core/gpu/cuda/toolkit_library.hpp"
+
 namespace wigner::gpu {
 namespace {
+
+struct Cufft {
+  ToolkitLibrary library{fmt::format("libcufft.so.{}", CUFFT_VER_MAJOR)};
+  decltype(&cufftCreate) create = library["cufftCreate"];
+  decltype(&cufftDestroy) destroy = library["cufftDestroy"];
+  decltype(&cufftSetAutoAllocation) set_auto_allocation = library["cufftSetAutoAllocation"];
+  decltype(&cufftMakePlanMany64) make_plan = library["cufftMakePlanMany64"];
+  decltype(&cufftSetStream) set_stream = library["cufftSetStream"];
+  decltype(&cufftSetWorkArea) set_work_area = library["cufftSetWorkArea"];
+  decltype(&cufftExecR2C) forward_single = library["cufftExecR2C"];
+  decltype(&cufftExecD2Z) forward_double = library["cufftExecD2Z"];
+  decltype(&cufftExecC2R) backward_single = library["cufftExecC2R"];
+  decltype(&cufftExecZ2D) backward_double = library["cufftExecZ2D"];
+};
+
+const Cufft& cufft() {
+  static const Cufft functions;
+  return functions;
+}
 
 void check(cufftResult result, std::string_view call) {
   if (result == CUFFT_SUCCESS) return;
@@ -16,10 +37,10 @@ void check(cufftResult result, std::string_view call) {
 
 class Handle {
  public:
-  Handle() { check(cufftCreate(&handle_), "cufftCreate"); }
+  Handle() { check(cufft().create(&handle_), "cufftCreate"); }
   Handle(const Handle&) = delete;
   Handle& operator=(const Handle&) = delete;
-  ~Handle() { cufftDestroy(handle_); }
+  ~Handle() { cufft().destroy(handle_); }
 
   [[nodiscard]] cufftHandle get() const { return handle_; }
 
@@ -35,11 +56,11 @@ class CufftTransform final : public RealTransform {
     std::vector<long long> lengths(shape.begin(), shape.end());
     const auto make_plan = [&](const Handle& plan, cufftType type) {
       std::size_t bytes = 0;
-      check(cufftSetAutoAllocation(plan.get(), 0), "cufftSetAutoAllocation");
-      check(cufftMakePlanMany64(plan.get(), static_cast<int>(lengths.size()), lengths.data(),
-                                nullptr, 1, 0, nullptr, 1, 0, type, batch, &bytes),
+      check(cufft().set_auto_allocation(plan.get(), 0), "cufftSetAutoAllocation");
+      check(cufft().make_plan(plan.get(), static_cast<int>(lengths.size()), lengths.data(), nullptr,
+                              1, 0, nullptr, 1, 0, type, batch, &bytes),
             "cufftMakePlanMany64");
-      check(cufftSetStream(plan.get(), stream), "cufftSetStream");
+      check(cufft().set_stream(plan.get(), stream), "cufftSetStream");
       work_bytes_ = std::max(work_bytes_, bytes);
     };
     make_plan(forward_, is_single_ ? CUFFT_R2C : CUFFT_D2Z);
@@ -49,20 +70,21 @@ class CufftTransform final : public RealTransform {
   [[nodiscard]] std::size_t work_bytes() const override { return work_bytes_; }
 
   void forward(void* values, void* spectrum, void* work) override {
-    check(cufftSetWorkArea(forward_.get(), work), "cufftSetWorkArea");
-    check(is_single_ ? cufftExecR2C(forward_.get(), static_cast<float*>(values),
-                                    static_cast<cufftComplex*>(spectrum))
-                     : cufftExecD2Z(forward_.get(), static_cast<double*>(values),
-                                    static_cast<cufftDoubleComplex*>(spectrum)),
+    check(cufft().set_work_area(forward_.get(), work), "cufftSetWorkArea");
+    check(is_single_ ? cufft().forward_single(forward_.get(), static_cast<float*>(values),
+                                              static_cast<cufftComplex*>(spectrum))
+                     : cufft().forward_double(forward_.get(), static_cast<double*>(values),
+                                              static_cast<cufftDoubleComplex*>(spectrum)),
           "a forward transform");
   }
 
   void backward(void* spectrum, void* values, void* work) override {
-    check(cufftSetWorkArea(backward_.get(), work), "cufftSetWorkArea");
-    check(is_single_ ? cufftExecC2R(backward_.get(), static_cast<cufftComplex*>(spectrum),
-                                    static_cast<float*>(values))
-                     : cufftExecZ2D(backward_.get(), static_cast<cufftDoubleComplex*>(spectrum),
-                                    static_cast<double*>(values)),
+    check(cufft().set_work_area(backward_.get(), work), "cufftSetWorkArea");
+    check(is_single_
+              ? cufft().backward_single(backward_.get(), static_cast<cufftComplex*>(spectrum),
+                                        static_cast<float*>(values))
+              : cufft().backward_double(backward_.get(), static_cast<cufftDoubleComplex*>(spectrum),
+                                        static_cast<double*>(values)),
           "a backward transform");
   }
 
@@ -74,6 +96,8 @@ class CufftTransform final : public RealTransform {
 };
 
 }  // namespace
+
+void load_cufft() { cufft(); }
 
 std::unique_ptr<RealTransform> plan_cufft(std::span<const std::int64_t> shape, std::int64_t batch,
                                           Precision precision, cudaStream_t stream) {

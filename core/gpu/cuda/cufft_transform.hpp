@@ -6,6 +6,9 @@
 
 namespace wigner::gpu {
 
+/// Throws MissingLibrary.
+void load_cufft();
+
 std::unique_ptr<RealTransform> plan_cufft(std::span<const std::int64_t> shape, std::int64_t batch,
                                           Precision precision, cudaStream_t stream);
 

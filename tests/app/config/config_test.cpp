@@ -197,7 +197,8 @@ TEST_CASE("a fault that an override causes is given with its key and a remedy") 
 }
 
 TEST_CASE("a custom observable cannot take a name that is in use") {
-  const std::string name = GENERATE("energy", "time", "purity", "negativity", "w_x_y", "mine");
+  const std::string name =
+      GENERATE("energy", "time", "purity", "negativity", "w_x_y", "W", "p_x", "mine");
   const Description d =
       description_with({"observables.custom.mine=x", "observables.integrals." + name + "=y"});
   check_contains(message_of<KeyError>([&] { return Series(d); }), "'" + name + "' is taken");

@@ -1,0 +1,29 @@
+#include "outputs/report/axes.hpp"
+
+#include <fmt/core.h>
+
+namespace wigner::report {
+
+std::string label_of(Axis axis) {
+  if (position_axes.contains(axis)) return std::string(name_of(axis));
+  return fmt::format("p_{{{}}}", name_of(partner_of(axis)));
+}
+
+double least_span_of(std::string_view series, const Description& description) {
+  constexpr double share = 1e-3;
+  const auto box = [&](Axis axis) {
+    return description.grid[axis].max - description.grid[axis].min;
+  };
+  const auto is = [&](std::string_view kind, Axis axis) {
+    return series == fmt::format("{}_{}", kind, name_of(axis));
+  };
+  for (const auto& [index, q, p] : description.grid.freedoms()) {
+    if (is("mean", q)) return share * box(q);
+    if (is("mean", p)) return share * box(p);
+    if (is("velocity", q)) return share * box(q) / description.timeline.end;
+    if (is("force", q)) return share * box(p) / description.timeline.end;
+  }
+  return series == "angular_momentum" ? share * share * box(Axis::x) * box(Axis::p_y) : 0;
+}
+
+}  // namespace wigner::report

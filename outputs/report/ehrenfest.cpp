@@ -1,0 +1,110 @@
+#include "outputs/report/ehrenfest.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "outputs/report/axes.hpp"
+#include "outputs/report/thinning.hpp"
+
+namespace wigner::report {
+namespace {
+
+struct Term {
+  double factor;
+  std::string series;
+  std::string label;  ///< With its sign, unless it is the first.
+};
+
+/// d<q>/dt = <dK/dp>, and d<p>/dt = <-dV/dq> - gamma <p> + B (<v_y>, -<v_x>).
+std::vector<Term> rate_of_mean(Axis axis, const Description& description) {
+  const Axis partner = partner_of(axis);
+  if (position_axes.contains(axis)) {
+    return {
+        {1, fmt::format("velocity_{}", name_of(axis)), fmt::format("⟨∂K/∂{}⟩", label_of(partner))}};
+  }
+  const bool is_x = partner == Axis::x;
+  std::vector<Term> terms{
+      {1, fmt::format("force_{}", name_of(partner)), fmt::format("⟨−∂V/∂{}⟩", label_of(partner))}};
+  if (const double friction = description.environment.friction[is_x ? 0 : 1]; friction != 0) {
+    terms.push_back({-friction, fmt::format("mean_{}", name_of(axis)),
+                     fmt::format(" − γ⟨{}⟩", label_of(axis))});
+  }
+  if (const double field = description.hamiltonian.field; field != 0) {
+    terms.push_back(is_x ? Term{field, "velocity_y", " + B⟨v_{y}⟩"}
+                         : Term{-field, "velocity_x", " − B⟨v_{x}⟩"});
+  }
+  return terms;
+}
+
+/// Of the parabola through row i and its neighbours. The last step may be a shorter one.
+double slope_at(std::size_t i, const std::vector<double>& times,
+                const std::vector<double>& values) {
+  const double before = times[i] - times[i - 1];
+  const double after = times[i + 1] - times[i];
+  return (after / before * (values[i] - values[i - 1]) +
+          before / after * (values[i + 1] - values[i])) /
+         (before + after);
+}
+
+Chart compare(Axis axis, const Hdf5Reader& file, const Description& description,
+              Index most_points) {
+  const std::vector<Term> terms = rate_of_mean(axis, description);
+  std::vector<Quantity> needed{{fmt::format("mean_{}", name_of(axis)), "", {}}};
+  std::string formula;
+  for (const Term& term : terms) {
+    needed.push_back({term.series, "", {}});
+    formula += term.label;
+  }
+
+  const Index inner_rows = file.rows() - 2;
+  Envelope measured(inner_rows, most_points);
+  Envelope predicted(inner_rows, most_points);
+  double largest_difference = 0;
+  for (Index first = 0; first < inner_rows; first += rows_in_a_piece) {
+    const auto [times, values] =
+        file.records(needed, first, std::min(rows_in_a_piece, inner_rows - first) + 2);
+    for (std::size_t i = 1; i + 1 < times.size(); ++i) {
+      const double slope = slope_at(i, times, values.front());
+      double rate = 0;
+      for (std::size_t k = 0; k < terms.size(); ++k) rate += terms[k].factor * values[k + 1][i];
+      measured.add(times[i], slope);
+      predicted.add(times[i], rate);
+      largest_difference = std::max(largest_difference, std::abs(slope - rate));
+    }
+  }
+  const std::string derivative = fmt::format("d⟨{}⟩/dt", label_of(axis));
+  Chart chart{.title = derivative,
+              .label = "",
+              .caption = fmt::format("They differ by at most {:.2g}.", largest_difference),
+              .curves = {measured.curve(derivative), predicted.curve(formula)},
+              .least_span = least_span_of(terms.front().series, description)};
+  chart.curves.back().is_dashed = true;
+  return chart;
+}
+
+}  // namespace
+
+Section check_ehrenfest(const Hdf5Reader& observables, const Description& description,
+                        Index most_points) {
+  Section section{.title = "The Ehrenfest check",
+                  .text = "It needs three rows of the series.",
+                  .trajectories = {},
+                  .charts = {}};
+  if (observables.rows() < 3) return section;
+  section.text =
+      "Each mean, differentiated in time, beside what should drive it. The derivative is a central "
+      "difference, whose own error grows as the square of the time between two rows.";
+  if (!description.environment.absorption.vanishes()) {
+    section.text +=
+        " Absorption moves the means too, by taking more from one side, so the curves part while "
+        "the norm falls.";
+  }
+  for (const Axis axis : description.grid.axes()) {
+    section.charts.push_back(compare(axis, observables, description, most_points));
+  }
+  return section;
+}
+
+}  // namespace wigner::report

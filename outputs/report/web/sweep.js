@@ -1,0 +1,144 @@
+/* global html, checkbox, remark, formatNumber, rangeOf, nearestIndex, orderedColour, lineChart,
+          legendOf, Player */
+/* exported showSweep */
+"use strict";
+
+const mostCurves = 12;
+
+function textsOf(axis) {
+  return axis.texts.length ? axis.texts : axis.numbers.map((number) => formatNumber(number, 6));
+}
+
+/** Whether their logarithms are spaced more evenly than they are. */
+function looksLogarithmic(numbers) {
+  const sorted = [...new Set(numbers)].sort((a, b) => a - b);
+  const widestGap = (values) =>
+    rangeOf(values.map((value, i) => value - values[i - 1]))[1] / (values[values.length - 1] - values[0]);
+  return sorted.length > 2 && sorted[0] > 0 && widestGap(sorted.map(Math.log)) < widestGap(sorted) / 1.5;
+}
+
+function choice(id, text, options, selected, onChange) {
+  const menu = html("select", { id }, options.map((option) => html("option", {}, option)));
+  menu.selectedIndex = selected;
+  menu.addEventListener("change", () => onChange(menu.selectedIndex));
+  return html("label", {}, text, " ", menu);
+}
+
+/** Plots against one key, or the time, with a curve for each value of another key. */
+class SweepView {
+  constructor(sweep, parent) {
+    this.sweep = sweep;
+    this.times = sweep.clocks.find((times) => times.length > 0) || [];
+    this.timeAxis = { name: "time", dimension: null };
+    const lengthOf = (axis) => sweep.shape[axis.dimension];
+    [this.across, this.family] = [...sweep.axes].sort((a, b) => lengthOf(b) - lengthOf(a));
+    this.indices = sweep.shape.map(() => 0);
+    this.isLogarithmic = false;
+
+    this.player = new Player(this.times, this.times.length - 1, () => this.drawCharts());
+    this.scaleChoice = checkbox("isLogarithmic", "Logarithmic", (value) => {
+      this.isLogarithmic = value;
+      this.player.refresh();
+    });
+    this.controls = html("div", { class: "controls" });
+    this.charts = html("div", { class: "grid" });
+    const rings = sweep.warningCounts.some(Boolean) ? "A ring marks a run with a warning. " : "";
+    parent.replaceChildren(this.controls, remark(rings + sweep.note), this.charts);
+  }
+
+  rebuild() {
+    const { axes } = this.sweep;
+    const acrossOptions = this.times.length ? [...axes, this.timeAxis] : axes;
+    const familyOptions = axes.filter((axis) => axis.dimension !== this.across.dimension);
+    if (!familyOptions.includes(this.family)) this.family = familyOptions[0];
+    const menu = (field, text, options) =>
+      choice(field, text, options.map((axis) => axis.name), options.indexOf(this[field]), (index) => {
+        if (options[index] === this.family) this.family = this.across;
+        this[field] = options[index];
+        this.rebuild();
+      });
+
+    const parts = [menu("across", "Against", acrossOptions)];
+    if (this.family) parts.push(menu("family", "A curve for each", familyOptions));
+    for (const axis of familyOptions.filter(({ dimension }) => dimension !== this.family.dimension)) {
+      parts.push(choice(`at_${axis.name}`, `${axis.name} =`, textsOf(axis), this.indices[axis.dimension],
+        (index) => {
+          this.indices[axis.dimension] = index;
+          this.player.refresh();
+        }));
+    }
+    parts.push(this.scaleChoice);
+    this.player.pause();
+    if (this.times.length && this.across !== this.timeAxis) parts.push(this.player.element);
+    this.members = this.familyMembers();
+    if (this.family) parts.push(legendOf(this.members));
+    this.controls.replaceChildren(...parts);
+    return this.player.refresh();
+  }
+
+  familyMembers() {
+    if (!this.family) return [{ label: "value", colour: orderedColour(0, 1), index: 0 }];
+    const texts = textsOf(this.family);
+    const count = Math.min(texts.length, mostCurves);
+    return Array.from({ length: count }, (_, i) => {
+      const index = count === 1 ? 0 : Math.round((i * (texts.length - 1)) / (count - 1));
+      return { label: `${this.family.name} = ${texts[index]}`, colour: orderedColour(i, count), index };
+    });
+  }
+
+  runAt(member, acrossIndex) {
+    const indices = [...this.indices];
+    if (this.family) indices[this.family.dimension] = member.index;
+    if (this.across !== this.timeAxis) indices[this.across.dimension] = acrossIndex;
+    return indices.reduce((run, index, dimension) => run * this.sweep.shape[dimension] + index, 0);
+  }
+
+  againstTime(quantity, times) {
+    const curves = this.members.map((member) => {
+      const first = this.runAt(member) * times.length;
+      return { ...member, x: times, y: quantity.values.slice(first, first + times.length) };
+    });
+    return { curves, xAxis: { label: "t", margin: 0 }, caption: quantity.longName };
+  }
+
+  againstKey(quantity, times) {
+    const { name, numbers, texts } = this.across;
+    const places = texts.length ? texts.map((_, index) => index) : numbers;
+    const order = places.map((_, index) => index).sort((a, b) => places[a] - places[b]);
+    const now = times.length ? nearestIndex(times, this.times[this.player.index]) : 0;
+    const curves = this.members.map((member) => {
+      const runs = order.map((index) => this.runAt(member, index));
+      return {
+        ...member,
+        x: order.map((index) => places[index]),
+        y: runs.map((run) => quantity.values[run * Math.max(times.length, 1) + now]),
+        isDoubtful: runs.map((run) => this.sweep.warningCounts[run] > 0),
+        isScattered: texts.length > 0,
+        hasMarkers: runs.length <= 40,
+      };
+    });
+    const xAxis = { label: name, texts: texts.length ? texts : null, isLogarithmic: looksLogarithmic(numbers) };
+    if (times.length === 0) return { curves, xAxis, caption: `${quantity.longName}, at the end` };
+    const isOffTheClock = times[now] !== this.times[this.player.index];
+    const when = isOffTheClock ? `, at t = ${formatNumber(times[now], 5)}` : "";
+    return { curves, xAxis, caption: quantity.longName + when };
+  }
+
+  drawCharts() {
+    const isAgainstTime = this.across === this.timeAxis;
+    this.charts.replaceChildren(...this.sweep.quantities.flatMap((quantity) => {
+      const times = this.sweep.clocks[quantity.clock];
+      if (isAgainstTime && times.length === 0) return [];
+      const content = isAgainstTime ? this.againstTime(quantity, times) : this.againstKey(quantity, times);
+      // No value is dropped to make a scale logarithmic.
+      const isPositive = content.curves.every((curve) => !curve.y.some((value) => value <= 0));
+      const isLogarithmic = quantity.isLogarithmic || (this.isLogarithmic && isPositive);
+      const yAxis = { label: "", leastSpan: quantity.leastSpan, isLogarithmic };
+      return [lineChart({ ...content, title: quantity.name, yAxis, hasLegend: false }).figure];
+    }));
+  }
+}
+
+function showSweep(sweep, parent) {
+  return new SweepView(sweep, parent).rebuild();
+}

@@ -1,0 +1,130 @@
+"""Pictures of a run, with matplotlib."""
+
+import math
+import tomllib
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import xarray
+
+from wigner_sim._results import AXES, nearest
+
+# Importing matplotlib takes longer than all the rest, so each function does that for itself.
+if TYPE_CHECKING:
+    from matplotlib.animation import FuncAnimation
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from matplotlib.image import AxesImage
+
+_PLANES = ("w_x_p_x", "w_y_p_y", "w_x_y", "w_x_p_y", "w_y_p_x", "w_p_x_p_y")
+
+
+def _can_be_negative(run: xarray.Dataset, plane: str) -> bool:
+    """The others are probability densities, as their two observables commute."""
+    if plane == "w_p_x_p_y":
+        return bool(tomllib.loads(run.attrs["config"])["hamiltonian"]["magnetic_field"] != 0)
+    return plane in ("w_x_p_x", "w_y_p_y")
+
+
+def _set_values(image: "AxesImage", plane: xarray.DataArray, is_signed: bool) -> None:
+    values = plane.to_numpy()
+    peak = float(np.abs(values).max()) or 1
+    image.set_data(values.T)
+    image.set_clim(-peak if is_signed else 0, peak)
+
+
+def _draw(ax: "Axes", plane: xarray.DataArray, is_signed: bool) -> "AxesImage":
+    def edges(dimension: Any) -> tuple[float, float]:
+        points = plane[dimension].to_numpy()
+        half_spacing = (points[1] - points[0]) / 2
+        return points[0] - half_spacing, points[-1] + half_spacing
+
+    across, up = plane.dims
+    image = ax.imshow(
+        [[0]],
+        extent=(*edges(across), *edges(up)),
+        origin="lower",
+        aspect="auto",
+        interpolation="lanczos",
+        cmap="RdBu_r" if is_signed else "magma",
+    )
+    _set_values(image, plane, is_signed)
+    ax.set(xlabel=f"${across}$", ylabel=f"${up}$", box_aspect=1)
+    ax.figure.colorbar(image, ax=ax)
+    return image
+
+
+class _Panels:
+    def __init__(self, run: xarray.Dataset, frame: int) -> None:
+        from matplotlib import pyplot
+
+        self.run = run
+        self.signs = {name: _can_be_negative(run, name) for name in _PLANES if name in run}
+        columns = min(3, len(self.signs))
+        rows = math.ceil(len(self.signs) / columns)
+        size = (4 * columns, 3.3 * rows) if rows > 1 else (5.6, 4.8)
+        self.figure = pyplot.figure(figsize=size, layout="constrained")
+        self.images = {}
+        for place, (name, is_signed) in enumerate(self.signs.items(), 1):
+            ax = self.figure.add_subplot(rows, columns, place)
+            self.images[name] = _draw(ax, run[name].isel(frame_time=frame), is_signed)
+        self.show(frame)
+
+    def show(self, frame: int) -> "list[AxesImage]":
+        now = self.run.isel(frame_time=frame)
+        for name, image in self.images.items():
+            _set_values(image, now[name], self.signs[name])
+        self.figure.suptitle(f"$t$ = {float(now.frame_time):.4g}")
+        return list(self.images.values())
+
+
+def plot_projections(run: xarray.Dataset, time: float | None = None) -> "Figure":
+    """The projections of the frame nearest this time, by default the last. Blue is negative."""
+    return _Panels(run, nearest(run, frame_time=time)["frame_time"]).figure
+
+
+def plot_cut(
+    run: xarray.Dataset, time: float | None = None, *, ax: "Axes | None" = None, **fixed: float
+) -> "Axes":
+    """A cut through the snapshot nearest this time, by default the last.
+
+    `plot_cut(run, y=0, p_y=0)` shows W over x and p_x. Holding one more axis gives a curve.
+    """
+    from matplotlib import pyplot
+
+    if "W" not in run:
+        raise ValueError("the run has no snapshots; see output.snapshots")
+    axes = [axis for axis in AXES if axis in run.dims]
+    if not set(fixed) <= set(axes) or len(axes) - len(fixed) not in (1, 2):
+        raise ValueError(f"give a value for all but one or two of {', '.join(axes)}")
+    cut = run.W.isel(nearest(run, snapshot_time=time, **fixed))
+
+    if ax is None:
+        ax = pyplot.figure(layout="constrained").add_subplot()
+    if cut.ndim == 2:
+        _draw(ax, cut, is_signed=True)
+    else:
+        ax.plot(cut[cut.dims[0]], cut)
+        ax.set(xlabel=f"${cut.dims[0]}$", ylabel="$W$")
+    places = {"t": cut.snapshot_time, **{axis: cut[axis] for axis in fixed}}
+    ax.set_title(", ".join(f"${name}$ = {float(value):.4g}" for name, value in places.items()))
+    return ax
+
+
+def animate(run: xarray.Dataset, *, every: int = 1, fps: float = 12) -> "FuncAnimation":
+    """The projections of every so many frames. It plays in a notebook, and `.save` stores it."""
+    from matplotlib import animation, pyplot
+
+    class Film(animation.FuncAnimation):
+        def _repr_html_(self) -> str:
+            return self.to_jshtml()
+
+    panels = _Panels(run, 0)
+    # A layout that followed the colour bars would make the pictures jump.
+    panels.figure.draw_without_rendering()
+    panels.figure.set_layout_engine("none")
+    frames = range(0, run.sizes["frame_time"], every)
+    film = Film(panels.figure, panels.show, frames, interval=1000 / fps)
+    if "inline" in pyplot.get_backend():
+        pyplot.close(panels.figure)  # A notebook would show it a second time.
+    return film

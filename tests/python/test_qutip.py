@@ -1,0 +1,49 @@
+"""Against the states as QuTiP itself makes them."""
+
+import sys
+
+import numpy as np
+import pytest
+import qutip
+from program import LINE_CONFIG, box, hold, line, state
+
+import wigner_sim
+
+
+@pytest.mark.parametrize(("hbar", "mass", "omega"), [(1, 1, 1), (1.05e-34, 9.1e-31, 2e15)])
+def test_a_coherent_state_turns_in_its_trap(run, hbar, mass, omega):
+    length = (hbar / (mass * omega)) ** 0.5
+    settings = {
+        **line(9 * length, 64, 9 * hbar / length, 75),
+        "hamiltonian": f"{{ hbar = {hbar}, mass = {mass}, potential = 'mass*({omega}*x)^2/2' }}",
+        "initial": state("oscillator", omega=omega),
+        "initial.center": f"{{ x = {2 * length}, p_x = {hbar / length} }}",
+        "time": f"{{ end = {1 / omega}, step = {0.05 / omega}, order = 4 }}",
+    }
+    results = wigner_sim.open_run(run(settings, config=LINE_CONFIG).directory)
+    for phase in (0, 1):
+        ours = wigner_sim.to_qutip(results, time=phase / omega, levels=120, mass=mass, omega=omega)
+        alpha = (2 + 1j) / np.sqrt(2) * np.exp(-1j * phase)
+        hold("a coherent state", ours.full(), qutip.coherent_dm(120, alpha).full(), 1e-8)
+
+
+def test_the_reduced_modes_of_an_entangled_state(run):
+    psi = "(sqrt(3)*x + i*y)*exp(-(x^2 + y^2)/2)"
+    settings = {**box(6), "initial": state("wavefunction", psi=psi)}
+    results = wigner_sim.open_run(run(settings).directory)
+    for mode, excited in (("x", 0.75), ("y", 0.25)):
+        expected = (1 - excited) * qutip.fock_dm(40, 0) + excited * qutip.fock_dm(40, 1)
+        hold(
+            f"the mode {mode}", wigner_sim.to_qutip(results, mode, 0).full(), expected.full(), 1e-6
+        )
+
+
+def test_too_few_levels_warn_and_wrong_arguments_raise(run, monkeypatch):
+    results = wigner_sim.open_run(run({"initial.center.x": 2}, config=LINE_CONFIG).directory)
+    with pytest.warns(UserWarning, match=r"2 levels hold 40\.60% of the state"):  # 3/e^2
+        wigner_sim.to_qutip(results, time=0, levels=2)
+    with pytest.raises(ValueError, match="no mode 'y'"):
+        wigner_sim.to_qutip(results, "y")
+    monkeypatch.setitem(sys.modules, "qutip", None)
+    with pytest.raises(ImportError, match="pip install qutip"):
+        wigner_sim.to_qutip(results)
