@@ -1,6 +1,6 @@
 #include "app/backend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "core/equation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

@@ -1,6 +1,6 @@
 #include "core/points.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/errors.hpp"
 #include "core/expression/evaluator.hpp"

@@ -3,7 +3,7 @@
 // Each kind of state, in a file of its own. `check` needs no state in memory. `build` leaves W with
 // the integral 1, and checks what can only be seen then.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/errors.hpp"
 #include "initial/initial_state.hpp"

@@ -1,6 +1,6 @@
 #include "observables/sampling.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "observables/series_watch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "observables/steady_state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

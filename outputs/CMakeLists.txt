@@ -28,8 +28,8 @@ add_library(wigner_outputs STATIC
   report/thinning.cpp)
 
 # The scripts run in this order.
-set(web_files page.html page.css elements.js packing.js colours.js scales.js chart.js plane.js
-              player.js run.js sweep.js main.js)
+set(web_files page.html page.css elements.js packing.js colours.js scales.js chart.js
+              resampling.js plane.js player.js run.js sweep.js main.js)
 list(TRANSFORM web_files PREPEND outputs/report/web/)
 embed_files(wigner_outputs wigner::report::web_files outputs/report/page.hpp ${web_files})
 

@@ -1,6 +1,6 @@
 #include "outputs/checkpoint.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <map>

@@ -1,6 +1,6 @@
 #include "outputs/hdf5_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hdf5.h>
 #include <hdf5_hl.h>
 

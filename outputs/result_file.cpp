@@ -1,6 +1,6 @@
 #include "outputs/result_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "outputs/results_directory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>

@@ -1,6 +1,6 @@
 #include "outputs/run_directory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

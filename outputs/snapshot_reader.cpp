@@ -1,6 +1,6 @@
 #include "outputs/snapshot_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

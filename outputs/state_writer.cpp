@@ -1,6 +1,6 @@
 #include "outputs/state_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

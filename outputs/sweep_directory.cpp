@@ -1,6 +1,6 @@
 #include "outputs/sweep_directory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

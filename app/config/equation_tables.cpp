@@ -1,6 +1,6 @@
 // [hamiltonian] and [environment], and the combinations of their terms that are refused.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numbers>

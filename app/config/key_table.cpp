@@ -1,6 +1,6 @@
 // Every key of a config. The reader, --set, the schema and docs/keys.md all follow this table.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/config/keys.hpp"
 #include "core/expression/functions.hpp"

@@ -1,6 +1,6 @@
 #include "app/config/toml_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <algorithm>

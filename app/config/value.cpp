@@ -1,6 +1,6 @@
 #include "app/config/value.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace wigner::config {
 namespace {

@@ -1,6 +1,6 @@
 #include "app/sweep/collect.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <set>

@@ -1,6 +1,6 @@
 #include "app/sweep/freezing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

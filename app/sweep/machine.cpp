@@ -1,6 +1,6 @@
 #include "app/sweep/machine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "app/sweep/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "app/sweep/pool.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 
 #include <cmath>

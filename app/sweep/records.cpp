@@ -1,6 +1,6 @@
 #include "app/sweep/records.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/config/resuming.hpp"
 #include "core/text.hpp"

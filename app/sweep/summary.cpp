@@ -1,6 +1,6 @@
 #include "app/sweep/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "app/sweep/worker.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "app/run.hpp"

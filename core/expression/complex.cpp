@@ -1,6 +1,6 @@
 #include "core/expression/complex.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numbers>

@@ -1,6 +1,6 @@
 #include "core/expression/cuda_emitter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "core/expression/slope.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

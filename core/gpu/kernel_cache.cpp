@@ -1,6 +1,6 @@
 #include "core/gpu/kernel_cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "core/gpu/target.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,13 +1,9 @@
 #include "outputs/report/axes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace wigner::report {
-
-std::string label_of(Axis axis) {
-  if (position_axes.contains(axis)) return std::string(name_of(axis));
-  return fmt::format("p_{{{}}}", name_of(partner_of(axis)));
-}
+namespace {
 
 double least_span_of(std::string_view series, const Description& description) {
   constexpr double share = 1e-3;
@@ -24,6 +20,23 @@ double least_span_of(std::string_view series, const Description& description) {
     if (is("force", q)) return share * box(p) / description.timeline.end;
   }
   return series == "angular_momentum" ? share * share * box(Axis::x) * box(Axis::p_y) : 0;
+}
+
+}  // namespace
+
+std::string label_of(Axis axis) {
+  if (position_axes.contains(axis)) return std::string(name_of(axis));
+  return fmt::format("p_{{{}}}", name_of(partner_of(axis)));
+}
+
+bool is_of_the_watch(std::string_view series) {
+  return series.starts_with("edge_weight_") || series.starts_with("spectral_tail_");
+}
+
+ChartAxis axis_for(std::string_view series, const Description& description) {
+  if (is_of_the_watch(series)) return {.floor = 1e-17};
+  if (series == "negativity") return {.least_span = 1e-4, .includes_zero = true};
+  return {.least_span = least_span_of(series, description)};
 }
 
 }  // namespace wigner::report

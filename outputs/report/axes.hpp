@@ -6,14 +6,17 @@
 #include <string_view>
 
 #include "core/description.hpp"
+#include "outputs/report/content.hpp"
 
 namespace wigner::report {
 
 /// "p_{x}"
 std::string label_of(Axis axis);
 
-/// The least range of a chart of this series. A mean that is zero by symmetry then shows as a flat
-/// line, and not as its rounding.
-double least_span_of(std::string_view series, const Description& description);
+/// Whether it is an edge weight or a spectral tail.
+bool is_of_the_watch(std::string_view series);
+
+/// A series that is zero by symmetry shows as a flat line, and not as its rounding.
+ChartAxis axis_for(std::string_view series, const Description& description);
 
 }  // namespace wigner::report

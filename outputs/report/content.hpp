@@ -23,20 +23,25 @@ struct Curve {
   bool is_dashed = false;
 };
 
+/// How a series is scaled.
+struct ChartAxis {
+  double least_span = 0;
+  bool includes_zero = false;
+  double floor = 0;  ///< If positive, the axis is logarithmic, and goes no lower.
+};
+
 struct Chart {
   std::string title;
   std::string label;  ///< Of the vertical axis.
   std::string caption;
   std::vector<Curve> curves;
-  double least_span = 0;
-  bool is_logarithmic = false;
-  bool includes_zero = false;
+  ChartAxis axis{};
 };
 
 /// One series against another, at the same times.
 struct Trajectory {
   std::array<Curve, 2> curves;
-  std::array<double, 2> least_spans;
+  std::array<ChartAxis, 2> axes;
 };
 
 struct Section {
@@ -93,8 +98,7 @@ struct SweptQuantity {
   std::string long_name;
   std::size_t clock = 0;
   std::vector<double> values;  ///< (run, time)
-  double least_span = 0;
-  bool is_logarithmic = false;
+  ChartAxis axis;
 };
 
 struct SweepContent {

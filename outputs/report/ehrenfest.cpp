@@ -1,6 +1,6 @@
 #include "outputs/report/ehrenfest.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -79,7 +79,7 @@ Chart compare(Axis axis, const Hdf5Reader& file, const Description& description,
               .label = "",
               .caption = fmt::format("They differ by at most {:.2g}.", largest_difference),
               .curves = {measured.curve(derivative), predicted.curve(formula)},
-              .least_span = least_span_of(terms.front().series, description)};
+              .axis = axis_for(terms.front().series, description)};
   chart.curves.back().is_dashed = true;
   return chart;
 }

@@ -1,6 +1,6 @@
 #include "outputs/report/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -12,6 +12,14 @@ using Json = nlohmann::json;
 /// The scripts find every such object, and put its array in its place.
 Json packed(const std::vector<double>& values) { return {{"packed", pack_doubles(values)}}; }
 
+Json labelled(const ChartAxis& axis, const std::string& label) {
+  return {{"label", label},
+          {"leastSpan", axis.least_span},
+          {"includesZero", axis.includes_zero},
+          {"isLogarithmic", axis.floor > 0},
+          {"floor", axis.floor}};
+}
+
 }  // namespace
 
 // The library finds these by their name.
@@ -27,11 +35,7 @@ void to_json(Json& json, const Chart& chart) {
   json = {{"title", chart.title},
           {"caption", chart.caption},
           {"curves", chart.curves},
-          {"yAxis",
-           {{"label", chart.label},
-            {"leastSpan", chart.least_span},
-            {"isLogarithmic", chart.is_logarithmic},
-            {"includesZero", chart.includes_zero}}}};
+          {"yAxis", labelled(chart.axis, chart.label)}};
 }
 
 void to_json(Json& json, const Trajectory& trajectory) {
@@ -39,8 +43,8 @@ void to_json(Json& json, const Trajectory& trajectory) {
   json = {{"times", packed(across.times)},
           {"x", packed(across.values)},
           {"y", packed(up.values)},
-          {"xAxis", {{"label", across.label}, {"leastSpan", trajectory.least_spans[0]}}},
-          {"yAxis", {{"label", up.label}, {"leastSpan", trajectory.least_spans[1]}}}};
+          {"xAxis", labelled(trajectory.axes[0], across.label)},
+          {"yAxis", labelled(trajectory.axes[1], up.label)}};
 }
 
 void to_json(Json& json, const Section& section) {
@@ -88,8 +92,7 @@ void to_json(Json& json, const SweptQuantity& quantity) {
           {"longName", quantity.long_name},
           {"clock", quantity.clock},
           {"values", packed(quantity.values)},
-          {"leastSpan", quantity.least_span},
-          {"isLogarithmic", quantity.is_logarithmic}};
+          {"yAxis", labelled(quantity.axis, "")}};
 }
 
 void to_json(Json& json, const SweepContent& sweep) {

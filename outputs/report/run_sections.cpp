@@ -1,6 +1,6 @@
 #include "outputs/report/run_sections.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -68,7 +68,7 @@ class SectionReader {
                            .label = "",
                            .caption = "The negative volume of the full W.",
                            .curves = {curve(frames_, "negativity", "negativity")},
-                           .includes_zero = true};
+                           .axis = axis_for("negativity", description_)};
     return {"The state", "", {}, {energy, norm, purity, negativity}};
   }
 
@@ -78,10 +78,10 @@ class SectionReader {
     const std::vector<Index> rows = evenly_spaced(series_.rows(), most_points_);
     const std::vector<double> times = read_rows(series_, "time", {}, rows);
     const auto trajectory = [&](Axis first, Axis second) -> Trajectory {
-      return {{Curve{mean_of(first), times, read_rows(series_, series_of(first), {}, rows)},
-               Curve{mean_of(second), {}, read_rows(series_, series_of(second), {}, rows)}},
-              {least_span_of(series_of(first), description_),
-               least_span_of(series_of(second), description_)}};
+      return {
+          {Curve{mean_of(first), times, read_rows(series_, series_of(first), {}, rows)},
+           Curve{mean_of(second), {}, read_rows(series_, series_of(second), {}, rows)}},
+          {axis_for(series_of(first), description_), axis_for(series_of(second), description_)}};
     };
 
     Section section{.title = "The mean trajectory", .text = "", .trajectories = {}, .charts = {}};
@@ -89,7 +89,7 @@ class SectionReader {
       section.text = fmt::format("The paths show {} of the {} rows.", rows.size(), series_.rows());
     }
     if (grid_.has(Axis::y)) section.trajectories.push_back(trajectory(Axis::x, Axis::y));
-    Chart positions{"Position", "", "", {}, least_span_of("mean_x", description_)};
+    Chart positions{"Position", "", "", {}, axis_for("mean_x", description_)};
     for (const auto& [index, q, p] : grid_.freedoms()) {
       section.trajectories.push_back(trajectory(q, p));
       positions.curves.push_back(curve(series_, series_of(q), mean_of(q)));
@@ -119,10 +119,11 @@ class SectionReader {
 
   [[nodiscard]] Section of_the_grid() const {
     const auto chart = [&](const char* title, std::string_view prefix, const char* caption) {
-      Chart made{title, "", caption, {}, 0, true};
+      Chart made{title, "", caption, {}};
       for (const Axis axis : grid_.axes()) {
-        made.curves.push_back(
-            curve(frames_, fmt::format("{}_{}", prefix, name_of(axis)), label_of(axis)));
+        const std::string name = fmt::format("{}_{}", prefix, name_of(axis));
+        made.curves.push_back(curve(frames_, name, label_of(axis)));
+        made.axis = axis_for(name, description_);
       }
       return made;
     };

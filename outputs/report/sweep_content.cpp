@@ -1,6 +1,6 @@
 #include "outputs/report/sweep_content.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -18,21 +18,13 @@ constexpr Index most_values_of_a_key = 5000;
 constexpr Index most_labels = 20'000;  ///< Of all keys together.
 constexpr std::size_t longest_label = 40;
 
-bool is_of_the_watch(std::string_view name) {
-  return name.starts_with("edge_weight_") || name.starts_with("spectral_tail_");
-}
-
 /// Custom averages come first, as they are what the sweep is for, and the watch last.
 std::vector<SweptQuantity> quantities_of(const SweepLayout& layout, const Description& first_run) {
   std::vector<SweptQuantity> quantities;
   for (std::size_t group = 0; group < layout.groups.size(); ++group) {
     for (const auto& [name, long_name, axes] : layout.groups[group].quantities) {
-      quantities.push_back({name,
-                            long_name.substr(0, 5 * longest_label),
-                            group,
-                            {},
-                            least_span_of(name, first_run),
-                            is_of_the_watch(name)});
+      quantities.push_back(
+          {name, long_name.substr(0, 5 * longest_label), group, {}, axis_for(name, first_run)});
     }
   }
   std::ranges::stable_sort(quantities, {}, [&](const SweptQuantity& quantity) {

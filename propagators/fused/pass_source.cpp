@@ -1,6 +1,6 @@
 #include "propagators/fused/pass_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

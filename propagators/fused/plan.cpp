@@ -1,6 +1,6 @@
 #include "propagators/fused/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

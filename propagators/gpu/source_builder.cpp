@@ -1,6 +1,6 @@
 #include "propagators/gpu/source_builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

@@ -1,7 +1,7 @@
 #include "core/gpu/cuda/compiler.hpp"
 
 #include <cuda_runtime_api.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nvrtc.h>
 
 #include <memory>

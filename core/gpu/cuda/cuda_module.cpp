@@ -1,7 +1,7 @@
 #include "core/gpu/cuda/cuda_module.hpp"
 
 #include <cuda.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <limits>

@@ -1,7 +1,7 @@
 #include "core/gpu/cuda/cufft_transform.hpp"
 
 #include <cufft.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -6,7 +6,7 @@ const chartBox = { left: 62, top: 20, width: 266, height: 188 };
 
 function legendOf(curves) {
   return html("div", { class: "legend" }, curves.map((curve) => {
-    const style = `color: ${curve.colour}; border-top-style: ${curve.isDashed ? "dashed" : "solid"}`;
+    const style = `border-top: 2.5px ${curve.isDashed ? "dashed" : "solid"} ${curve.colour}`;
     return html("span", {}, html("i", { style }), label(curve.label));
   }));
 }
@@ -26,7 +26,7 @@ function pathThrough(points, isJoined) {
 function drawCurve(curve, points) {
   const path = (isJoined, style) =>
     svg("path", { class: "curve", d: pathThrough(points, isJoined), stroke: curve.colour, style });
-  const parts = [path(!curve.isScattered, curve.isDashed ? "stroke-dasharray: 5 6" : "")];
+  const parts = [path(!curve.isScattered, curve.isDashed ? "stroke-dasharray: 3 9" : "")];
   if (curve.hasMarkers) parts.push(path(false, "stroke-width: 6"));
   points.forEach(([cx, cy], i) => {
     if (!curve.isDoubtful || !curve.isDoubtful[i] || !Number.isFinite(cx + cy)) return;
@@ -43,7 +43,7 @@ function lineChart({ title, caption = "", curves: given, xAxis, yAxis, hasLegend
   const curves = given.map((curve, i) => ({ colour: curveColours[i], ...curve }));
   const { left, top, width, height } = chartBox;
   const xScale = scaleFor(curves.flatMap((curve) => curve.x), xAxis);
-  const yScale = scaleFor(curves.flatMap((curve) => curve.y).concat(yAxis.includesZero ? [0] : []), yAxis);
+  const yScale = scaleFor(curves.flatMap((curve) => curve.y), yAxis);
   const place = (x, y) => [left + xScale.share(x) * width, top + (1 - yScale.share(y)) * height];
   const points = curves.map((curve) => curve.x.map((x, i) => place(x, curve.y[i])));
 
@@ -66,7 +66,8 @@ function lineChart({ title, caption = "", curves: given, xAxis, yAxis, hasLegend
 
   return {
     figure: html("figure", {}, html("h3", {}, label(title)), picture,
-      hasLegend && curves.length > 1 ? legendOf(curves) : "", html("figcaption", {}, label(caption))),
+      hasLegend && curves.length > 1 ? legendOf(curves) : "",
+      html("figcaption", {}, label(caption))),
     markX(value) {
       const x = left + Math.min(1, Math.max(0, xScale.share(value))) * width;
       mark.replaceChildren(svg("line", { class: "now", x1: x, x2: x, y1: top, y2: top + height }));
@@ -74,7 +75,7 @@ function lineChart({ title, caption = "", curves: given, xAxis, yAxis, hasLegend
     markPoint(i) {
       const [cx, cy] = points[0][i];
       if (!Number.isFinite(cx + cy)) return mark.replaceChildren();
-      mark.replaceChildren(svg("circle", { cx, cy, r: 4.5, fill: curveColours[1], stroke: "white" }));
+      mark.replaceChildren(svg("circle", { class: "here", cx, cy, r: 4.5 }));
     },
   };
 }

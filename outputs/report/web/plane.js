@@ -1,52 +1,8 @@
 // One projection as a picture, with its axes and its colour bar.
-/* global html, svg, label, followPointer, diverging, sequential, formatNumber, linearScale, drawAxes */
-/* exported PlaneView, windowOn */
+/* global html, svg, label, followPointer, diverging, sequential, formatNumber, linearScale,
+          drawAxes, windowOn, resampling, resampleRows */
+/* exported PlaneView */
 "use strict";
-
-/** The first and the last point of an axis that are shown. */
-function windowOn(axis, isWhole) {
-  const [first, last] = axis.occupied;
-  if (isWhole || first > last) return [0, axis.points - 1];
-  const margin = Math.ceil((last - first + 1) / 20);
-  return [Math.max(0, first - margin), Math.min(axis.points - 1, last + margin)];
-}
-
-const taps = 12;
-
-/**
- * For each pixel, the points around it and their weights. The solver's W is a sum of Fourier modes
- * on a periodic axis, which this windowed sinc (Lanczos's) follows far better than straight lines.
- */
-function resampling(axis, [first, last], pixels) {
-  const sinc = (u) => (u === 0 ? 1 : Math.sin(Math.PI * u) / (Math.PI * u));
-  const points = new Int32Array(pixels * taps);
-  const weights = new Float32Array(pixels * taps);
-  for (let pixel = 0; pixel < pixels; ++pixel) {
-    const place = first + ((pixel + 0.5) / pixels) * (last - first);
-    const around = Array.from({ length: taps }, (_, k) => Math.floor(place) + 1 - taps / 2 + k);
-    const raw = around.map((point) => sinc(place - point) * sinc((place - point) / (taps / 2)));
-    const sum = raw.reduce((a, b) => a + b);
-    points.set(around.map((point) => (point + axis.points) % axis.points), pixel * taps);
-    weights.set(raw.map((weight) => weight / sum), pixel * taps);
-  }
-  return { points, weights, pixels };
-}
-
-/** Resamples each row of a matrix, and returns the transpose. */
-function resampleRows(values, length, { points, weights, pixels }) {
-  const rows = values.length / length;
-  const result = new Float32Array(pixels * rows);
-  for (let row = 0; row < rows; ++row) {
-    for (let pixel = 0; pixel < pixels; ++pixel) {
-      let sum = 0;
-      for (let k = pixel * taps; k < (pixel + 1) * taps; ++k) {
-        sum += weights[k] * values[row * length + points[k]];
-      }
-      result[pixel * rows + row] = sum;
-    }
-  }
-  return result;
-}
 
 class PlaneView {
   /** `side` is that of the square, in the units of the text's size. */
@@ -63,8 +19,8 @@ class PlaneView {
     this.axes = svg("g", {});
     this.bar = svg("g", {});
     const title = `W(${plane.across.label}, ${plane.up.label})`;
-    const picture = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title },
-                        this.axes, this.bar);
+    const viewBox = `0 0 ${width} ${height}`;
+    const picture = svg("svg", { viewBox, role: "img", "aria-label": title }, this.axes, this.bar);
     this.figure = html("figure", { id: plane.name }, html("h3", {}, label(title)),
                        html("div", { class: "picture" }, this.canvas, picture));
     this.refreshPointer = followPointer(picture, (x, y) => this.describe(x, y));
@@ -78,7 +34,7 @@ class PlaneView {
     [this.canvas.width, this.canvas.height] = this.resamplings.map(({ pixels }) => pixels);
     const [xScale, yScale] = this.windows.map((ends, i) =>
       linearScale(...ends.map((point) => axes[i].first + point * axes[i].spacing), 8));
-    this.axes.replaceChildren(drawAxes(this.box, xScale, yScale, axes[0].label, axes[1].label, false));
+    this.axes.replaceChildren(drawAxes(this.box, xScale, yScale, axes[0].label, axes[1].label));
   }
 
   /** A level is worth `unit`. The colours end at `fixedLimit`, or else at the picture's peak. */
@@ -131,15 +87,18 @@ class PlaneView {
     const { left, top, width, height } = this.box;
     const shares = [(x - left) / width, 1 - (y - top) / height];
     if (!this.levels || shares.some((share) => share < 0 || share > 1)) return null;
-    const [i, j] = this.windows.map(([first, last], k) => Math.round(first + shares[k] * (last - first)));
+    const [i, j] = this.windows.map(([first, last], k) =>
+      Math.round(first + shares[k] * (last - first)));
     const { across, up } = this.plane;
     const coordinate = (axis, point) => {
       const value = axis.first + point * axis.spacing;
-      return `${axis.label} = ${formatNumber(Math.abs(value) < 1e-9 * axis.spacing ? 0 : value, 5)}`;
+      const isZero = Math.abs(value) < 1e-9 * axis.spacing;
+      return `${axis.label} = ${formatNumber(isZero ? 0 : value, 5)}`;
     };
     // No more digits than a level has.
     const level = this.levels[i * up.points + j];
     const digits = Math.min(3, String(Math.abs(level)).length);
-    return `${coordinate(across, i)}, ${coordinate(up, j)}\nW = ${formatNumber(level * this.unit, digits)}`;
+    const value = formatNumber(level * this.unit, digits);
+    return `${coordinate(across, i)}, ${coordinate(up, j)}\nW = ${value}`;
   }
 }

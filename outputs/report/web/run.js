@@ -1,9 +1,9 @@
-/* global html, checkbox, remark, unpackLevels, rangeOf, nearestIndex, lineChart, PlaneView, windowOn,
-          Player */
+/* global html, checkbox, remark, unpackLevels, rangeOf, nearestIndex, lineChart, windowOn,
+          resampling, resampleRows, PlaneView, Player */
 /* exported showRun */
 "use strict";
 
-const timeAxis = { label: "t", margin: 0 };
+const timeAxis = { label: "t", margin: 0, includesZero: true };
 const planeOrder = ["w_x_p_x", "w_y_p_y", "w_x_y", "w_x_p_y", "w_y_p_x", "w_p_x_p_y"];
 
 /** With one degree of freedom: the plane integrated over each of its axes. */
@@ -15,8 +15,11 @@ function densityCharts({ across, up }, levels, unit, isWhole) {
   });
   return [across, up].map((axis, k) => {
     const [first, last] = windowOn(axis, isWhole);
-    const y = sums[k].slice(first, last + 1);
-    const x = y.map((_, i) => axis.first + (first + i) * axis.spacing);
+    const count = Math.max(256, last - first + 1);
+    const smooth = resampleRows(sums[k], axis.points, resampling(axis, [first, last], count));
+    const y = Array.from(smooth);
+    const x = y.map((_, i) =>
+      axis.first + (first + ((i + 0.5) / count) * (last - first)) * axis.spacing);
     return lineChart({
       title: `Density of ${axis.label}`,
       curves: [{ label: "density", x, y }],
@@ -32,7 +35,8 @@ class FilmView {
     this.options = { isWhole: false, isFixed: false, isBoosted: false };
     this.isSingle = film.planes.length === 1;
     this.views = film.planes.map((plane) => new PlaneView(plane, this.isSingle ? 520 : 290));
-    this.largestPeaks = film.planes.map((_, i) => rangeOf(film.frames.map(({ peaks }) => peaks[i]))[1]);
+    this.largestPeaks = film.planes.map((_, i) =>
+      Math.max(...film.frames.map(({ peaks }) => peaks[i])));
     const rank = (view) => planeOrder.indexOf(view.plane.name);
     const figures = [...this.views].sort((a, b) => rank(a) - rank(b)).map((view) => view.figure);
     this.element = html("div", { class: this.isSingle ? "grid single" : "grid large" }, figures);
@@ -78,7 +82,8 @@ function sectionOf({ title, text, trajectories, charts }, markers) {
   const paths = trajectories.map((trajectory) => {
     const { times, x, y, xAxis, yAxis } = trajectory;
     const curves = [{ label: yAxis.label, x, y, isScattered: isTooCoarse(trajectory) }];
-    const chart = lineChart({ title: `${yAxis.label} against ${xAxis.label}`, curves, xAxis, yAxis });
+    const heading = `${yAxis.label} against ${xAxis.label}`;
+    const chart = lineChart({ title: heading, curves, xAxis, yAxis });
     markers.push((time) => chart.markPoint(nearestIndex(times, time)));
     return chart.figure;
   });

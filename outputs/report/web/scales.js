@@ -35,14 +35,20 @@ function roundStep(span, mostTicks) {
   return [1, 2, 5, 10].map((factor) => factor * power).find((step) => span / step <= mostTicks);
 }
 
+function roundestNear(value, distance) {
+  for (let digits = 1; ; ++digits) {
+    const rounded = Number(value.toPrecision(digits));
+    if (Math.abs(rounded - value) <= distance) return rounded;
+  }
+}
+
 /**
  * A scale has `share`, which takes a value to 0..1; `ticks`; and `note`, the offset and the power
  * of ten that the ticks leave out.
  */
 function linearScale(low, high, mostTicks = 7) {
   const span = high - low;
-  const digits = Math.ceil(Math.log10(Math.abs(low) / span));
-  const offset = digits > 3 ? Number(((low + high) / 2).toPrecision(Math.min(digits, 15))) : 0;
+  const offset = Math.abs(low) > 1000 * span ? roundestNear((low + high) / 2, span) : 0;
   const magnitude = Math.floor(Math.log10(Math.max(offset - low, high - offset)));
   const exponent = magnitude < -2 || magnitude > 3 ? magnitude : 0;
 
@@ -57,12 +63,14 @@ function linearScale(low, high, mostTicks = 7) {
   return { share: (value) => (value - low) / span, ticks, note: factor + shift };
 }
 
-function logarithmicScale(low, high) {
-  const [first, last] = [Math.log10(low), Math.log10(high)];
+/** Whatever is below `floor` is drawn there. Null if the values are too close to need it. */
+function logarithmicScale(low, high, floor) {
+  const logarithm = (value) => Math.log10(Math.max(value, floor));
+  const [first, last] = [logarithm(low), logarithm(high)];
   const margin = Math.max(0.05 * (last - first), 0.05);
   const span = last - first + 2 * margin;
   if (span < 0.7) return null;
-  const share = (value) => (value > 0 ? (Math.log10(value) - first + margin) / span : NaN);
+  const share = (value) => (logarithm(value) - first + margin) / span;
 
   const stride = Math.ceil(span / 6);
   const ticks = [];
@@ -71,7 +79,8 @@ function logarithmicScale(low, high) {
     for (const factor of span < 2.2 ? [1, 2, 5] : [1]) {
       const value = factor * 10 ** exponent;
       const isPlain = factor > 1 || (first > -3.5 && last < 4);
-      ticks.push({ share: share(value), text: isPlain ? formatNumber(value) : powerOfTen(exponent) });
+      const text = isPlain ? formatNumber(value) : powerOfTen(exponent);
+      if (value >= floor) ticks.push({ share: share(value), text });
     }
   }
   return { share, ticks: ticks.filter((tick) => tick.share >= 0 && tick.share <= 1), note: "" };
@@ -87,13 +96,14 @@ function categoricalScale(texts) {
 }
 
 /** A scale for an axis of a chart, on which all these values have room. */
-function scaleFor(values, { texts, isLogarithmic, leastSpan = 0, margin = 0.06 }) {
+function scaleFor(values, axis) {
+  const { texts, isLogarithmic, floor = 0, leastSpan = 0, margin = 0.06 } = axis;
   if (texts) return categoricalScale(texts);
-  const positive = isLogarithmic && rangeOf(values.filter((value) => value > 0));
-  const scale = positive && logarithmicScale(...positive);
+  const positive = isLogarithmic && rangeOf(values.map((value) => Math.max(value, floor)));
+  const scale = positive && logarithmicScale(...positive, floor);
   if (scale) return scale;
 
-  const [low, high] = rangeOf(values) || [0, 1];
+  const [low, high] = rangeOf(axis.includesZero ? [0, ...values] : values) || [0, 1];
   const rounding = 1e-14 * Math.max(-low, high);
   const span = Math.max(high - low, leastSpan, rounding) || 1;
   const widening = (span - (high - low)) / 2 + margin * span;
@@ -101,7 +111,7 @@ function scaleFor(values, { texts, isLogarithmic, leastSpan = 0, margin = 0.06 }
 }
 
 /** The frame, ticks and labels around a box { left, top, width, height }. */
-function drawAxes({ left, top, width, height }, xScale, yScale, xLabel, yLabel, hasGrid) {
+function drawAxes({ left, top, width, height }, xScale, yScale, xLabel, yLabel, hasGrid = false) {
   const [right, bottom] = [left + width, top + height];
   const line = (kind, x1, y1, x2, y2) => svg("line", { class: kind, x1, y1, x2, y2 });
   const text = (x, y, anchor, content) => svg("text", { x, y, "text-anchor": anchor }, content);

@@ -12,9 +12,12 @@ function textsOf(axis) {
 /** Whether their logarithms are spaced more evenly than they are. */
 function looksLogarithmic(numbers) {
   const sorted = [...new Set(numbers)].sort((a, b) => a - b);
-  const widestGap = (values) =>
-    rangeOf(values.map((value, i) => value - values[i - 1]))[1] / (values[values.length - 1] - values[0]);
-  return sorted.length > 2 && sorted[0] > 0 && widestGap(sorted.map(Math.log)) < widestGap(sorted) / 1.5;
+  if (sorted.length < 3 || sorted[0] <= 0) return false;
+  const widestGap = (values) => {
+    const gaps = values.slice(1).map((value, i) => value - values[i]);
+    return rangeOf(gaps)[1] / gaps.reduce((a, b) => a + b);
+  };
+  return widestGap(sorted.map(Math.log)) < widestGap(sorted) / 1.5;
 }
 
 function choice(id, text, options, selected, onChange) {
@@ -51,27 +54,32 @@ class SweepView {
     const acrossOptions = this.times.length ? [...axes, this.timeAxis] : axes;
     const familyOptions = axes.filter((axis) => axis.dimension !== this.across.dimension);
     if (!familyOptions.includes(this.family)) this.family = familyOptions[0];
-    const menu = (field, text, options) =>
-      choice(field, text, options.map((axis) => axis.name), options.indexOf(this[field]), (index) => {
+    const keyMenu = (field, text, options) => {
+      const names = options.map((axis) => axis.name);
+      return choice(field, text, names, options.indexOf(this[field]), (index) => {
         if (options[index] === this.family) this.family = this.across;
         this[field] = options[index];
         this.rebuild();
       });
+    };
+    const valueMenu = (axis) =>
+      choice(`at_${axis.name}`, axis.name, textsOf(axis), this.indices[axis.dimension], (index) => {
+        this.indices[axis.dimension] = index;
+        this.player.refresh();
+      });
 
-    const parts = [menu("across", "Against", acrossOptions)];
-    if (this.family) parts.push(menu("family", "A curve for each", familyOptions));
-    for (const axis of familyOptions.filter(({ dimension }) => dimension !== this.family.dimension)) {
-      parts.push(choice(`at_${axis.name}`, `${axis.name} =`, textsOf(axis), this.indices[axis.dimension],
-        (index) => {
-          this.indices[axis.dimension] = index;
-          this.player.refresh();
-        }));
-    }
+    const parts = [keyMenu("across", "Against", acrossOptions)];
+    if (this.family) parts.push(keyMenu("family", "A curve for each", familyOptions));
+    const others = familyOptions.filter(({ dimension }) => dimension !== this.family.dimension);
+    parts.push(...others.map(valueMenu));
     parts.push(this.scaleChoice);
     this.player.pause();
     if (this.times.length && this.across !== this.timeAxis) parts.push(this.player.element);
     this.members = this.familyMembers();
     if (this.family) parts.push(legendOf(this.members));
+    if (this.family && textsOf(this.family).length > mostCurves) {
+      parts.push(remark(`These are ${mostCurves} of its ${textsOf(this.family).length} values.`));
+    }
     this.controls.replaceChildren(...parts);
     return this.player.refresh();
   }
@@ -82,7 +90,8 @@ class SweepView {
     const count = Math.min(texts.length, mostCurves);
     return Array.from({ length: count }, (_, i) => {
       const index = count === 1 ? 0 : Math.round((i * (texts.length - 1)) / (count - 1));
-      return { label: `${this.family.name} = ${texts[index]}`, colour: orderedColour(i, count), index };
+      const label = `${this.family.name} = ${texts[index]}`;
+      return { label, colour: orderedColour(i, count), index };
     });
   }
 
@@ -117,7 +126,8 @@ class SweepView {
         hasMarkers: runs.length <= 40,
       };
     });
-    const xAxis = { label: name, texts: texts.length ? texts : null, isLogarithmic: looksLogarithmic(numbers) };
+    const xAxis = texts.length ? { label: name, texts }
+                               : { label: name, isLogarithmic: looksLogarithmic(numbers) };
     if (times.length === 0) return { curves, xAxis, caption: `${quantity.longName}, at the end` };
     const isOffTheClock = times[now] !== this.times[this.player.index];
     const when = isOffTheClock ? `, at t = ${formatNumber(times[now], 5)}` : "";
@@ -129,11 +139,12 @@ class SweepView {
     this.charts.replaceChildren(...this.sweep.quantities.flatMap((quantity) => {
       const times = this.sweep.clocks[quantity.clock];
       if (isAgainstTime && times.length === 0) return [];
-      const content = isAgainstTime ? this.againstTime(quantity, times) : this.againstKey(quantity, times);
+      const content = isAgainstTime ? this.againstTime(quantity, times)
+                                    : this.againstKey(quantity, times);
       // No value is dropped to make a scale logarithmic.
       const isPositive = content.curves.every((curve) => !curve.y.some((value) => value <= 0));
-      const isLogarithmic = quantity.isLogarithmic || (this.isLogarithmic && isPositive);
-      const yAxis = { label: "", leastSpan: quantity.leastSpan, isLogarithmic };
+      const yAxis = { ...quantity.yAxis };
+      if (this.isLogarithmic && isPositive) yAxis.isLogarithmic = true;
       return [lineChart({ ...content, title: quantity.name, yAxis, hasLegend: false }).figure];
     }));
   }

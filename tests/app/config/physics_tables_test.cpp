@@ -1,6 +1,6 @@
 // The tables that hold the physics, and the combinations that are refused.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"

@@ -1,6 +1,6 @@
 // Properties that hold for any expression, tried on random ones. The seeds are fixed.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 
