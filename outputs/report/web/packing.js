@@ -10,15 +10,13 @@ async function inflate(base64) {
   return new Response(stream).arrayBuffer();
 }
 
-/** Replaces each { packed } within a tree by its array of numbers. */
+/** The tree, with an array of numbers for each { packed } within it. */
 async function unpackAll(tree) {
   if (tree === null || typeof tree !== "object") return tree;
   if ("packed" in tree) return Array.from(new Float64Array(await inflate(tree.packed)));
-  await Promise.all(Object.keys(tree).map(async (key) => {
-    const unpacked = await unpackAll(tree[key]);
-    tree[key] = unpacked;
-  }));
-  return tree;
+  const values = await Promise.all(Object.values(tree).map(unpackAll));
+  if (Array.isArray(tree)) return values;
+  return Object.fromEntries(Object.keys(tree).map((key, i) => [key, values[i]]));
 }
 
 async function unpackLevels(base64) {

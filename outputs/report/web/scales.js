@@ -1,4 +1,5 @@
 // Numbers as text, and axes with their ticks.
+/* global svg, svgLabel */
 /* exported formatNumber, rangeOf, linearScale, scaleFor, drawAxes, nearestIndex */
 "use strict";
 
