@@ -87,6 +87,9 @@ class Device {
   virtual void download(void* destination, const void* source, std::size_t bytes) = 0;
   virtual void synchronize() = 0;
 
+  /// A hint that this will be loaded soon, so that several sources can compile side by side.
+  virtual void compile_ahead(const KernelSource& /*source*/) {}
+
   virtual std::shared_ptr<Module> load(const KernelSource& source) = 0;
   virtual std::shared_ptr<RealTransform> plan_transform(std::span<const std::int64_t> shape,
                                                         std::int64_t batch,

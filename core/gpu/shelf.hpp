@@ -14,6 +14,10 @@ class Shelf {
  public:
   explicit Shelf(std::ptrdiff_t most_idle) : most_idle_(most_idle) {}
 
+  [[nodiscard]] bool has(const std::string& key) const {
+    return std::ranges::count(entries_, key, &Entry::key) > 0;
+  }
+
   /// An idle thing of this key, or else a new one.
   std::shared_ptr<Thing> lend(std::string key, auto make) {
     const auto found = std::ranges::find_if(

@@ -54,24 +54,34 @@ std::vector<LoadedPass> load(const fused::Passes& passes, gpu::Device& device) {
   return loaded;
 }
 
-FusedPlan required_plan(const Problem& problem, const gpu::DeviceInfo& device) {
-  auto plan = plan_fused(problem, device);
+void for_each_pass(const FusedPlan& plan, auto visit) {
+  std::ranges::for_each(plan.kick, visit);
+  for (const fused::Passes& passes : plan.inner) std::ranges::for_each(passes, visit);
+}
+
+FusedPlan plan_and_start_compiling(const Problem& problem, gpu::Device& device) {
+  auto plan = plan_fused(problem, device.info());
   if (const auto* const refusal = std::get_if<Refusal>(&plan)) {
     throw KeyError("compute.propagator", refusal->reason + "; write \"cufft\"");
   }
+  for_each_pass(std::get<FusedPlan>(plan),
+                [&](const fused::Pass& pass) { device.compile_ahead(pass.source); });
   return std::get<FusedPlan>(std::move(plan));
 }
 
 class FusedPropagator final : public GpuPropagator {
  public:
-  FusedPropagator(Problem given, GpuState& state) : GpuPropagator(std::move(given), state) {
-    const FusedPlan plan = required_plan(problem(), state.device().info());
-    records_in_kick_ = plan.records_in_kick;
-    kick_ = load(plan.kick, state.device());
+  FusedPropagator(const Problem& given, GpuState& state)
+      : FusedPropagator(given, state, plan_and_start_compiling(given, state.device())) {}
+
+ private:
+  FusedPropagator(const Problem& given, GpuState& state, const FusedPlan& plan)
+      : GpuPropagator(given, state),
+        records_in_kick_(plan.records_in_kick),
+        kick_(load(plan.kick, state.device())) {
     for (const fused::Passes& passes : plan.inner) inner_.push_back(load(passes, state.device()));
   }
 
- private:
   void kick(double time, Kick parts) override {
     if (parts.record && !records_in_kick_) {
       kick_around_record(time, parts);
@@ -99,7 +109,7 @@ class FusedPropagator final : public GpuPropagator {
     }
   }
 
-  bool records_in_kick_ = false;
+  bool records_in_kick_;
   std::vector<LoadedPass> kick_;
   std::vector<std::vector<LoadedPass>> inner_;
 };
@@ -110,11 +120,8 @@ Backend fused_backend(gpu::Device& device) { return gpu_backend<FusedPropagator>
 
 double fused_bytes(const Problem& problem, const FusedPlan& plan) {
   std::size_t tables = 0;
-  const auto add = [&](const fused::Passes& passes) {
-    for (const fused::Pass& pass : passes) tables += pass.factors.bytes + pass.spectra.bytes;
-  };
-  add(plan.kick);
-  std::ranges::for_each(plan.inner, add);
+  for_each_pass(
+      plan, [&](const fused::Pass& pass) { tables += pass.factors.bytes + pass.spectra.bytes; });
   return GpuPropagator::bytes(problem) + static_cast<double>(tables);
 }
 

@@ -1,6 +1,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <future>
+#include <map>
 #include <optional>
 #include <type_traits>
 
@@ -49,6 +51,10 @@ DeviceInfo describe(int index) {
           .most_blocks_in_a_cluster = properties.clusterLaunch != 0 ? portable_cluster_size : 1};
 }
 
+std::string key_of(const KernelSource& source) {
+  return fmt::format("{} {} {}", source.main_file, source.real_option(), source.generated);
+}
+
 class CudaDevice final : public Device {
  public:
   CudaDevice(int index, DeviceInfo info, Target target) : info_(std::move(info)), target_(target) {
@@ -94,10 +100,23 @@ class CudaDevice final : public Device {
 
   void synchronize() override { check(cudaStreamSynchronize(stream_.get()), "a kernel or a copy"); }
 
+  void compile_ahead(const KernelSource& source) override {
+    // Only the main thread's stack can grow to whatever NVRTC needs for a very long expression.
+    constexpr std::size_t longest_source = 32 << 10;
+    if (source.generated.size() > longest_source) return;
+    const std::string key = key_of(source);
+    if (modules_.has(key) || compiling_.contains(key)) return;
+    compiling_[key] =
+        std::async(std::launch::async, [this, source] { return compile(source, target_, cache_); });
+  }
+
   std::shared_ptr<Module> load(const KernelSource& source) override {
-    const std::shared_ptr<LoadedModule> module = modules_.lend(
-        fmt::format("{} {} {}", source.main_file, source.real_option(), source.generated),
-        [&] { return load_module(compile(source, target_, cache_), target_, stream_.get()); });
+    const std::string key = key_of(source);
+    const std::shared_ptr<LoadedModule> module = modules_.lend(key, [&] {
+      const auto ahead = compiling_.extract(key);
+      return load_module(ahead ? ahead.mapped().get() : compile(source, target_, cache_), target_,
+                         stream_.get());
+    });
     module->set_constants(source.constants);
     return module;
   }
@@ -122,6 +141,7 @@ class CudaDevice final : public Device {
   DeviceInfo info_;
   Target target_;
   KernelCache cache_{KernelCache::default_directory()};
+  std::map<std::string, std::future<std::string>> compiling_;
   std::unique_ptr<std::remove_pointer_t<cudaStream_t>, DestroyStream> stream_;
 
   // Enough for the run with the most stages.

@@ -17,6 +17,8 @@ TEST_CASE("a shelf lends a thing again only once it is idle, and forgets the old
     CHECK(*lend(key) == expected);
   }
   CHECK(*held == 1);
+  CHECK(shelf.has("d"));
+  CHECK_FALSE(shelf.has("c"));
 }
 
 }  // namespace
