@@ -25,8 +25,8 @@ def _entries(table: Mapping[str, Any], key: str) -> Iterator[str]:
 
 def to_toml(value: Any, key: str) -> str:
     """The value of this key, on one line. Its paths start from the working directory."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
+    if hasattr(value, "__array__"):
+        value = np.asarray(value).tolist()
     if isinstance(value, Mapping):
         return "{ " + ", ".join(_entries(value, key)) + " }"
     if isinstance(value, list | tuple | range):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import xarray
 
-from wigner_sim._results import AXES, nearest
+from wigner_sim._results import AXES, nearest, require_run
 
 # Importing matplotlib takes longer than all the rest, so each function does that for itself.
 if TYPE_CHECKING:
@@ -26,9 +26,11 @@ def _can_be_negative(run: xarray.Dataset, plane: str) -> bool:
     return plane in ("w_x_p_x", "w_y_p_y")
 
 
-def _set_values(image: "AxesImage", plane: xarray.DataArray, is_signed: bool) -> None:
+def _set_values(
+    image: "AxesImage", plane: xarray.DataArray, is_signed: bool, peak: float = 0
+) -> None:
     values = plane.to_numpy()
-    peak = float(np.abs(values).max()) or 1
+    peak = peak or float(np.abs(values).max()) or 1
     image.set_data(values.T)
     image.set_clim(-peak if is_signed else 0, peak)
 
@@ -50,7 +52,8 @@ def _draw(ax: "Axes", plane: xarray.DataArray, is_signed: bool) -> "AxesImage":
     )
     _set_values(image, plane, is_signed)
     ax.set(xlabel=f"${across}$", ylabel=f"${up}$", box_aspect=1)
-    ax.figure.colorbar(image, ax=ax)
+    bar = ax.figure.colorbar(image, ax=ax)
+    bar.ax.ticklabel_format(axis="y", scilimits=(-2, 3), useMathText=True)
     return image
 
 
@@ -65,6 +68,7 @@ class _Panels:
         size = (4 * columns, 3.3 * rows) if rows > 1 else (5.6, 4.8)
         self.figure = pyplot.figure(figsize=size, layout="constrained")
         self.images = {}
+        self.fixed_peaks: dict[str, float] = {}
         for place, (name, is_signed) in enumerate(self.signs.items(), 1):
             ax = self.figure.add_subplot(rows, columns, place)
             self.images[name] = _draw(ax, run[name].isel(frame_time=frame), is_signed)
@@ -73,13 +77,14 @@ class _Panels:
     def show(self, frame: int) -> "list[AxesImage]":
         now = self.run.isel(frame_time=frame)
         for name, image in self.images.items():
-            _set_values(image, now[name], self.signs[name])
+            _set_values(image, now[name], self.signs[name], self.fixed_peaks.get(name, 0))
         self.figure.suptitle(f"$t$ = {float(now.frame_time):.4g}")
         return list(self.images.values())
 
 
 def plot_projections(run: xarray.Dataset, time: float | None = None) -> "Figure":
     """The projections of the frame nearest this time, by default the last. Blue is negative."""
+    require_run(run)
     return _Panels(run, nearest(run, frame_time=time)["frame_time"]).figure
 
 
@@ -92,8 +97,12 @@ def plot_cut(
     """
     from matplotlib import pyplot
 
+    require_run(run)
     if "W" not in run:
-        raise ValueError("the run has no snapshots; see output.snapshots")
+        cause = (
+            "see output.snapshots" if run.attrs["status"] == "finished" else "it has not finished"
+        )
+        raise ValueError(f"the run has no snapshots; {cause}")
     axes = [axis for axis in AXES if axis in run.dims]
     if not set(fixed) <= set(axes) or len(axes) - len(fixed) not in (1, 2):
         raise ValueError(f"give a value for all but one or two of {', '.join(axes)}")
@@ -111,19 +120,30 @@ def plot_cut(
     return ax
 
 
-def animate(run: xarray.Dataset, *, every: int = 1, fps: float = 12) -> "FuncAnimation":
-    """The projections of every so many frames. It plays in a notebook, and `.save` stores it."""
+def animate(
+    run: xarray.Dataset, *, every: int = 1, fps: float = 12, same_scale: bool = False
+) -> "FuncAnimation":
+    """The projections of every so many frames. It plays in a notebook, and `.save` stores it.
+
+    The colours end at the peak of each frame, or with `same_scale` at that of all.
+    """
     from matplotlib import animation, pyplot
 
     class Film(animation.FuncAnimation):
         def _repr_html_(self) -> str:
             return self.to_jshtml()
 
+    require_run(run)
     panels = _Panels(run, 0)
-    # A layout that followed the colour bars would make the pictures jump.
+    frames = range(0, run.sizes["frame_time"], every)
+    if same_scale:
+        for name in panels.images:
+            panels.fixed_peaks[name] = max(float(abs(run[name][frame]).max()) for frame in frames)
+    # A layout that followed the colour bars would make the pictures jump. So it is fixed, with room
+    # for longer numbers.
+    panels.figure.set_layout_engine("constrained", w_pad=0.2)
     panels.figure.draw_without_rendering()
     panels.figure.set_layout_engine("none")
-    frames = range(0, run.sizes["frame_time"], every)
     film = Film(panels.figure, panels.show, frames, interval=1000 / fps)
     if "inline" in pyplot.get_backend():
         pyplot.close(panels.figure)  # A notebook would show it a second time.

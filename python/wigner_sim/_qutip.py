@@ -1,6 +1,7 @@
 """From the Wigner function of one degree of freedom to its density matrix."""
 
 import math
+import tomllib
 import warnings
 from typing import Any, Literal
 
@@ -8,9 +9,10 @@ import numpy as np
 import xarray
 from numpy.typing import NDArray
 
-from wigner_sim._results import nearest
+from wigner_sim._results import nearest, require_run
 
 _MOST_LOST_WEIGHT = 1e-3
+_MOST_POSITIONS = 4096  # A matrix over as many takes 256 MiB.
 
 
 def _oscillator_states(u: NDArray[np.float64], levels: int) -> NDArray[np.float64]:
@@ -30,6 +32,11 @@ def _density_matrix(plane: xarray.DataArray, hbar: float, length: float, levels:
     highest_wave = np.abs(p).max() / hbar + (math.sqrt(2 * levels) + 5) / length
     refinement = math.ceil(highest_wave * dq / (2 * np.pi))
     count, step = refinement * q.size, dq / refinement
+    if count > max(_MOST_POSITIONS, 2 * q.size):
+        raise ValueError(
+            f"the basis has the width {length:.3g}, and {levels} levels of it are far finer than "
+            f"the grid's spacing of {dq:.3g}; give the omega of your trap, or fewer levels"
+        )
 
     modes = np.fft.rfft(plane.to_numpy(), axis=0, norm="forward")
     if q.size % 2 == 0:
@@ -45,28 +52,40 @@ def _density_matrix(plane: xarray.DataArray, hbar: float, length: float, levels:
     return basis @ in_positions @ basis.T * step**2 / length
 
 
+def _mass_of(run: xarray.Dataset, mode: str) -> float:
+    mass = tomllib.loads(run.attrs["config"])["hamiltonian"].get("mass")
+    if isinstance(mass, list):
+        mass = mass["xy".index(mode)]
+    if not isinstance(mass, int | float):
+        raise ValueError("the config does not have the mass as a plain number; give mass=")
+    return mass
+
+
 def to_qutip(
     run: xarray.Dataset,
     mode: Literal["x", "y"] = "x",
     time: float | None = None,
     *,
     levels: int = 40,
-    mass: float = 1,
+    mass: float | None = None,
     omega: float = 1,
 ) -> Any:
     """The reduced density matrix of one mode, as a `qutip.Qobj`.
 
     It is that of the frame nearest this time, by default the last, divided by the norm. Its basis
-    is the lowest `levels` states of an oscillator at the origin, with this `mass` and `omega`.
-    It warns if they hold less than 99.9% of the state.
+    is the lowest `levels` states of an oscillator at the origin, with this `omega`, and by default
+    the run's `mass`. It warns if they hold less than 99.9% of the state.
     """
     try:
         import qutip
     except ImportError as error:
         raise ImportError("to_qutip needs QuTiP: pip install qutip") from error
 
+    require_run(run)
     if (name := f"w_{mode}_p_{mode}") not in run:
         raise ValueError(f"the run has no mode {mode!r}")
+    if mass is None:
+        mass = _mass_of(run, mode)
     if levels < 1 or not (mass > 0 and omega > 0):
         raise ValueError("levels, mass and omega must be positive")
     hbar = float(run.attrs["hbar"])

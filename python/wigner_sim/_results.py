@@ -1,56 +1,92 @@
 """The files of a run or a sweep as xarray datasets."""
 
 import os
+import re
 from pathlib import Path
 
 import numpy as np
 import xarray
 
-from wigner_sim._snapshots import open_snapshots
+from wigner_sim._lazy import StoredFile, lazy_array
 
 StrPath = str | os.PathLike[str]
 
 FORMAT_VERSION = 1
 AXES = ("x", "y", "p_x", "p_y")
 _OPENERS = {"observables.h5": "open_run", "sweep.h5": "open_sweep"}
+_MOST_BYTES_READ_AT_ONCE = 1 << 20  # Of one variable.
 
 
-def _open(folder: Path, name: str) -> xarray.Dataset:
+def _open(folder: Path, name: str, is_growing: bool = False) -> xarray.Dataset:
     if not (folder / name).exists():
         others = [opener for file, opener in _OPENERS.items() if (folder / file).exists()]
         hint = f"; use {others[0]}" if others and name in _OPENERS else ""
         raise FileNotFoundError(f"{folder} holds no {name}{hint}")
-    dataset = xarray.open_dataset(folder / name, engine="h5netcdf")
-    if (version := dataset.attrs.get("format_version", 0)) > FORMAT_VERSION:
-        dataset.close()
-        raise ValueError(f"{folder / name} has the format {version}; use a newer wigner_sim")
-    dataset.attrs["directory"] = str(folder)
-    return dataset
+    file = StoredFile(folder / name)
+    with xarray.open_dataset(file.path, engine="h5netcdf") as stored:
+        if (version := stored.attrs.get("format_version", 0)) > FORMAT_VERSION:
+            raise ValueError(f"{file.path} has the format {version}; use a newer wigner_sim")
+        if is_growing or stored.attrs.get("status") == "running":
+            file.let_grow(stored.attrs["config"])
+
+        def detached(key: str) -> xarray.Variable:
+            variable = stored.variables[key]
+            if key in stored.coords or variable.nbytes <= _MOST_BYTES_READ_AT_ONCE:
+                return xarray.Variable(variable.dims, variable.to_numpy(), variable.attrs)
+            values = lazy_array([file], key, variable.shape, variable.dtype)
+            return xarray.Variable(variable.dims, values, variable.attrs)
+
+        return xarray.Dataset(
+            {key: detached(str(key)) for key in stored.data_vars},
+            {key: detached(str(key)) for key in stored.coords},
+            {**stored.attrs, "directory": str(folder)},
+        )
+
+
+def _open_snapshots(folder: Path, axes: list[str]) -> xarray.Dataset:
+    numbered = sorted(
+        (int(match[1]), path)
+        for path in folder.glob("snapshots/w_*.h5")
+        if (match := re.fullmatch(r"w_(\d{6,})\.h5", path.name))
+    )
+    if not numbered:
+        return xarray.Dataset()
+    files = [StoredFile(path) for _, path in numbered]
+    times, dtype = [], np.dtype(np.float32)
+    for file in files:
+        with file.opened() as snapshot:
+            times.append(snapshot["time"][0])
+            shape = (len(files), *snapshot["W"].shape[1:])
+            dtype = np.promote_types(dtype, snapshot["W"].dtype)
+    values = lazy_array(files, "W", shape, dtype)
+    return xarray.Dataset(
+        {"W": (("snapshot_time", *axes), values, {"long_name": "Wigner function"})},
+        {"snapshot_time": ("snapshot_time", times, {"long_name": "time"})},
+    )
 
 
 def open_run(directory: StrPath) -> xarray.Dataset:
-    """All results of a run, also of one that is still going. Nothing is read until it is used.
+    """All results of a run, also of one that is still going. Large ones are read as they are used.
 
     The series are over `time`, the projections over `frame_time`, and `W`, if the run has
     snapshots, over `snapshot_time`.
     """
     folder = Path(directory).expanduser().absolute()
-    series, frames = _open(folder, "observables.h5"), _open(folder, "projections.h5")
-    snapshots = open_snapshots(folder, [axis for axis in AXES if axis in frames.dims])
+    series = _open(folder, "observables.h5")
+    frames = _open(folder, "projections.h5", is_growing=series.attrs["status"] == "running")
+    snapshots = _open_snapshots(folder, [axis for axis in AXES if axis in frames.dims])
     parts = [series, frames.rename(time="frame_time"), snapshots]
-    run = xarray.merge(parts, compat="equals", join="exact", combine_attrs="override")
-
-    def close() -> None:
-        series.close()
-        frames.close()
-
-    run.set_close(close)
-    return run
+    return xarray.merge(parts, compat="equals", join="exact", combine_attrs="override")
 
 
 def open_sweep(directory: StrPath) -> xarray.Dataset:
     """The sweep.h5 of a sweep. Its variable `run` has the number of each run's folder."""
     return _open(Path(directory).expanduser().absolute(), "sweep.h5")
+
+
+def require_run(run: object) -> None:
+    if not isinstance(run, xarray.Dataset) or "w_x_p_x" not in run:
+        raise TypeError("this takes the results of one run, as open_run(directory) gives them")
 
 
 def nearest(run: xarray.Dataset, **places: float | None) -> dict[str, int]:

@@ -83,8 +83,8 @@ def run(
         overrides,
         quiet,
         output=output,
-        overwrite=overwrite,
-        resume=resume,
+        overwrite=bool(overwrite),
+        resume=bool(resume),
         max_walltime=max_walltime,
     )
     return open_run(directory)
@@ -113,8 +113,8 @@ def sweep(
         overrides,
         quiet,
         output=output,
-        overwrite=overwrite,
-        resume=resume,
+        overwrite=bool(overwrite),
+        resume=bool(resume),
         max_walltime=max_walltime,
         jobs=jobs,
         devices=None if devices is None else ",".join(map(str, devices)),

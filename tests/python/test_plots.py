@@ -53,6 +53,15 @@ def test_an_animation_has_a_picture_for_each_frame(run):
         assert film.n_frames == 4
 
 
+def test_an_animation_can_keep_its_scale(run):
+    done = run({"time.end": 0.6, "environment.absorption": 1}, config=LINE_CONFIG)
+    results = wigner_sim.open_run(done.directory)
+    wigner_sim.animate(results, same_scale=True).save("film.gif", writer="pillow")
+    assert pyplot.gcf().axes[0].images[0].get_clim()[1] == results.w_x_p_x[0].max()
+    with pytest.raises(TypeError, match="open_run"):
+        wigner_sim.animate(done.directory)
+
+
 def test_the_notebook_runs(monkeypatch, tmp_path):
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "python"))
     monkeypatch.setenv("PATH", f"{sys.prefix}/bin:{os.environ['PATH']}")

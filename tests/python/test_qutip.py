@@ -22,7 +22,7 @@ def test_a_coherent_state_turns_in_its_trap(run, hbar, mass, omega):
     }
     results = wigner_sim.open_run(run(settings, config=LINE_CONFIG).directory)
     for phase in (0, 1):
-        ours = wigner_sim.to_qutip(results, time=phase / omega, levels=120, mass=mass, omega=omega)
+        ours = wigner_sim.to_qutip(results, time=phase / omega, levels=120, omega=omega)
         alpha = (2 + 1j) / np.sqrt(2) * np.exp(-1j * phase)
         hold("a coherent state", ours.full(), qutip.coherent_dm(120, alpha).full(), 1e-8)
 
@@ -42,6 +42,8 @@ def test_too_few_levels_warn_and_wrong_arguments_raise(run, monkeypatch):
     results = wigner_sim.open_run(run({"initial.center.x": 2}, config=LINE_CONFIG).directory)
     with pytest.warns(UserWarning, match=r"2 levels hold 40\.60% of the state"):  # 3/e^2
         wigner_sim.to_qutip(results, time=0, levels=2)
+    with pytest.raises(ValueError, match="far finer than the grid's spacing"):
+        wigner_sim.to_qutip(results, omega=1e15)
     with pytest.raises(ValueError, match="no mode 'y'"):
         wigner_sim.to_qutip(results, "y")
     monkeypatch.setitem(sys.modules, "qutip", None)

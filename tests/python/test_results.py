@@ -1,3 +1,4 @@
+import pickle
 import shutil
 import tracemalloc
 from pathlib import Path
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 import xarray
 from numpy.testing import assert_array_equal
-from program import AXES, LINE_CONFIG, ROOT, arrays, center, points
+from program import AXES, LINE_CONFIG, ROOT, arrays, center, line, points
 
 import wigner_sim
 
@@ -64,6 +65,35 @@ def test_a_slice_reads_only_that_slice(run):
     assert results.W.sel(y=0, p_y=0, snapshot_time=0.1).values.shape == (48, 48)
     assert tracemalloc.get_traced_memory()[1] < state_bytes / 20
     tracemalloc.stop()
+
+
+def test_results_never_give_the_values_of_a_later_run(run):
+    def opened(x):
+        settings = {**line(8, 256, 8, 256), "initial.center.x": x}
+        return wigner_sim.open_run(
+            run(settings, "--overwrite", config=LINE_CONFIG, output=Path("same")).directory
+        )
+
+    first = opened(1)
+    copy = pickle.loads(pickle.dumps(first))
+    assert_array_equal(copy.w_x_p_x[::-2, 7], arrays("same/projections.h5")["w_x_p_x"][::-2, 7])
+    first.close()
+    opened(2)
+    assert first.mean_x[0] == pytest.approx(1)
+    for name in ("w_x_p_x", "W"):
+        with pytest.raises(OSError, match="has been replaced"):
+            first[name].to_numpy()
+
+
+def test_the_results_of_a_run_that_goes_on_stay_readable(run):
+    directory = run(line(8, 256, 8, 256), config=LINE_CONFIG).directory
+    with h5py.File(directory / "observables.h5", "r+") as file:
+        file.attrs["status"] = "running"
+    results = wigner_sim.open_run(directory)
+    before = arrays(directory / "projections.h5")["w_x_p_x"]
+    with h5py.File(directory / "projections.h5", "r+") as file:
+        file["w_x_p_x"].resize(len(before) + 1, axis=0)
+    assert_array_equal(results.w_x_p_x, before)
 
 
 @pytest.mark.parametrize("name", ["finished", "single", "stopped"])
