@@ -70,11 +70,11 @@ Page page_of_run(const RunDirectory& directory) {
     page.facts.insert(page.facts.begin(), {kind_of_system(run), format_points(run.grid) + " points",
                                            fmt::format("t = 0 to {:.6g}", reached)});
     if (const std::string status = series->text("status").value_or(""); status != "finished") {
+      const std::optional<std::string> error = series->text("error");
       page.warnings.insert(
           page.warnings.begin(),
-          fmt::format("the run has the status \"{}\": it has reached t = {:.6g} of "
-                      "{:.6g}",
-                      status, reached, run.timeline.end));
+          fmt::format("the run has the status \"{}\": it has reached t = {:.6g} of {:.6g}{}",
+                      status, reached, run.timeline.end, error ? "; " + *error : ""));
     }
     return page;
   });

@@ -56,7 +56,9 @@ Ending TimeLoop::run(const StopRequest& stop) {
   } catch (const std::exception& error) {
     console_.clear_progress();
     try {
-      output_.fail(remarks());
+      Remarks last = remarks();
+      last.error = error.what();
+      output_.fail(last);
     } catch (const std::exception& also) {
       if (std::string_view(also.what()) != error.what()) print_error(also.what());
     }

@@ -20,6 +20,7 @@ add_library(wigner_outputs STATIC
   report/axes.cpp
   report/ehrenfest.cpp
   report/film.cpp
+  report/low_pass.cpp
   report/packing.cpp
   report/page.cpp
   report/page_data.cpp

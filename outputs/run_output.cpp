@@ -12,6 +12,7 @@ void set_status(Hdf5File& file, const char* status, const Remarks& remarks) {
   }
   file.set_label("status", status);
   file.set_text("warnings", warnings);
+  if (!remarks.error.empty()) file.set_text("error", remarks.error);
   file.set_real("seconds_per_step", remarks.seconds_per_step);
 }
 

@@ -169,10 +169,10 @@ Keys of_compute() {
 Keys of_sweep() {
   return {
     {.path = "sweep.mode", .kind = choice, .meaning = "how the values make runs",
-     .details = "`\"product\"` takes every combination, with the last key fastest. `\"zip\"` takes the first of each, then the second, and so on.",
+     .details = R"(`"product"` takes every combination, with the last key fastest. `"zip"` takes the first of each, then the second, and so on.)",
      .fallback = text("product"), .choices = {"product", "zip"}},
     {.path = "sweep.values.*", .kind = swept, .meaning = "the values that `wigner_sim sweep` gives the key of this name",
-     .details = "It is any key that holds one number or string. A range has `start`, `stop` (included), `count`, and a `scale` of `\"linear\"` (the default) or `\"log\"`.",
+     .details = R"(It is any key that holds one number or string. A range has `start`, `stop` (included), `count`, and a `scale` of `"linear"` (the default) or `"log"`.)",
      .if_left_out = "none"}};
 }
 

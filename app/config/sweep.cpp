@@ -60,7 +60,7 @@ std::string to_toml(const std::vector<Setting>& settings) {
   }
   std::string text;
   for (const auto& [place, body] : sections) {
-    const std::string& section = std::get<std::string>(place);
+    const auto& section = std::get<std::string>(place);
     text += fmt::format("{}[{}]\n{}", text.empty() ? "" : "\n",
                         state_number_in(section).empty() ? section : "[initial]", body);
   }

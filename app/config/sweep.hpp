@@ -30,7 +30,7 @@ class Sweep {
   [[nodiscard]] std::string label(Index run) const;
 
   /// Runs `work`, and says in any InputError of it which run is meant.
-  auto for_run(Index run, auto work) const {
+  auto for_run(Index run, auto work) const {  // NOLINT(modernize-use-nodiscard): it may be void
     try {
       return work();
     } catch (const InputError& error) {

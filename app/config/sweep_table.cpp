@@ -153,7 +153,7 @@ class Reader {
     const double stop = end_of(entry, "stop");
     const Index count = count_of(entry);
     const bool is_log = is_logarithmic(entry);
-    if (is_log && !(stop / start > 0 && std::isfinite(stop / start))) {
+    if (is_log && (!std::isfinite(stop / start) || stop / start <= 0)) {
       entry.refuse("a logarithmic range cannot reach or cross 0; change start or stop");
     }
     if (count == 1 && start != stop) {

@@ -14,9 +14,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Runs with different steps have the same times only to rounding.
-bool are_the_same(const std::vector<double>& times, const std::vector<double>& others) {
+bool are_the_same(const std::vector<double>& some, const std::vector<double>& others) {
   return std::ranges::equal(
-      times, others, [](double a, double b) { return std::abs(a - b) <= 1e-12 * std::abs(a); });
+      some, others, [](double a, double b) { return std::abs(a - b) <= 1e-12 * std::abs(a); });
 }
 
 /// The distinct values of an attribute, as one text.
@@ -45,7 +45,8 @@ class Collector {
       statuses.push_back(record.status);
       warning_counts.push_back(static_cast<double>(record.warnings.size()));
       for (const std::string& warning : record.warnings) {
-        warnings += fmt::format("{}run {}: {}", warnings.empty() ? "" : "\n", record.run, warning);
+        warnings += fmt::format("{}{}: {}", warnings.empty() ? "" : "\n", sweep_.label(record.run),
+                                warning);
       }
       console.show_progress(static_cast<double>(record.run) / static_cast<double>(records_.size()),
                             "collecting");

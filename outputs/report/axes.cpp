@@ -36,6 +36,8 @@ bool is_of_the_watch(std::string_view series) {
 ChartAxis axis_for(std::string_view series, const Description& description) {
   if (is_of_the_watch(series)) return {.floor = 1e-17};
   if (series == "negativity") return {.least_span = 1e-4, .includes_zero = true};
+  // Rounding must not look like a drift.
+  if (series == "norm" || series.starts_with("purity")) return {.least_span = 1e-9};
   return {.least_span = least_span_of(series, description)};
 }
 

@@ -56,7 +56,6 @@ struct FrameAxis {
   double first = 0;  ///< The coordinate of the first point.
   double spacing = 1;
   int points = 0;
-  int block = 1;  ///< How many points of the grid one of these is the mean of.
 
   /// The first and the last point on which the state ever shows.
   std::array<int, 2> occupied{};
@@ -106,6 +105,7 @@ struct SweepContent {
   std::vector<SweptAxis> axes;
   std::vector<std::vector<double>> clocks;  ///< Lists of times. An empty one stands for the end.
   std::vector<SweptQuantity> quantities;
+  std::vector<double> runs;  ///< Their numbers.
   std::vector<double> warning_counts;
   std::string note;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/expression/slope.hpp"
 #include "outputs/report/axes.hpp"
 #include "outputs/report/thinning.hpp"
 
@@ -100,6 +101,14 @@ Section check_ehrenfest(const Hdf5Reader& observables, const Description& descri
     section.text +=
         " Absorption moves the means too, by taking more from one side, so the curves part while "
         "the norm falls.";
+  }
+  const Hamiltonian& h = description.hamiltonian;
+  if (find_jump(h.potential, description.grid, position_axes, 0) ||
+      find_jump(h.kinetic, description.grid, momentum_axes, 0)) {
+    section.text +=
+        " The Hamiltonian has a jump, whose push is in no slope, so the curves part while the "
+        "state "
+        "touches it.";
   }
   for (const Axis axis : description.grid.axes()) {
     section.charts.push_back(compare(axis, observables, description, most_points));

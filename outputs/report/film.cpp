@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "outputs/report/axes.hpp"
+#include "outputs/report/low_pass.hpp"
 #include "outputs/report/packing.hpp"
 #include "outputs/report/thinning.hpp"
 
@@ -13,17 +15,30 @@ namespace wigner::report {
 namespace {
 
 constexpr Index most_frames = 201;
-constexpr Index most_shown_points = 512;
+constexpr Index most_shown_cells = 1
+                                   << 20;  ///< In a frame. Two of those fit even if they are noise.
+constexpr Index most_shown_points = 8192;  ///< On an axis, as a browser draws no larger picture.
 constexpr int faintest_visible_level = top_level / 200;
 
-FrameAxis shown_axis(Axis axis, const AxisGrid& grid) {
-  const auto block = static_cast<int>(parts_of(grid.points, most_shown_points));
-  const auto points = static_cast<int>(grid.points / block);
+/// Thins the longest axis until a frame fits.
+PerAxis<Index> strides_for(const Grid& grid) {
+  PerAxis<Index> strides{{1, 1, 1, 1}};
+  const auto shown = [&](Axis axis) { return parts_of(grid[axis].points, strides[axis]); };
+  while (true) {
+    Index cells = 0;
+    for (const auto& [first, second] : projections_on(grid)) cells += shown(first) * shown(second);
+    const Axis longest = std::ranges::max(all_axes, {}, shown);
+    if (cells <= most_shown_cells && shown(longest) <= most_shown_points) return strides;
+    ++strides[longest];
+  }
+}
+
+FrameAxis shown_axis(Axis axis, const AxisGrid& grid, Index stride) {
+  const auto points = static_cast<int>(parts_of(grid.points, stride));
   return {.label = label_of(axis),
-          .first = grid.min + grid.spacing() * (block - 1) / 2,
-          .spacing = grid.spacing() * block,
+          .first = grid.min,
+          .spacing = grid.spacing() * static_cast<double>(stride),
           .points = points,
-          .block = block,
           .occupied = {points - 1, 0}};
 }
 
@@ -40,11 +55,17 @@ std::vector<Plane> planes_of(const Description& description) {
   return planes;
 }
 
+double sum_of_squares(const std::vector<double>& values) {
+  return std::transform_reduce(values.begin(), values.end(), values.begin(), 0.0);
+}
+
 class FilmReader {
  public:
   FilmReader(const Hdf5Reader& file, const Description& description)
-      : file_(file), grid_(description.grid) {
-    for (const Axis axis : grid_.axes()) film_.axes[axis] = shown_axis(axis, grid_[axis]);
+      : file_(file), grid_(description.grid), strides_(strides_for(grid_)) {
+    for (const Axis axis : grid_.axes()) {
+      film_.axes[axis] = shown_axis(axis, grid_[axis], strides_[axis]);
+    }
     film_.planes = planes_of(description);
   }
 
@@ -62,9 +83,15 @@ class FilmReader {
       film_.note = fmt::format("This shows {} of the {} frames. ", film_.frames.size(), stored);
     }
     for (const Axis axis : grid_.axes()) {
-      if (film_.axes[axis].block == 1) continue;
-      film_.note += fmt::format("Along {}, each value is the mean of {} points of the grid. ",
-                                label_of(axis), film_.axes[axis].block);
+      if (strides_[axis] == 1) continue;
+      film_.note +=
+          fmt::format("Along {}, it leaves out fringes with a period under {:.2g}. ",
+                      label_of(axis), filter_on(axis).shortest_period() * grid_[axis].spacing());
+    }
+    if (largest_loss_ > 1e-3) {
+      film_.note += fmt::format(
+          "The state has such fringes, with up to {:.2g}% of ∫W²: see projections.h5 for them. ",
+          100 * largest_loss_);
     }
     return film_;
   }
@@ -90,27 +117,40 @@ class FilmReader {
     }
   }
 
-  /// The means over blocks. A few points at the upper edge may be left over, and are dropped.
-  [[nodiscard]] std::vector<double> read_plane(const Plane& plane, Index row) const {
-    const FrameAxis& first = film_.axes[plane.axes[0]];
-    const FrameAxis& second = film_.axes[plane.axes[1]];
-    std::vector<double> means(first.points * second.points);
-    if (first.block == 1 && second.block == 1) {
-      file_.read(plane.name, {row}, means);
-      return means;
+  [[nodiscard]] LowPass filter_on(Axis axis) const { return {grid_[axis].points, strides_[axis]}; }
+
+  std::vector<double> read_plane(const Plane& plane, Index row) {
+    const auto [first, second] = plane.axes;
+    const Index width = film_.axes[second].points;
+    std::vector<double> shown(film_.axes[first].points * width);
+    if (strides_[first] == 1 && strides_[second] == 1) {
+      file_.read(plane.name, {row}, shown);
+      return shown;
     }
-    const Index length = grid_[plane.axes[1]].points;
-    const double weight = 1.0 / (first.block * second.block);
-    std::vector<double> lines(first.block * length);
-    for (Index i = 0; i < first.points; ++i) {
-      file_.read(plane.name, {row, i * first.block}, lines);
-      for (Index line = 0; line < first.block; ++line) {
-        for (Index j = 0; j < second.points * second.block; ++j) {
-          means[i * second.points + j / second.block] += weight * lines[line * length + j];
-        }
+    const LowPass across_lines = filter_on(first);
+    const LowPass along_line = filter_on(second);
+    const Index length = grid_[second].points;
+    const Index lines_at_once = parts_of(most_shown_cells, length);  // About a chunk of the file.
+    std::vector<double> lines;
+    double square = 0;
+    for (Index i = 0; i < grid_[first].points; ++i) {
+      if (i % lines_at_once == 0) {
+        lines.resize(std::min(lines_at_once, grid_[first].points - i) * length);
+        file_.read(plane.name, {row, i}, lines);
+        square += sum_of_squares(lines);
       }
+      std::vector<double> line(width);
+      for (Index j = 0; j < length; ++j) {
+        const double value = lines[i % lines_at_once * length + j];
+        along_line.spread(j, [&](Index kept, double weight) { line[kept] += weight * value; });
+      }
+      across_lines.spread(i, [&](Index kept, double weight) {
+        for (Index j = 0; j < width; ++j) shown[kept * width + j] += weight * line[j];
+      });
     }
-    return means;
+    const auto cell = static_cast<double>(strides_[first] * strides_[second]);
+    largest_loss_ = std::max(largest_loss_, 1 - cell * sum_of_squares(shown) / square);
+    return shown;
   }
 
   /// Returns the peak.
@@ -140,6 +180,8 @@ class FilmReader {
 
   const Hdf5Reader& file_;
   const Grid& grid_;
+  PerAxis<Index> strides_;
+  double largest_loss_ = 0;  ///< The share of a plane's square that the filters have taken.
   Film film_;
 };
 

@@ -96,11 +96,9 @@ void to_json(Json& json, const SweptQuantity& quantity) {
 }
 
 void to_json(Json& json, const SweepContent& sweep) {
-  json["sweep"] = {{"shape", sweep.shape},
-                   {"axes", sweep.axes},
-                   {"clocks", sweep.clocks},
-                   {"quantities", sweep.quantities},
-                   {"warningCounts", packed(sweep.warning_counts)},
+  json["sweep"] = {{"shape", sweep.shape},       {"axes", sweep.axes},
+                   {"clocks", sweep.clocks},     {"quantities", sweep.quantities},
+                   {"runs", packed(sweep.runs)}, {"warningCounts", packed(sweep.warning_counts)},
                    {"note", sweep.note}};
 }
 

@@ -54,7 +54,11 @@ class SectionReader {
   }
 
   [[nodiscard]] Section of_the_state() const {
-    Chart purity{"Purity", "Tr ρ²", "", {curve(series_, "purity", "whole")}};
+    Chart purity{"Purity",
+                 "Tr ρ²",
+                 "",
+                 {curve(series_, "purity", "whole")},
+                 axis_for("purity", description_)};
     if (grid_.has(Axis::y)) {
       purity.curves.push_back(curve(frames_, "purity_x", "x alone"));
       purity.curves.push_back(curve(frames_, "purity_y", "y alone"));
@@ -62,7 +66,7 @@ class SectionReader {
     }
     Chart energy{"Energy", "⟨H⟩", "", {curve(series_, "energy", "energy")}};
     if (description_.conserves_energy()) energy.caption = "Any change is numerical error.";
-    Chart norm{"Norm", "∫W", "", {curve(series_, "norm", "norm")}};
+    Chart norm{"Norm", "∫W", "", {curve(series_, "norm", "norm")}, axis_for("norm", description_)};
     if (!description_.environment.absorption.vanishes()) norm.caption = "The rest is absorbed.";
     const Chart negativity{.title = "Negativity",
                            .label = "",

@@ -23,6 +23,7 @@ std::vector<SweptQuantity> quantities_of(const SweepLayout& layout, const Descri
   std::vector<SweptQuantity> quantities;
   for (std::size_t group = 0; group < layout.groups.size(); ++group) {
     for (const auto& [name, long_name, axes] : layout.groups[group].quantities) {
+      if (name == "purity_x" && !first_run.grid.has(Axis::y)) continue;  // That is the purity.
       quantities.push_back(
           {name, long_name.substr(0, 5 * longest_label), group, {}, axis_for(name, first_run)});
     }
@@ -51,7 +52,7 @@ class SweepReader {
 
   SweepContent read() {
     const Index room = static_cast<Index>(sweep_budget_bytes / packed_double_bytes) /
-                       (std::ssize(content_.quantities) + 1);
+                       (std::ssize(content_.quantities) + 2);
     choose_runs(room);
     add_axes();
     choose_times(std::min(most_times, room / std::ssize(runs_)));
@@ -59,6 +60,7 @@ class SweepReader {
       quantity.values = rows_[quantity.clock].empty() ? for_each_run("final_" + quantity.name)
                                                       : over_time(quantity);
     }
+    content_.runs = for_each_run("run");
     content_.warning_counts = for_each_run("warning_count");
     return content_;
   }

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from program import LINE_CONFIG, box, center, invoke, line, points
-from reports import charts_of, data_of, planes_of
+from reports import charts_of, data_of, planes_of, warnings_of
 from sweeps import Sweep
 
 
@@ -81,7 +81,7 @@ def test_a_long_series_keeps_its_ends_and_its_extremes(run):
 
 def test_frames_of_noise_and_hundreds_of_averages_stay_under_the_limit(run):
     settings = {
-        **line(8, 1030, 8, 512),
+        **line(8, 1024, 8, 1024),
         "time": "{ end = 0.3, step = 0.01 }",
         "observables.custom": "{" + ", ".join(f"a{n} = 'x + {n}'" for n in range(250)) + "}",
         "observables.every": 30,
@@ -91,7 +91,6 @@ def test_frames_of_noise_and_hundreds_of_averages_stay_under_the_limit(run):
     random = np.random.default_rng(1)
     with h5py.File(directory / "projections.h5", "r+") as file:
         file["w_x_p_x"][...] = noise = random.uniform(-1, 1, file["w_x_p_x"].shape)
-        x = file["x"][...]
     with h5py.File(directory / "observables.h5", "r+") as file:
         for name, dataset in file.items():
             dataset.resize((5000,))
@@ -99,11 +98,42 @@ def test_frames_of_noise_and_hundreds_of_averages_stay_under_the_limit(run):
     assert invoke("report", directory).returncode == 0
 
     film = data_of(directory)["film"]
-    assert 10 < len(film["frames"]) < 31
-    assert film["note"].startswith(f"This shows {len(film['frames'])} of the 31 frames. Along x,")
-    assert film["planes"][0]["across"]["first"] == pytest.approx(x[1])
-    means = noise[-1, :1029].reshape(343, 3, 512).mean(axis=1)
-    assert_is_shown(planes_of(film, film["frames"][-1])["w_x_p_x"], means)
+    assert 2 <= len(film["frames"]) < 31
+    assert film["note"] == f"This shows {len(film['frames'])} of the 31 frames. "
+    assert_is_shown(planes_of(film, film["frames"][-1])["w_x_p_x"], noise[-1])
+
+
+@pytest.mark.parametrize(("x_points", "p_points"), [(1500, 1502), (16, 18_000), (9000, 16)])
+def test_a_grid_too_fine_to_show_loses_fringes_openly_and_gains_none(run, x_points, p_points):
+    settings = {**line(8, x_points, 8, p_points), "time": "{ end = 0.001, step = 0.001 }"}
+    directory = run(settings, config=LINE_CONFIG).directory
+
+    def broad(x, p):
+        return np.outer(1 + np.sin(np.pi * x / 8), 1 + np.cos(np.pi * p / 8))
+
+    with h5py.File(directory / "projections.h5", "r+") as file:
+        smooth = broad(file["x"][...], file["p_x"][...])
+        point = np.indices(smooth.shape)[int(p_points > x_points)]
+        fringes = np.cos(2 * np.pi * point * round(0.3 * (point.max() + 1)) / (point.max() + 1))
+        file["w_x_p_x"][...] = smooth * (1 + fringes)
+    assert invoke("report", directory).returncode == 0
+
+    film = data_of(directory)["film"]
+    assert "The state has such fringes, with up to 33% of" in film["note"]
+    x, p = (
+        axis["first"] + axis["spacing"] * np.arange(axis["points"])
+        for axis in (film["planes"][0]["across"], film["planes"][0]["up"])
+    )
+    assert_allclose(planes_of(film, film["frames"][-1])["w_x_p_x"], broad(x, p), atol=0.04)
+
+
+def test_the_page_explains_a_jump_and_a_failure(run):
+    step = run({"hamiltonian.potential": "2*heaviside(x)"}, config=LINE_CONFIG)
+    assert "has a jump" in data_of(step.directory)["sections"][2]["text"]
+    settings = {"hamiltonian.potential": "x^2*sqrt(1 - t)/2", "time.end": 2}
+    failed = run(settings, config=LINE_CONFIG, status=1)
+    assert "stopped being finite" in warnings_of(failed.directory)[0]
+    assert "jump" not in data_of(failed.directory)["sections"][2]["text"]
 
 
 def values_of(content, name):
@@ -121,6 +151,7 @@ def test_a_sweep_has_each_observable_over_its_keys_and_times(tmp_path):
     ]
     assert content["clocks"] == [list(results.time.values), list(results.frame_time.values)]
     names = [name.removeprefix("final_") for name in results if name.startswith("final_")]
+    names.remove("purity_x")  # With one degree of freedom, that is the purity.
     assert len(names) == len(content["quantities"])
     for name in names:
         assert_array_equal(values_of(content, name), results[name])

@@ -187,7 +187,7 @@ def test_warnings_name_their_run(tmp_path):
     assert "run 0" not in done.stdout
     results = sweep.results()
     assert list(results.warning_count > 0) == [False, True]
-    assert results.warnings.startswith("run 1: ")
+    assert results.warnings.startswith("run 1 (initial.center.p_x = 4): ")
 
     sweep("--overwrite", "--set=health.action=stop", status=1)
     assert list(sweep.results().status) == [0, 1]

@@ -119,7 +119,7 @@ def test_text_stays_text(run, open_report, tmp_path):
     sweep = Sweep(tmp_path, f"initial.path = ['{start}']", base=base + "[time]\nend = 1\nstep = 1")
     sweep()
     page = open_report(sweep.directory)
-    assert "</script>.h5" in chart(page, "energy").text
+    assert "</script>.h5" in page[".texts"].text
     assert page.all("img") == []
 
 
@@ -154,8 +154,9 @@ def test_a_sweep_against_each_key_and_the_time(open_report, tmp_path):
 
     page["#time"].send_keys(Keys.HOME)
     page.wait_until(lambda: page["#clock"].text == "t = 0")
-    d, energy = numbers_in(page.point_at(page["figure:nth-child(2) .frame"]))[::2]
-    assert (d, energy) == pytest.approx((7, 7**2 / 8 + 1 / 2), abs=1e-3)
+    said = page.point_at(page["figure:nth-child(2) .frame"])
+    assert said.startswith(tuple(f"run {number}: d = 7" for number in range(6, 12)))
+    assert numbers_in(said)[-1] == pytest.approx(7**2 / 8 + 1 / 2, abs=1e-3)
 
     Select(page["#across"]).select_by_visible_text("time")
     page.wait_until(lambda: markers() == [1] * 6)
@@ -183,3 +184,14 @@ def test_a_zip_and_a_sweep_without_results(open_report, tmp_path):
     page = open_report(sweep.directory)
     assert [option.text for option in page.all("select option")] == ["coupling", "end"]
     assert "mean energy, at the end" in page["figure"].text
+
+
+def test_a_zip_names_all_its_keys_and_joins_no_runs_that_share_a_value(open_report, tmp_path):
+    sweep = Sweep(tmp_path, "parameters.coupling = [1, 2, 1]\ninitial.center.x = [0, 0, 1]")
+    sweep.settings = {**sweep.settings, "sweep.mode": "zip"}
+    sweep()
+    page = open_report(sweep.directory)
+    assert "L" not in page["figure .curve"].get_attribute("d")
+    Select(page["#across"]).select_by_visible_text("time")
+    page.wait_until(lambda: page.all(".legend"))
+    assert page.all(".legend span")[2].text == "coupling = 1, x = 1"

@@ -37,7 +37,7 @@ function drawCurve(curve, points) {
 
 /**
  * A curve has x, y and a label, and may have a colour, isDashed, isScattered, hasMarkers and, for
- * each point, isDoubtful. Returns the figure, and ways to mark an x or a point on it.
+ * each point, isDoubtful and describe(index). Returns the figure, and ways to mark an x or a point.
  */
 function lineChart({ title, caption = "", curves: given, xAxis, yAxis, hasLegend = true }) {
   const curves = given.map((curve, i) => ({ colour: curveColours[i], ...curve }));
@@ -60,8 +60,9 @@ function lineChart({ title, caption = "", curves: given, xAxis, yAxis, hasLegend
     }));
     const { curve, i } = nearest;
     if (!curve) return null;
-    const across = xAxis.texts ? xAxis.texts[curve.x[i]] : formatNumber(curve.x[i], 6);
-    return `${xAxis.label} = ${across}\n${curve.label}: ${formatNumber(curve.y[i], 10)}`;
+    const where = curve.describe ? curve.describe(i)
+                                 : `${xAxis.label} = ${formatNumber(curve.x[i], 6)}`;
+    return `${where}\n${curve.label}: ${formatNumber(curve.y[i], 10)}`;
   });
 
   return {

@@ -114,8 +114,9 @@ async function showRun({ film, sections }, parent) {
   parent.replaceChildren(
     html("div", { class: "controls" }, player.element, option("isWhole", "Whole box"),
          option("isFixed", "Same scale at all times"), option("isBoosted", "Boost faint values")),
+    remark(film.note),
     view.element,
-    remark(`${meaning}Blue is negative. ${film.note}`),
+    remark(`${meaning}Blue is negative.`),
     html("div", { class: "sections" }, sections.map((section) => sectionOf(section, markers))));
   await player.refresh();
 }

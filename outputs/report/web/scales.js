@@ -89,10 +89,8 @@ function logarithmicScale(low, high, floor) {
 
 function categoricalScale(texts) {
   const share = (index) => (index + 0.5) / texts.length;
-  const stride = Math.ceil(texts.length / 6);
-  const room = Math.floor(44 / Math.ceil(texts.length / stride));
-  const shortened = (text) => (text.length > room ? "…" + text.slice(1 - room) : text);
-  const ticks = texts.map((text, index) => ({ share: share(index), text: shortened(text) }));
+  const ticks = texts.map((text, index) => ({ share: share(index), text }));
+  const stride = Math.ceil(texts.length / 8);
   return { share, ticks: ticks.filter((_, index) => index % stride === 0), note: "" };
 }
 

@@ -4,9 +4,15 @@
 "use strict";
 
 const mostCurves = 12;
+const mostListedTexts = 40;
 
 function textsOf(axis) {
   return axis.texts.length ? axis.texts : axis.numbers.map((number) => formatNumber(number, 6));
+}
+
+/** Texts that have no room under an axis stand there as numbers. */
+function needsNumbers({ texts }) {
+  return texts.some((text) => text.length * texts.length > 32);
 }
 
 /** Whether their logarithms are spaced more evenly than they are. */
@@ -80,8 +86,19 @@ class SweepView {
     if (this.family && textsOf(this.family).length > mostCurves) {
       parts.push(remark(`These are ${mostCurves} of its ${textsOf(this.family).length} values.`));
     }
+    if (this.across !== this.timeAxis && needsNumbers(this.across)) {
+      const listed = this.across.texts.slice(0, mostListedTexts);
+      parts.push(html("ol", { class: "texts" }, listed.map((text) => html("li", {}, text))));
+    }
     this.controls.replaceChildren(...parts);
     return this.player.refresh();
+  }
+
+  /** In a zip, a dimension has several keys. */
+  valuesAt(dimension, index) {
+    const axes = this.sweep.axes.filter((axis) => axis.dimension === dimension);
+    const textOf = ({ texts, numbers }) => texts[index] ?? formatNumber(numbers[index], 6);
+    return axes.map((axis) => `${axis.name} = ${textOf(axis)}`).join(", ");
   }
 
   familyMembers() {
@@ -90,7 +107,7 @@ class SweepView {
     const count = Math.min(texts.length, mostCurves);
     return Array.from({ length: count }, (_, i) => {
       const index = count === 1 ? 0 : Math.round((i * (texts.length - 1)) / (count - 1));
-      const label = `${this.family.name} = ${texts[index]}`;
+      const label = this.valuesAt(this.family.dimension, index);
       return { label, colour: orderedColour(i, count), index };
     });
   }
@@ -111,7 +128,7 @@ class SweepView {
   }
 
   againstKey(quantity, times) {
-    const { name, numbers, texts } = this.across;
+    const { name, dimension, numbers, texts } = this.across;
     const places = texts.length ? texts.map((_, index) => index) : numbers;
     const order = places.map((_, index) => index).sort((a, b) => places[a] - places[b]);
     const now = times.length ? nearestIndex(times, this.times[this.player.index]) : 0;
@@ -122,11 +139,14 @@ class SweepView {
         x: order.map((index) => places[index]),
         y: runs.map((run) => quantity.values[run * Math.max(times.length, 1) + now]),
         isDoubtful: runs.map((run) => this.sweep.warningCounts[run] > 0),
-        isScattered: texts.length > 0,
+        describe: (i) =>
+          `run ${this.sweep.runs[runs[i]]}: ${this.valuesAt(dimension, order[i])}`,
+        isScattered: texts.length > 0 || new Set(places).size < places.length,
         hasMarkers: runs.length <= 40,
       };
     });
-    const xAxis = texts.length ? { label: name, texts }
+    const ticks = needsNumbers(this.across) ? places.map((place) => String(place + 1)) : texts;
+    const xAxis = texts.length ? { label: name, texts: ticks }
                                : { label: name, isLogarithmic: looksLogarithmic(numbers) };
     if (times.length === 0) return { curves, xAxis, caption: `${quantity.longName}, at the end` };
     const isOffTheClock = times[now] !== this.times[this.player.index];
