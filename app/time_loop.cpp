@@ -56,9 +56,7 @@ Ending TimeLoop::run(const StopRequest& stop) {
   } catch (const std::exception& error) {
     console_.clear_progress();
     try {
-      Remarks last = remarks();
-      last.error = error.what();
-      output_.fail(last);
+      output_.fail(remarks(error.what()));
     } catch (const std::exception& also) {
       if (std::string_view(also.what()) != error.what()) print_error(also.what());
     }

@@ -56,7 +56,9 @@ class TimeLoop {
   [[noreturn]] void fail_at(Step step);
 
   [[nodiscard]] double time() const { return timeline_.time(stepper_.step()); }
-  [[nodiscard]] Remarks remarks() const { return {console_.warnings(), speed_.seconds_per_step()}; }
+  [[nodiscard]] Remarks remarks(std::string error = "") const {
+    return {console_.warnings(), speed_.seconds_per_step(), std::move(error)};
+  }
 
   const Description& description_;
   const Timeline& timeline_;

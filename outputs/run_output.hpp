@@ -13,7 +13,7 @@ namespace wigner {
 struct Remarks {
   std::vector<std::string> warnings;
   double seconds_per_step = 0;
-  std::string error{};  ///< Why it has failed.
+  std::string error;  ///< Why it has failed.
 };
 
 /// The result files of one run. Values go to the disk as they come, in the background; a call may

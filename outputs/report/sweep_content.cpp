@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "outputs/report/axes.hpp"
 #include "outputs/report/packing.hpp"
@@ -19,22 +20,26 @@ constexpr Index most_labels = 20'000;  ///< Of all keys together.
 constexpr std::size_t longest_label = 40;
 
 /// Custom averages come first, as they are what the sweep is for, and the watch last.
+int rank_of(const std::string& name, const Description& description) {
+  if (std::ranges::count(description.observables.custom, name, &CustomObservable::name) > 0)
+    return 0;
+  if (name == "energy" || name == "negativity" || name.starts_with("purity")) return 1;
+  return is_of_the_watch(name) ? 3 : 2;
+}
+
 std::vector<SweptQuantity> quantities_of(const SweepLayout& layout, const Description& first_run) {
-  std::vector<SweptQuantity> quantities;
+  std::multimap<int, SweptQuantity> by_rank;
   for (std::size_t group = 0; group < layout.groups.size(); ++group) {
     for (const auto& [name, long_name, axes] : layout.groups[group].quantities) {
       if (name == "purity_x" && !first_run.grid.has(Axis::y)) continue;  // That is the purity.
-      quantities.push_back(
-          {name, long_name.substr(0, 5 * longest_label), group, {}, axis_for(name, first_run)});
+      by_rank.insert(
+          {rank_of(name, first_run),
+           {name, long_name.substr(0, 5 * longest_label), group, {}, axis_for(name, first_run)}});
     }
   }
-  std::ranges::stable_sort(quantities, {}, [&](const SweptQuantity& quantity) {
-    const std::string& name = quantity.name;
-    if (std::ranges::count(first_run.observables.custom, name, &CustomObservable::name) > 0)
-      return 0;
-    if (name == "energy" || name == "negativity" || name.starts_with("purity")) return 1;
-    return is_of_the_watch(name) ? 3 : 2;
-  });
+  std::vector<SweptQuantity> quantities;
+  quantities.reserve(by_rank.size());
+  for (const auto& [rank, quantity] : by_rank) quantities.push_back(quantity);
   return quantities;
 }
 

@@ -61,8 +61,8 @@ Backend gpu_backend(gpu::Device& device) {
   return {[&device](const Grid& grid, Precision precision) {
             return std::make_unique<GpuState>(grid, precision, device);
           },
-          [](Problem problem, State& state) {
-            return std::make_unique<Kind>(std::move(problem), dynamic_cast<GpuState&>(state));
+          [](const Problem& problem, State& state) {
+            return std::make_unique<Kind>(problem, dynamic_cast<GpuState&>(state));
           }};
 }
 
