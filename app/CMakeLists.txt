@@ -32,7 +32,8 @@ add_library(wigner_app STATIC
   sweep/worker.cpp)
 target_compile_definitions(wigner_app PRIVATE WIGNER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(wigner_app PUBLIC wigner_config wigner_initial wigner_observables wigner_outputs
-                                        wigner_propagators)
+                                        wigner_propagators
+                                 PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(wigner_sim main.cpp)
 target_link_libraries(wigner_sim PRIVATE wigner_app CLI11::CLI11)

@@ -69,7 +69,7 @@ def many_runs(program: Path) -> None:
             validating = seconds_of(program, directory, runs, "--count")
             seconds_of(program, directory, runs, *as_options(*TINY))
             collecting = seconds_of(program, directory, runs, *as_options(*TINY), "--collect")
-        cells = f"{runs} | {validating:.2g} | {collecting:.2g} | {1e3 * collecting / runs:.1f}"
+        cells = f"{runs} | {validating:.2g} | {collecting:.1f} | {1e3 * collecting / runs:.1f}"
         print(f"| {cells} |", flush=True)
 
 

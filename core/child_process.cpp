@@ -13,7 +13,13 @@
 namespace wigner {
 namespace {
 
+bool& is_child() {
+  static bool value = false;
+  return value;
+}
+
 [[noreturn]] void be_child(const std::function<std::string()>& work, int pipe) {
+  is_child() = true;
   // Seconds of the processor, which a slow disk does not use up.
   constexpr rlimit time{2, 2};
   constexpr rlimit no_core_file{0, 0};
@@ -38,6 +44,7 @@ int check(int result) {
 }  // namespace
 
 std::optional<std::string> in_child_process(const std::function<std::string()>& work) {
+  if (is_child()) return work();
   std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, the status is lost.
   std::array<int, 2> ends{};
   check(::pipe(ends.data()));

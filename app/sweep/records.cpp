@@ -2,10 +2,23 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+#include <span>
+
 #include "app/config/resuming.hpp"
+#include "core/child_process.hpp"
 #include "core/text.hpp"
 
+namespace wigner {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, hbar, propagator, precision, device)
+
+}  // namespace wigner
+
 namespace wigner::sweep {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, run, status, error, warnings, provenance)
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -42,10 +55,13 @@ void read_results(const fs::path& path, const config::Config& config, Record& re
   record.provenance.device = text("device");
 }
 
-}  // namespace
+void take_on(const std::optional<Failure>& failure, Record& record) {
+  if (!failure) return;
+  record.status = failure->status;
+  record.error = failure->message;
+}
 
-Record read_record(const config::Sweep& sweep, const SweepDirectory& directory, Index run,
-                   const std::optional<Failure>& seen) {
+Record read_folder(const config::Sweep& sweep, const SweepDirectory& directory, Index run) {
   Record record;
   record.run = run;
   const RunDirectory folder(directory.run(run));
@@ -57,12 +73,33 @@ Record read_record(const config::Sweep& sweep, const SweepDirectory& directory, 
   } catch (const ReadError& error) {
     record.mark_unusable(file, error);
   }
-  std::optional<Failure> failure = record.is_finished() ? std::nullopt : directory.failure(run);
-  if (seen) failure = seen;
-  if (failure) {
-    record.status = failure->status;
-    record.error = failure->message;
-  }
+  if (!record.is_finished()) take_on(directory.failure(run), record);
+  return record;
+}
+
+/// Hdf5Reader::text forks, and every fork makes this process fault its pages in anew, which costs
+/// more the more runs it has read. So the runs share one child, unless damage ends it.
+std::vector<Record> read_together(const config::Sweep& sweep, const SweepDirectory& directory,
+                                  std::span<const Index> runs) {
+  const auto read_each = [&] {
+    std::vector<Record> records;
+    for (const Index run : runs) records.push_back(read_folder(sweep, directory, run));
+    return records;
+  };
+  const std::optional<std::string> packed = in_child_process([&] {
+    std::string bytes;
+    nlohmann::json::to_msgpack(read_each(), bytes);
+    return bytes;
+  });
+  return packed ? nlohmann::json::from_msgpack(*packed).get<std::vector<Record>>() : read_each();
+}
+
+}  // namespace
+
+Record read_record(const config::Sweep& sweep, const SweepDirectory& directory, Index run,
+                   const std::optional<Failure>& seen) {
+  Record record = read_together(sweep, directory, {&run, 1}).front();
+  take_on(seen, record);
   return record;
 }
 
@@ -73,11 +110,19 @@ void Record::mark_unusable(const fs::path& file, const ReadError& cause) {
 }
 
 std::vector<Record> read_records(const config::Sweep& sweep, const SweepDirectory& directory,
-                                 const Runs& runs, const std::map<Index, Record>& known) {
-  std::vector<Record> records;
-  for (const Index run : runs) {
-    records.push_back(known.contains(run) ? known.at(run) : read_record(sweep, directory, run));
+                                 const Runs& runs, std::map<Index, Record> known) {
+  constexpr std::size_t batch = 50;  // Far less work than in_child_process allows.
+  Runs unread = runs;
+  std::erase_if(unread, [&](Index run) { return known.contains(run); });
+  for (std::span<const Index> left = unread; !left.empty();) {
+    const std::size_t count = std::min(batch, left.size());
+    for (const Record& record : read_together(sweep, directory, left.first(count))) {
+      known[record.run] = record;
+    }
+    left = left.subspan(count);
   }
+  std::vector<Record> records;
+  for (const Index run : runs) records.push_back(std::move(known.at(run)));
   return records;
 }
 

@@ -36,11 +36,11 @@ struct Record {
 
 /// `seen` is a failure that this process knows of, and may not have been able to write.
 Record read_record(const config::Sweep& sweep, const SweepDirectory& directory, Index run,
-                   const std::optional<Failure>& seen = std::nullopt);
+                   const std::optional<Failure>& seen);
 
 /// Reads those that are not yet `known`.
 std::vector<Record> read_records(const config::Sweep& sweep, const SweepDirectory& directory,
-                                 const Runs& runs, const std::map<Index, Record>& known = {});
+                                 const Runs& runs, std::map<Index, Record> known = {});
 
 /// Whether --resume has nothing to do there.
 bool is_complete(const RunDirectory& directory);

@@ -104,7 +104,7 @@ class Command {
             [&](Index run, const std::optional<Failure>& failure) {
               ended[run] = read_record(sweep_, directory_, run, failure);
             });
-    std::vector<Record> records = read_records(sweep_, directory_, runs, ended);
+    std::vector<Record> records = read_records(sweep_, directory_, runs, std::move(ended));
     const std::string files = is_whole ? collect(sweep_, directory_, records, console_)
                                        : "for sweep.h5, run " + command_to_collect();
     const std::string tally =

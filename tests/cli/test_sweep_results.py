@@ -215,6 +215,22 @@ def test_a_run_that_is_not_what_it_should_be_is_never_collected(tmp_path, fault)
     assert sweep.results().equals(expected)
 
 
+def test_damaged_text_in_one_of_many_runs_spoils_no_other(tmp_path):
+    """Runs are read in batches, and HDF5 can crash or hang on the sizes in its global heap."""
+    sweep = Sweep(tmp_path, "parameters.coupling = { start = 1, stop = 2, count = 110 }")
+    sweep()
+    expected = sweep.results()
+    path = sweep.folder(70) / "observables.h5"
+    whole = path.read_bytes()
+    first_size = whole.index(b"GCOL") + 24
+    for offset in range(first_size, first_size + 4):
+        path.write_bytes(whole[:offset] + bytes([whole[offset] ^ 0xFF]) + whole[offset + 1 :])
+        assert "--index 70 --overwrite" in sweep("--collect", status=1, timeout=60).stdout
+        collected = sweep.results()
+        assert collected.status[70] == 1
+        assert collected.drop_isel(coupling=70).equals(expected.drop_isel(coupling=70))
+
+
 def test_one_bar_covers_the_whole_sweep(tmp_path):
     sweep = Sweep(tmp_path, "parameters.drive = [0.1, 0.2, 0.3]", base=DRIVEN_CONFIG.read_text())
     ours, theirs = os.openpty()
