@@ -95,6 +95,7 @@ def wait_for_the_queue():
     def is_empty():
         queue = output_of("squeue", "--noheader", "--array", "--format=%i %r").splitlines()
         for task in (line.split()[0] for line in queue if line.endswith("BeginTime")):
+            time.sleep(2)  # A start in the second of the requeue has its credential revoked.
             subprocess.run(["scontrol", "update", f"JobId={task}", "StartTime=now"], check=False)
         return not queue
 
