@@ -8,28 +8,36 @@
 
 namespace wigner {
 
+/// The threads worth waking for a single pass over so many cells. A loop waits for all its threads,
+/// which takes milliseconds if another process has one of their cores.
+inline int threads_for(Index cells) {
+  constexpr Index fewest_cells_for_threads = 1 << 16;
+  return cells < fewest_cells_for_threads ? 1 : omp_get_max_threads();
+}
+
 /// One object for each OpenMP thread. They are made ahead, since no exception may leave a thread.
 template <class Make>
-auto for_each_thread(Make make) {
+auto for_each_thread(Make make, int threads = omp_get_max_threads()) {
   std::vector<decltype(make())> objects;
-  objects.reserve(omp_get_max_threads());
-  for (int thread = 0; thread < omp_get_max_threads(); ++thread) objects.push_back(make());
+  objects.reserve(threads);
+  for (int thread = 0; thread < threads; ++thread) objects.push_back(make());
   return objects;
 }
 
 /// Calls work(item) for each item below `count`. Items go to threads in no fixed way, so each must
 /// write results of its own.
 template <class Work>
-void parallel_for(Index count, Work work) {
-#pragma omp parallel for schedule(guided)
+void parallel_for(Index count, Work work, int threads = omp_get_max_threads()) {
+#pragma omp parallel for schedule(guided) num_threads(threads)
   for (Index item = 0; item < count; ++item) work(item);
 }
 
-/// Likewise work(item, workspace), with the one of `for_each_thread`'s objects that is its
-/// thread's.
+/// Likewise work(item, workspace), on one thread for each of `for_each_thread`'s objects.
 template <class Workspace, class Work>
 void parallel_for(Index count, std::vector<Workspace>& workspaces, Work work) {
-  parallel_for(count, [&](Index item) { work(item, workspaces.at(omp_get_thread_num())); });
+  parallel_for(
+      count, [&](Index item) { work(item, workspaces.at(omp_get_thread_num())); },
+      static_cast<int>(workspaces.size()));
 }
 
 }  // namespace wigner

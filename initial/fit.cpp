@@ -23,7 +23,8 @@ class Lines {
         is_contiguous_(along == axes[1]),
         spectra_(count_ * modes()) {
     const cpu::FftwTransform<double> transform({&length_, 1}, 1);
-    auto workspaces = for_each_thread([&] { return cpu::SheetBuffers<double>(length_, modes()); });
+    auto workspaces = for_each_thread([&] { return cpu::SheetBuffers<double>(length_, modes()); },
+                                      threads_for(std::ssize(plane_)));
     parallel_for(count_, workspaces, [&](Index line, cpu::SheetBuffers<double>& work) {
       for (Index j = 0; j < length_; ++j) work.values.data()[j] = value(line, j);
       transform.forward(work.values.data(), work.spectrum.data());

@@ -37,7 +37,7 @@ std::vector<double> interpolation_matrix(const AxisGrid& source, const AxisGrid&
   const std::vector<double> from = source.coordinates();
   const std::vector<double> to = target.coordinates();
   std::vector<double> matrix(target.points * source.points);
-  parallel_for(target.points, [&](Index row) {
+  const auto fill_row = [&](Index row) {
     const double inside = to[row] + rounding * source.spacing();
     if (inside < source.min || inside >= source.max) return;
     for (Index column = 0; column < source.points; ++column) {
@@ -49,7 +49,8 @@ std::vector<double> interpolation_matrix(const AxisGrid& source, const AxisGrid&
       matrix[row * source.points + column] =
           (sum + (keeps_nyquist ? std::cos(points / 2 * angle) : 0)) / points;
     }
-  });
+  };
+  parallel_for(target.points, fill_row, threads_for(std::ssize(matrix)));
   return matrix;
 }
 

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/parallel.hpp"
+
 namespace wigner {
 namespace {
 
@@ -73,12 +75,9 @@ Power power_in_strip(Index strip, const Wave& wave, const Lines& lines) {
 }
 
 double relative_size(const Wave& wave, const Lines& lines) {
-  constexpr Index fewest_cells_for_threads = 1 << 16;
   std::vector<Power> strips(parts_of(lines.count, lines_in_a_strip));
-#pragma omp parallel for if (std::ssize(lines.values) >= fewest_cells_for_threads)
-  for (Index strip = 0; strip < std::ssize(strips); ++strip) {
-    strips[strip] = power_in_strip(strip, wave, lines);
-  }
+  const auto sum_strip = [&](Index strip) { strips[strip] = power_in_strip(strip, wave, lines); };
+  parallel_for(std::ssize(strips), sum_strip, threads_for(std::ssize(lines.values)));
   Power total;
   for (const auto [of_wave, of_constant] : strips) {
     total.of_wave += of_wave;

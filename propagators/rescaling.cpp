@@ -14,7 +14,8 @@ std::vector<double> rescaling_matrix(const Rescale& stage, const AxisGrid& axis)
   const auto points = static_cast<double>(n);
   const std::vector<double> coordinates = axis.coordinates();
   const cpu::FftwTransform<double> transform({&n, 1}, 1);
-  auto workspaces = for_each_thread([&] { return cpu::SheetBuffers<double>(n, n / 2 + 1); });
+  auto workspaces =
+      for_each_thread([&] { return cpu::SheetBuffers<double>(n, n / 2 + 1); }, threads_for(n * n));
 
   std::vector<double> matrix(n * n);
   parallel_for(n, workspaces, [&](Index source, cpu::SheetBuffers<double>& work) {

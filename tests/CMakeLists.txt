@@ -8,6 +8,7 @@ add_executable(wigner_tests
   app/config/sweep_test.cpp
   core/expression/calculus_test.cpp
   core/expression/complex_test.cpp
+  core/expression/evaluator_test.cpp
   core/expression/parser_test.cpp
   core/expression/properties_test.cpp
   core/gpu/kernel_cache_test.cpp

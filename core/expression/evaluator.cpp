@@ -4,10 +4,9 @@
 #include <atomic>
 #include <limits>
 
+#include "core/expression/bounds.hpp"
 #include "core/expression/functions.hpp"
 #include "core/parallel.hpp"
-
-#include "core/expression/bounds.hpp"
 
 namespace wigner {
 namespace {
@@ -19,6 +18,14 @@ Axis last_varying(const GridIndex& extents) {
     if (extents[axis] > 1) last = axis;
   }
   return last;
+}
+
+/// For the threads that evaluate an array with these extents, line by line.
+std::vector<LineEvaluator> evaluators_for(const Expression& expression, const Grid& grid,
+                                          const GridIndex& extents) {
+  const Axis along = last_varying(extents);
+  const auto make = [&] { return LineEvaluator({&expression, 1}, grid, along, extents[along]); };
+  return for_each_thread(make, threads_for(volume(extents)));
 }
 
 }  // namespace
@@ -110,10 +117,8 @@ GridIndex extents_of(VariableSet variables, const Grid& grid) {
 std::vector<double> tabulate(const Expression& expression, const Grid& grid, AxisRange axes) {
   const GridIndex extents = extents_of(variables_of(axes), grid);
   std::vector<double> values(volume(extents));
-  const Axis along = last_varying(extents);
-  const Index length = extents[along];
-  auto evaluators =
-      for_each_thread([&] { return LineEvaluator({&expression, 1}, grid, along, length); });
+  const Index length = extents[last_varying(extents)];
+  auto evaluators = evaluators_for(expression, grid, extents);
   parallel_for(volume(extents) / length, evaluators, [&](Index line, LineEvaluator& evaluator) {
     evaluator.evaluate(unflatten(line * length, extents), 0);
     std::ranges::copy(evaluator[0], values.begin() + line * length);
@@ -133,11 +138,9 @@ std::optional<GridIndex> find_non_finite(const Expression& expression, const Gri
   if (bounds.is_finite()) return std::nullopt;
 
   const GridIndex extents = extents_of(expression.variables(), grid);
-  const Axis along = last_varying(extents);
-  const Index length = extents[along];
+  const Index length = extents[last_varying(extents)];
   const Index count = volume(extents);
-  auto evaluators =
-      for_each_thread([&] { return LineEvaluator({&expression, 1}, grid, along, length); });
+  auto evaluators = evaluators_for(expression, grid, extents);
 
   std::atomic<Index> first = count;
   parallel_for(count / length, evaluators, [&](Index line, LineEvaluator& evaluator) {
