@@ -56,6 +56,7 @@ class Run {
     if (resumption_ != nullptr && stops_for(findings(), description_))
       throw RunError(after_a_doubt);
     const Backend backend = hardware_.backend(choice_.kind);
+    backend.expect(problem_);
     const std::unique_ptr<State> state = make_state(backend);
     Stepper stepper(description_, problem_, backend, *state, start_.progress.step,
                     start_.progress.is_in_flight ? Landing::in_flight : Landing::whole_step);

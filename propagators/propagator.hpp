@@ -102,6 +102,9 @@ class Propagator {
 struct Backend {
   std::function<std::unique_ptr<State>(const Grid&, Precision)> make_state;
   std::function<std::unique_ptr<Propagator>(Problem, State&)> make_propagator;
+
+  /// A hint that this propagator comes soon, so that its kernels compile while the state is built.
+  std::function<void(const Problem&)> expect = [](const Problem& /*problem*/) {};
 };
 
 }  // namespace wigner

@@ -116,7 +116,11 @@ class FusedPropagator final : public GpuPropagator {
 
 }  // namespace
 
-Backend fused_backend(gpu::Device& device) { return gpu_backend<FusedPropagator>(device); }
+Backend fused_backend(gpu::Device& device) {
+  Backend backend = gpu_backend<FusedPropagator>(device);
+  backend.expect = [&device](const Problem& problem) { plan_and_start_compiling(problem, device); };
+  return backend;
+}
 
 double fused_bytes(const Problem& problem, const FusedPlan& plan) {
   std::size_t tables = 0;
