@@ -80,7 +80,7 @@ class Device {
 
   virtual Memory allocate(std::size_t bytes) = 0;
 
-  /// Pinned main memory, with which copies run at the full speed of the bus.
+  /// Main memory with which large copies run at the full speed of the bus.
   virtual Memory allocate_on_host(std::size_t bytes) = 0;
 
   virtual void upload(void* destination, const void* source, std::size_t bytes) = 0;

@@ -84,8 +84,13 @@ class CudaDevice final : public Device {
   }
 
   Memory allocate_on_host(std::size_t bytes) override {
+    // Pinning and unpinning take 2 ms, which copies of less than this would hardly win back.
+    constexpr std::size_t fewest_pinned_bytes = 256 << 10;
+    if (bytes < fewest_pinned_bytes) {
+      return {::operator new(bytes), [](void* plain) { ::operator delete(plain); }};
+    }
     void* address = nullptr;
-    check(cudaMallocHost(&address, std::max<std::size_t>(bytes, 1)),
+    check(cudaMallocHost(&address, bytes),
           "pinning " + format_bytes(static_cast<double>(bytes)) + " of main memory");
     return {address, cudaFreeHost};
   }
