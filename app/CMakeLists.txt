@@ -6,6 +6,7 @@ add_library(wigner_app STATIC
   console.cpp
   host.cpp
   info_command.cpp
+  input_files.cpp
   mishap.cpp
   preflight.cpp
   report.cpp
@@ -20,6 +21,7 @@ add_library(wigner_app STATIC
   converge/estimates.cpp
   converge/variations.cpp
   sweep/collect.cpp
+  sweep/collected.cpp
   sweep/freezing.cpp
   sweep/layout.cpp
   sweep/machine.cpp

@@ -7,6 +7,7 @@
 #include "app/commands.hpp"
 #include "app/config/config.hpp"
 #include "app/config/text_file.hpp"
+#include "app/input_files.hpp"
 #include "app/preflight.hpp"
 #include "app/summary.hpp"
 #include "app/sweep/summary.hpp"
@@ -14,9 +15,6 @@
 
 namespace wigner {
 namespace {
-
-/// On the CPU, cooling more cells than these takes longer than anybody waits for a check.
-constexpr Index most_cells_to_cool = Index{1} << 22;
 
 class Check {
  public:
@@ -35,10 +33,14 @@ class Check {
     const std::string of_hardware = hardware_lines();
     const std::vector<Warning> of_equation = check_equation(description_);
     for (const std::string& note : config_.notes) console_.note(note);
+    for (const std::string& note : config_.unused) console_.note(note);
     for (const std::string& warning : config_.warnings) console_.warning(warning);
     for (const Warning& warning : of_equation) console_.warning(warning.text);
     const std::string of_sweep = sweep ? sweep_line(*sweep) : "";
-    const std::string of_state = examine_initial_state();
+    const std::string of_state = examine_initial_state(
+        description_, problem_, hardware_, Patience::brief,
+        {[&](const Warning& warning) { console_.warning(warning.text); },
+         [&](double done, const std::string& status) { console_.show_progress(done, status); }});
     const std::string of_disk = disk_line();
     console_.clear_progress();
 
@@ -46,9 +48,12 @@ class Check {
     std::string text =
         labelled_line("grid", fmt::format("{}, in {} precision", format_points(description_.grid),
                                           name_of(description_.compute.precision))) +
-        labelled_line("steps",
-                      fmt::format("{} of {:.9g}, to t = {:.9g}, at order {}", timeline.steps,
-                                  timeline.step_size, timeline.end, description_.order)) +
+        labelled_line(
+            "steps",
+            fmt::format("{} of {:.9g}, {}to t = {:.9g}, at order {}", timeline.steps,
+                        timeline.step_size,
+                        timeline.start == 0 ? "" : fmt::format("from t = {:.9g} ", timeline.start),
+                        timeline.end, description_.order)) +
         of_hardware + labelled_line("disk", of_disk) + labelled_line("initial", of_state) +
         of_sweep;
     for (const std::string& warning : console_.warnings())
@@ -108,34 +113,6 @@ class Check {
                                              why.empty() ? "" : ", because " + why));
   }
 
-  /// Gives the warnings, and says how far it got.
-  std::string examine_initial_state() {
-    const Listener listener{
-        [&](const Warning& warning) { console_.warning(warning.text); },
-        [&](double done, const std::string& status) { console_.show_progress(done, status); }};
-    check_initial_state(description_, listener);
-    const auto is_packet = [](const Component& part) {
-      return std::holds_alternative<Packet>(part.state);
-    };
-    if (std::ranges::all_of(description_.initial, is_packet)) return "checked against the grid";
-
-    Attempt builder = attempt(description_.compute.propagator, resources_);
-    if (std::holds_alternative<KeyError>(builder))
-      builder = attempt(PropagatorKind::cpu, resources_);
-    const auto* const choice = std::get_if<Choice>(&builder);
-    if (choice == nullptr) return "only partly checked, as this machine cannot hold it";
-    const auto needs_cooling = [](const Component& part) {
-      const auto* const equilibrium = std::get_if<Equilibrium>(&part.state);
-      return equilibrium != nullptr && equilibrium->is_quantum;
-    };
-    if (choice->kind == PropagatorKind::cpu && description_.grid.cells() > most_cells_to_cool &&
-        std::ranges::any_of(description_.initial, needs_cooling)) {
-      return "only partly checked, as cooling it takes long without a GPU";
-    }
-    build_initial_state(description_, hardware_.backend(choice->kind), listener);
-    return "built, and checked against the grid";
-  }
-
   std::string sweep_line(const config::Sweep& runs) {
     const sweep::Plan plan =
         sweep::validate(runs, sweep::all_runs(runs), [&](const Compute& asked) {
@@ -179,9 +156,12 @@ class Check {
 void check_command(const Options& options) {
   const config::Source source{options.config, config::read_text_file(options.config),
                               options.overrides};
-  const config::Config config = config::parse_config(source.text, source.path, source.overrides);
+  config::Config config = config::parse_config(source.text, source.path, source.overrides);
   const auto sweep = config.sweep ? std::optional(config::Sweep(source)) : std::nullopt;
-  std::cout << config::locating_errors(config, [&] { return Check(config).report(sweep); });
+  std::cout << config::locating_errors(config, [&] {
+    examine_stored_states(config);
+    return Check(config).report(sweep);
+  });
 }
 
 }  // namespace wigner

@@ -41,7 +41,8 @@ struct SweepOptions {
   std::optional<int> jobs;
   std::vector<int> devices;
   bool skip_failed = false;
-  int tasks = 1000;  ///< Slurm's default MaxArraySize is one more.
+  std::string submission;  ///< Empty if it has no name.
+  int tasks = 1000;
   std::optional<std::string> index;
   bool count = false;
   bool collect = false;

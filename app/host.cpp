@@ -1,9 +1,11 @@
 #include "app/host.hpp"
 
+#include <omp.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <limits>
@@ -12,6 +14,8 @@
 
 namespace wigner {
 namespace {
+
+namespace fs = std::filesystem;
 
 constexpr double no_limit = std::numeric_limits<double>::infinity();
 
@@ -33,18 +37,39 @@ double unused_memory() {
   return static_cast<double>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGE_SIZE));
 }
 
-/// The least limit of a control group and its parents. Slurm and containers set these.
-double control_group_limit(const std::filesystem::path& root, std::string_view label,
-                           const char* file) {
-  const std::optional<std::string> own = text_after("/proc/self/cgroup", label);
+/// The least of limit_in(folder) over the control group of this process and its parents. Slurm and
+/// containers set these. A `controller` is of version 1, and "" stands for version 2.
+double control_group_limit(const std::string& controller, double (*limit_in)(const fs::path&)) {
+  const fs::path root = fs::path("/sys/fs/cgroup") / controller;
   double least = no_limit;
-  if (!own) return least;
-  for (std::filesystem::path group = *own;; group = group.parent_path()) {
-    if (double bytes = 0; std::ifstream(root / group.relative_path() / file) >> bytes) {
-      least = std::min(least, bytes);
+  std::ifstream lines("/proc/self/cgroup");  // Each is ID:CONTROLLER,CONTROLLER:PATH.
+  for (std::string id, controllers, own; std::getline(lines, id, ':') &&
+                                         std::getline(lines, controllers, ':') &&
+                                         std::getline(lines, own);) {
+    if (("," + controllers + ",").find("," + controller + ",") == std::string::npos) continue;
+    for (fs::path group = own;; group = group.parent_path()) {
+      least = std::min(least, limit_in(root / group.relative_path()));
+      if (!group.has_relative_path()) break;
     }
-    if (!group.has_relative_path()) return least;
   }
+  return least;
+}
+
+double memory_limit_in(const fs::path& group) {
+  for (const char* const file : {"memory.max", "memory.limit_in_bytes"}) {
+    if (double bytes = 0; std::ifstream(group / file) >> bytes) return bytes;
+  }
+  return no_limit;
+}
+
+/// So much processor time in each period. "max" or -1 is no limit.
+double cpu_limit_in(const fs::path& group) {
+  double quota = 0;
+  double period = 0;
+  const bool is_set = std::ifstream(group / "cpu.max") >> quota >> period ||
+                      (std::ifstream(group / "cpu.cfs_quota_us") >> quota &&
+                       std::ifstream(group / "cpu.cfs_period_us") >> period);
+  return is_set && quota > 0 && period > 0 ? quota / period : no_limit;
 }
 
 double address_space_limit() {
@@ -59,10 +84,26 @@ double address_space_limit() {
 }  // namespace
 
 double available_memory() {
-  return std::min(
-      {unused_memory(), address_space_limit(),
-       control_group_limit("/sys/fs/cgroup", "0::", "memory.max"),
-       control_group_limit("/sys/fs/cgroup/memory", ":memory:", "memory.limit_in_bytes")});
+  return std::min({unused_memory(), address_space_limit(), control_group_limit("", memory_limit_in),
+                   control_group_limit("memory", memory_limit_in)});
+}
+
+void keep_threads_within_quota() {
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) return;
+  const double quota =
+      std::min(control_group_limit("", cpu_limit_in), control_group_limit("cpu", cpu_limit_in));
+  if (quota < omp_get_max_threads()) omp_set_num_threads(std::max(1, static_cast<int>(quota)));
+}
+
+std::vector<int> cpus_of_places() {
+  std::vector<int> cpus;
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> of_place(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, of_place.data());
+    std::erase_if(of_place, [&](int cpu) { return std::ranges::count(cpus, cpu) > 0; });
+    cpus.insert(cpus.end(), of_place.begin(), of_place.end());
+  }
+  return cpus;
 }
 
 std::string processor_name() {

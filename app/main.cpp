@@ -8,6 +8,7 @@
 #include "app/commands.hpp"
 #include "app/config/schema.hpp"
 #include "app/console.hpp"
+#include "app/host.hpp"
 #include "app/sweep/worker.hpp"
 #include "core/errors.hpp"
 
@@ -70,6 +71,14 @@ void add_sweep_options(CLI::App* sweep, SweepOptions& options) {
           ->check(CLI::Range(0, 1023).description(""));
   sweep->add_flag("--skip-failed", options.skip_failed, "Do not try failed runs again")
       ->needs("--resume");
+  sweep
+      ->add_option("--submission", options.submission,
+                   "Do not try again the runs that have failed under this name")
+      ->type_name("NAME")
+      ->check([](const std::string& name) {
+        return name.find('\n') == std::string::npos ? "" : "expected a name of one line";
+      })
+      ->needs("--resume");
   const std::array parts{
       sweep->add_flag("--count", options.count, "Validate, and print the number of runs"),
       sweep->add_flag("--freeze", options.freeze,
@@ -89,6 +98,7 @@ void add_sweep_options(CLI::App* sweep, SweepOptions& options) {
 }
 
 ExitStatus dispatch(int argc, char** argv) {
+  keep_threads_within_quota();
   if (argc == 2 && std::string_view(argv[1]) == sweep::worker_argument) return sweep::serve();
 
   CLI::App app("Solves for the Wigner function W(x, y, p_x, p_y) of a quantum system.",

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "app/backend.hpp"
 #include "core/findings.hpp"
 #include "observables/series.hpp"
 #include "outputs/run_directory.hpp"
@@ -17,6 +18,15 @@ Problem problem_of(const Description& description, const Series& series);
 
 /// The checks of the equation on its grid. Throws a KeyError.
 std::vector<Warning> check_equation(const Description& description);
+
+/// Whether to cool a large state on the CPU, which takes longer than anybody waits for a check.
+enum class Patience : std::uint8_t { brief, unlimited };
+
+/// The checks of the initial state, which is built for them if need be and if this machine can.
+/// Says how far it got. Throws a KeyError.
+std::string examine_initial_state(const Description& description, const Problem& problem,
+                                  const Hardware& hardware, Patience patience,
+                                  const Listener& listener);
 
 struct DiskNeed {
   DiskNeed(const Description& description, const Series& series);

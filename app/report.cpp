@@ -67,8 +67,9 @@ Page page_of_run(const RunDirectory& directory) {
                                       report::read_sections(*series, *frames, run)};
 
     const double reached = series->records({}, series->rows() - 1, 1).times.front();
-    page.facts.insert(page.facts.begin(), {kind_of_system(run), format_points(run.grid) + " points",
-                                           fmt::format("t = 0 to {:.6g}", reached)});
+    page.facts.insert(page.facts.begin(),
+                      {kind_of_system(run), format_points(run.grid) + " points",
+                       fmt::format("t = {:.6g} to {:.6g}", run.timeline.start, reached)});
     if (const std::string status = series->text("status").value_or(""); status != "finished") {
       const std::optional<std::string> error = series->text("error");
       page.warnings.insert(

@@ -22,6 +22,7 @@ struct AlreadyComplete {
 struct Resumption {
   std::filesystem::path path;
   Checkpoint checkpoint;  ///< With the timeline that the run is to follow from here.
+  std::string inputs;     ///< The attribute, as the first start wrote it.
 };
 
 using StoredRun = std::variant<NothingYet, AlreadyComplete, Resumption>;

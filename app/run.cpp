@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "app/backend.hpp"
 #include "app/commands.hpp"
+#include "app/input_files.hpp"
 #include "app/preflight.hpp"
 #include "app/report.hpp"
 #include "app/resumption.hpp"
@@ -29,16 +31,25 @@ void require_sources_kept(const Description& description, const RunDirectory& di
   }
 }
 
+void announce_unused(const config::Config& config, Console& console) {
+  std::set<std::string> said;
+  for (const std::string& note : config.unused) {
+    if (said.insert(note).second) console.note(note);
+  }
+  for (const std::string& warning : config.warnings) console.warning(warning);
+}
+
 /// A run in a directory that it has claimed. All checks come before the first write, and the cheap
 /// ones first.
 class Run {
  public:
   /// Without a resumption it starts afresh.
-  Run(const config::Config& config, RunDirectory& directory, const Resumption* resumption,
-      Hardware& hardware, Console& console)
+  Run(const config::Config& config, RunDirectory& directory, OldResults old_results,
+      const Resumption* resumption, Hardware& hardware, Console& console)
       : config_(config),
         description_(config.description),
         directory_(directory),
+        old_results_(old_results),
         resumption_(resumption),
         console_(console),
         start_(resumption != nullptr ? resumption->checkpoint : Checkpoint{}),
@@ -111,11 +122,11 @@ class Run {
           timeline.steps, timeline.time(step), timeline.step_size,
           timeline.last_equal_step() == timeline.steps ? "" : " and a shorter last one"));
     }
+    announce_unused(config_, console_);
     if (!description_.compute.propagator) {
       console_.note(fmt::format("auto chose the {} propagator, because {}", name_of(choice_.kind),
                                 choice_.reason()));
     }
-    for (const std::string& warning : config_.warnings) console_.warning(warning);
     if (const auto warning = DiskNeed(description_, series_).warning(directory_))
       console_.warning(*warning);
     for (const Warning& warning : findings().warnings) console_.warning(warning.text);
@@ -136,21 +147,20 @@ class Run {
 
   void prepare_directory(const std::string& config) {
     if (resumption_ == nullptr) {
-      directory_.start_afresh(config);
+      directory_.start_afresh(config, old_results_);
     } else {
       directory_.go_on_from(resumption_->path, start_.counts.snapshots, config);
     }
     has_begun_to_write_ = true;
-    if (directory_.is_locked()) return;
-    console_.warning(fmt::format(
-        "the file system of {} has no locks, so see to it yourself that no other run writes there",
-        directory_.path().string()));
   }
 
   [[nodiscard]] Provenance provenance() const {
+    const Pair& mass = description_.hamiltonian.mass;
     return {.program_version = program_version(),
             .config = config_.document.resolved_text(),
+            .inputs = resumption_ != nullptr ? resumption_->inputs : list_of_inputs(description_),
             .hbar = description_.hamiltonian.hbar,
+            .masses = {mass.begin(), mass.begin() + std::ssize(description_.grid.freedoms())},
             .propagator = std::string(name_of(choice_.kind)),
             .precision = std::string(name_of(description_.compute.precision)),
             .device = hardware_.name_for(choice_.kind)};
@@ -160,6 +170,7 @@ class Run {
   const config::Config& config_;
   const Description& description_;
   RunDirectory& directory_;
+  OldResults old_results_;
   const Resumption* resumption_;
   Console& console_;
 
@@ -179,7 +190,8 @@ Outcome carry_out_and_report(Run& run, const RunDirectory& directory, const Stop
     outcome.has_report = write_closing_report(directory.path(), console);
     return outcome;
   } catch (const RunError&) {
-    if (run.has_begun_to_write() && std::filesystem::exists(directory.projections()))
+    if (run.has_begun_to_write() && !directory.is_lost() &&
+        std::filesystem::exists(directory.projections()))
       write_closing_report(directory.path(), console);
     throw;
   }
@@ -196,6 +208,7 @@ std::optional<Outcome> run(config::Config& config, OldResults old_results, const
     const StoredRun stored =
         old_results == OldResults::resume ? find_stored_run(config, directory) : NothingYet{};
     if (const auto* const complete = std::get_if<AlreadyComplete>(&stored)) {
+      announce_unused(config, console);
       directory.remove_leftovers();
       if (has_report && !std::filesystem::exists(directory.report()))
         write_closing_report(directory.path(), console);
@@ -207,13 +220,15 @@ std::optional<Outcome> run(config::Config& config, OldResults old_results, const
     const auto* const resumption = std::get_if<Resumption>(&stored);
     if (resumption == nullptr) {
       require_sources_kept(config.description, directory);
+      take_checksums(config.description);
+      examine_stored_states(config);
       if (old_results == OldResults::resume) {
         config.notes.push_back(fmt::format("{} holds no checkpoint, so the run starts afresh",
                                            directory.path().string()));
       }
     }
     hardware.select(config.description.compute);
-    Run run(config, directory, resumption, hardware, console);
+    Run run(config, directory, old_results, resumption, hardware, console);
     return has_report ? carry_out_and_report(run, directory, stop, console) : run.carry_out(stop);
   });
 }

@@ -11,7 +11,7 @@ set(shared_files ${CMAKE_INSTALL_DATADIR}/wigner_sim)
 set_target_properties(wigner_sim PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS wigner_sim)
 install(DIRECTORY configs docs DESTINATION ${shared_files})
-install(FILES README.md DESTINATION ${shared_files})
+install(FILES README.md CHANGELOG.md DESTINATION ${shared_files})
 install(FILES python/tour.ipynb DESTINATION ${shared_files}/python)
 
 set(CPACK_GENERATOR TGZ)

@@ -19,6 +19,7 @@ add_library(wigner_core STATIC
   expression/expression.cpp
   expression/lexer.cpp
   expression/operation.cpp
+  expression/overflow.cpp
   expression/parser.cpp
   expression/separation.cpp
   expression/simplify.cpp

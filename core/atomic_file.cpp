@@ -44,9 +44,15 @@ AtomicFile::AtomicFile(std::filesystem::path destination)
 AtomicFile::~AtomicFile() { ::unlink(temporary_.c_str()); }
 
 void AtomicFile::copy_from(const std::filesystem::path& source) {
-  std::error_code error;
-  std::filesystem::copy_file(source, temporary_, error);
-  if (error) fail(destination_, error.value());
+  // std::filesystem::copy_file needs fchmod and sendfile, which some network file systems refuse.
+  std::ifstream from(source, std::ios::binary);
+  std::ofstream to(temporary_, std::ios::binary);
+  std::string block(1 << 18, '\0');
+  while (to && from.read(block.data(), std::ssize(block)).gcount() > 0) {
+    to.write(block.data(), from.gcount());
+  }
+  if (to && from.eof()) to.close();
+  if (!to || !from.eof()) fail(destination_, errno);
 }
 
 void AtomicFile::publish() {

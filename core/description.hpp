@@ -12,6 +12,7 @@
 #include "core/expression/complex.hpp"
 #include "core/grid.hpp"
 #include "core/precision.hpp"
+#include "core/scheme.hpp"
 #include "core/timeline.hpp"
 
 namespace wigner {
@@ -25,6 +26,14 @@ struct Hamiltonian {
   Expression potential;  ///< V(x, y, t)
   Dynamics dynamics = Dynamics::quantum;
   double field = 0;  ///< B, the charge times the magnetic field.
+
+  /// With K and V held as they are at this time.
+  [[nodiscard]] Hamiltonian at(double time) const {
+    Hamiltonian held = *this;
+    held.kinetic = substitute(kinetic, {{Variable::time, time}});
+    held.potential = substitute(potential, {{Variable::time, time}});
+    return held;
+  }
 
   /// Signed as B is.
   [[nodiscard]] double cyclotron_frequency() const {
@@ -63,15 +72,20 @@ struct WignerFunction {
   Expression w;
 };
 
-/// The Gibbs state of K at t = 0 and this potential, or their quantum ground state.
+/// The Gibbs state of these energies, or their quantum ground state.
 struct Equilibrium {
   double thermal_energy = 0;  ///< k T; 0 for the ground state.
   bool is_quantum = true;
+  Expression kinetic;    ///< Of p_x and p_y.
   Expression potential;  ///< Of x and y.
 };
 
 struct StoredState {
   std::filesystem::path path;
+  std::string checksum;  ///< Of the file, once it has been read.
+
+  /// For a checkpoint that is half a kick ahead: the inverse of that half kick, at its time.
+  std::optional<Multiply> inverse_kick;
 };
 
 /// One state of a mixture.
@@ -133,6 +147,8 @@ struct Description {
   Output output;
   HealthAction health_action = HealthAction::warn;
   Compute compute;
+
+  [[nodiscard]] Hamiltonian initial_hamiltonian() const { return hamiltonian.at(timeline.start); }
 
   [[nodiscard]] bool conserves_energy() const {
     const VariableSet used = hamiltonian.kinetic.variables() | hamiltonian.potential.variables();

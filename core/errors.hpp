@@ -30,6 +30,12 @@ class RunError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A GPU that other processes have taken.
+class BusyGpu : public RunError {
+ public:
+  using RunError::RunError;
+};
+
 /// The reason why a propagator or a device cannot be used, as a clause.
 struct Refusal {
   std::string reason;

@@ -9,7 +9,7 @@
 
 namespace wigner {
 
-/// The classical distribution exp(-beta E) of an energy at t = 0, over the positions or the momenta
+/// The classical distribution exp(-beta E) of a constant energy, over the positions or the momenta
 /// of a grid. It gives estimates that hold in any units.
 class GibbsDistribution {
  public:

@@ -1,8 +1,23 @@
 #include "core/scheme.hpp"
 
+#include <cmath>
+#include <limits>
+
 #include "core/expression/separation.hpp"
 
 namespace wigner {
+
+Multiply inverse_of(const Multiply& stage, double time, Precision precision) {
+  const double rounding = precision == Precision::float64 ? std::numeric_limits<double>::epsilon()
+                                                          : std::numeric_limits<float>::epsilon();
+  const Substitution then{{Variable::time, time}};
+  const Expression damping = substitute(stage.damping, then);
+  const Expression is_kept = compose(Operation::less, {damping, -std::log(rounding) / 2});
+  return {.spectral = stage.spectral,
+          .phase = -substitute(stage.phase, then),
+          .damping = compose(Operation::choose,
+                             {is_kept, -damping, std::numeric_limits<double>::infinity()})};
+}
 
 std::optional<std::array<Multiply, 2>> split_by_freedom(const Multiply& stage) {
   if (stage.spectral != position_axes) return std::nullopt;

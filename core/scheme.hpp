@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/expression/expression.hpp"
+#include "core/precision.hpp"
 #include "core/timeline.hpp"
 
 namespace wigner {
@@ -36,6 +37,10 @@ struct Scheme {
   Multiply half_kick;  ///< Spectral in all momenta.
   std::vector<Stage> inner;
 };
+
+/// What undoes a stage that acted at this time on cells of this precision. A mode that it damped
+/// below the square root of their rounding is removed, as more noise than signal would come back.
+Multiply inverse_of(const Multiply& stage, double time, Precision precision);
 
 /// A stage over both positions as one along x that depends only on p_x and one along y that
 /// depends only on p_y. Empty if it does not separate in that way.

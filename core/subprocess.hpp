@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/channel.hpp"
 
@@ -13,8 +14,8 @@ namespace wigner {
 /// all signals blocked, so that none comes before it is ready.
 class Subprocess {
  public:
-  /// Throws a RunError.
-  explicit Subprocess(const std::string& argument);
+  /// It runs on these CPUs, or with none on those of the calling thread. Throws a RunError.
+  Subprocess(const std::string& argument, const std::vector<int>& cpus);
   Subprocess(const Subprocess&) = delete;
   Subprocess& operator=(const Subprocess&) = delete;
   ~Subprocess();  ///< Asks it to stop, and waits for that.

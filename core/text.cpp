@@ -12,7 +12,8 @@
 namespace wigner {
 namespace {
 
-/// Insertions, deletions, replacements and swaps of neighbours, without regard to case.
+/// Insertions, deletions and swaps of neighbours, without regard to case. A replacement counts as
+/// two, since it often makes another word, as stop is beside step.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   const auto same = [&](std::size_t i, std::size_t j) {
     return std::tolower(static_cast<unsigned char>(a[i - 1])) ==
@@ -27,13 +28,21 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     std::swap(previous, row);
     row[0] = i;
     for (std::size_t j = 1; j <= b.size(); ++j) {
-      row[j] = std::min({previous[j] + 1, row[j - 1] + 1, previous[j - 1] + (same(i, j) ? 0 : 1)});
+      row[j] = std::min({previous[j] + 1, row[j - 1] + 1, previous[j - 1] + (same(i, j) ? 0 : 2)});
       if (i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j)) {
         row[j] = std::min(row[j], before_previous[j - 2] + 1);
       }
     }
   }
   return row.back();
+}
+
+/// k1 and k2 are two names, and not a slip.
+bool differ_in_a_number(std::string_view a, std::string_view b) {
+  const auto stem = [](std::string_view name) {
+    return name.substr(0, name.find_last_not_of("0123456789") + 1);
+  };
+  return stem(a) == stem(b);
 }
 
 }  // namespace
@@ -73,12 +82,21 @@ std::vector<std::string> lines_of(const std::string& text) {
   return lines;
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& character : lower) {
+    if (character >= 'A' && character <= 'Z') character += 'a' - 'A';
+  }
+  return lower;
+}
+
 std::optional<std::string> nearest_word(std::string_view word,
                                         const std::vector<std::string>& candidates) {
   std::optional<std::string> nearest;
   std::size_t least = std::min<std::size_t>((word.size() + 1) / 3, 3) + 1;
   for (const std::string& candidate : candidates) {
-    if (std::max(word.size(), candidate.size()) - std::min(word.size(), candidate.size()) > 3) {
+    if (std::max(word.size(), candidate.size()) - std::min(word.size(), candidate.size()) > 3 ||
+        differ_in_a_number(word, candidate)) {
       continue;
     }
     // On a tie the longer one wins: "px" more likely lacks a character than has one too many.

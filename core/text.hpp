@@ -24,6 +24,9 @@ std::string format_list(const std::vector<std::string>& items, std::string_view 
 
 std::vector<std::string> lines_of(const std::string& text);
 
+/// Of its ASCII letters.
+std::string lower_case(std::string_view text);
+
 /// The candidate that `word` is most likely a misspelling of, if any is near enough.
 std::optional<std::string> nearest_word(std::string_view word,
                                         const std::vector<std::string>& candidates);

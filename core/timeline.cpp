@@ -20,52 +20,64 @@ Step steps_to_cover(double duration, double step) {
 
 }  // namespace
 
-Timeline Timeline::covering(double end, double largest_step) {
-  return {end, steps_to_cover(end, largest_step)};
+Timeline Timeline::covering(double end, double largest_step, double start) {
+  return {end, steps_to_cover(end - start, largest_step), start};
+}
+
+bool Timeline::is_later(double time, double other) const {
+  return time - other > step_tolerance * (other - start) + 2 * epsilon * std::abs(other);
 }
 
 double Timeline::time(Step step) const {
   if (step == steps) return end;
-  const double time = start + static_cast<double>(step - first) * step_size;
-  return as_typed(time, 2 * epsilon * time);
+  if (step == first) return first_time;
+  const double elapsed = static_cast<double>(step - first) * step_size;
+  const double time = first_time + elapsed;
+  return as_typed(time, 2 * epsilon * std::max({std::abs(time), std::abs(first_time), elapsed}));
 }
 
 Step Timeline::next_multiple(double interval, Step step) const {
-  if (interval >= end) return steps;
+  if (interval >= duration()) return steps;
   const double stride = interval / step_size;
   if (stride <= 1) return std::min(step + 1, steps);
-  const double step_of_time_zero = static_cast<double>(first) - start / step_size;
-  auto multiple = static_cast<Step>((static_cast<double>(step) - step_of_time_zero) / stride);
+  const double step_of_start = static_cast<double>(first) - (first_time - start) / step_size;
+  auto multiple = static_cast<Step>((static_cast<double>(step) - step_of_start) / stride);
   Step nearest = step;
   while (nearest <= step) {
-    nearest = std::llround(step_of_time_zero + static_cast<double>(++multiple) * stride);
+    nearest = std::llround(step_of_start + static_cast<double>(++multiple) * stride);
   }
   return std::min(nearest, steps);
 }
 
 Step Timeline::multiples_of(double interval) const {
-  return interval <= step_size ? steps : steps_to_cover(end, interval);
+  return interval <= step_size ? steps : steps_to_cover(duration(), interval);
 }
 
 Step Timeline::last_equal_step() const {
-  const double equal_end = start + static_cast<double>(steps - first) * step_size;
-  return std::abs(equal_end - end) <= 8 * epsilon * end ? steps : steps - 1;
+  const double equal_end = first_time + static_cast<double>(steps - first) * step_size;
+  const double rounding = 8 * epsilon * std::max(std::abs(end), std::abs(start));
+  return std::abs(equal_end - end) <= rounding ? steps : steps - 1;
 }
 
 Timeline Timeline::last_step_alone() const {
   const double before = time(steps - 1);
-  return {
-      .end = end, .steps = steps, .step_size = end - before, .first = steps - 1, .start = before};
+  return {.end = end,
+          .steps = steps,
+          .start = start,
+          .step_size = end - before,
+          .first = steps - 1,
+          .first_time = before};
 }
 
 Timeline Timeline::continued(Step step, double new_end) const {
   Timeline next = *this;
   if (step > last_equal_step()) {
     next.first = steps;
-    next.start = end;
+    next.first_time = end;
   }
   next.end = new_end;
-  next.steps = std::max(step + 1, next.first + steps_to_cover(new_end - next.start, step_size));
+  next.steps =
+      std::max(step + 1, next.first + steps_to_cover(new_end - next.first_time, step_size));
   return next;
 }
 

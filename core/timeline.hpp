@@ -8,26 +8,36 @@ using Step = std::int64_t;
 
 inline constexpr Step most_steps = 1'000'000'000;
 
-/// Steps up to `end`. Step n is the whole-step state at time(n).
+/// Steps from `start` to `end`. Step n is the whole-step state at time(n).
 ///
-/// A run takes equal steps from 0. One that is given another end keeps their size, so its last step
-/// may be shorter. After such a step the equal ones start anew, at the step `first`.
+/// A run takes equal steps. One that is given another end keeps their size, so its last step may be
+/// shorter. After such a step the equal ones start anew, at the step `first`.
 struct Timeline {
   double end = 1;
   Step steps = 1;
-  double step_size = end / static_cast<double>(steps);
+  double start = 0;
+  double step_size = (end - start) / static_cast<double>(steps);
   Step first = 0;
-  double start = 0;  ///< The time of `first`.
+  double first_time = start;
 
   /// The fewest equal steps that exceed `largest_step` by no more than a part in 10^9.
-  static Timeline covering(double end, double largest_step);
+  static Timeline covering(double end, double largest_step, double start = 0);
+
+  [[nodiscard]] double duration() const { return end - start; }
+
+  /// The time at which this share of the run is done.
+  [[nodiscard]] double time_at(double share) const { return start + share * duration(); }
+
+  /// Whether `time` comes after `other` by more than rounding.
+  [[nodiscard]] bool is_later(double time, double other) const;
 
   [[nodiscard]] double time(Step step) const;
 
-  /// The first step after `step` that is the nearest to a multiple of `interval`, or else the last.
+  /// The first step after `step` that is the nearest to a multiple of `interval` from the start, or
+  /// else the last.
   [[nodiscard]] Step next_multiple(double interval, Step step) const;
 
-  /// How many steps `next_multiple` gives from 0 on, or up to one more.
+  /// How many steps `next_multiple` gives in all, or up to one more.
   [[nodiscard]] Step multiples_of(double interval) const;
 
   /// Where the steps of `step_size` end: `steps`, or one before.

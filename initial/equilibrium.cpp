@@ -28,8 +28,8 @@ std::array<Energy, 2> energies_of(const Equilibrium& equilibrium, const Context&
   const std::string key = context.key("potential");
   return {Energy{equilibrium.potential, position_axes, key, "V",
                  fmt::format("Set {} to a potential that rises on all sides", key)},
-          Energy{substitute(context.hamiltonian.kinetic, {{Variable::time, 0}}), momentum_axes,
-                 "hamiltonian.kinetic", "K", "Use a kinetic energy that rises on all sides"}};
+          Energy{equilibrium.kinetic, momentum_axes, "hamiltonian.kinetic", "K",
+                 "Use a kinetic energy that rises on all sides"}};
 }
 
 /// Returns the least value on the grid, which must not lie on its edge.

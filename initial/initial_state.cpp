@@ -44,7 +44,7 @@ SpareMemory spare_memory_for_initial_state(const Description& description) {
     const auto* const equilibrium = std::get_if<Equilibrium>(&component.state);
     if (equilibrium != nullptr && equilibrium->is_quantum) {
       bytes += (precise_state + for_projecting) * (precision == Precision::float64 ? 1 : 2);
-      const int of_kinetic = couples(description.hamiltonian.kinetic, momentum_axes);
+      const int of_kinetic = couples(equilibrium->kinetic, momentum_axes);
       const int of_potential = couples(equilibrium->potential, position_axes);
       spare.cpu_table_bytes = precise_state * (1 + of_kinetic);
       const auto half_spectrum = [&](Axis axis) {

@@ -30,7 +30,8 @@ SpareMemory spare_memory_for_initial_state(const Description& description);
 /// The checks that need no state in memory. Throws a KeyError.
 void check_initial_state(const Description& description, const Listener& listener);
 
-/// W at t = 0 with the integral 1, built where the back end keeps its states. Throws a KeyError.
+/// W at the start, with the integral 1, built where the back end keeps its states. Throws a
+/// KeyError.
 std::unique_ptr<State> build_initial_state(const Description& description, const Backend& backend,
                                            const Listener& listener);
 

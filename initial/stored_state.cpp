@@ -10,6 +10,7 @@
 #include "initial/kinds.hpp"
 #include "outputs/snapshot_reader.hpp"
 #include "propagators/cpu/matrix.hpp"
+#include "propagators/cpu/multiplier.hpp"
 
 namespace wigner::initial {
 namespace {
@@ -60,7 +61,7 @@ struct Content {
   double square = 0;
 };
 
-double mean_size(const SnapshotReader& reader) {
+double mean_size(SnapshotReader& reader) {
   const Grid& grid = reader.grid();
   std::vector<double> slab(grid.cells() / grid[Axis::x].points);
   double size = 0;
@@ -71,7 +72,14 @@ double mean_size(const SnapshotReader& reader) {
   return size / static_cast<double>(grid.cells());
 }
 
-Content transfer(const SnapshotReader& reader, State& state) {
+/// A kick acts at each position alone, so it can be undone slab by slab.
+void apply_to_slab(const Multiply& kick, Grid grid, Index x, std::vector<double>& slab) {
+  const double position = grid[Axis::x].coordinates()[x];
+  grid[Axis::x] = {position, position + grid[Axis::x].spacing(), 1};
+  cpu::Multiplier<double>::make(kick, grid)->apply(slab.data(), 0, {});
+}
+
+Content transfer(const StoredState& stored, SnapshotReader& reader, State& state) {
   const Grid& source = reader.grid();
   const Grid& target = state.grid();
   PerAxis<std::vector<double>> matrices;
@@ -89,6 +97,7 @@ Content transfer(const SnapshotReader& reader, State& state) {
     extents[Axis::x] = 1;
     std::vector<double> slab(volume(extents));
     reader.read_slab(x, slab);
+    if (stored.inverse_kick) apply_to_slab(*stored.inverse_kick, source, x, slab);
     content.norm += std::accumulate(slab.begin(), slab.end(), 0.0) * source.cell_volume();
     content.square +=
         std::inner_product(slab.begin(), slab.end(), slab.begin(), 0.0) * source.cell_volume();
@@ -158,7 +167,7 @@ double host_bytes(const StoredState& stored, const Context& context) {
   const Index held_slabs = have_same_points(source[Axis::x], target[Axis::x])
                                ? 0
                                : source[Axis::x].points + slabs_in_a_batch;
-  return (2 * largest_slab + matrices) * sizeof(double) +
+  return (4 * largest_slab + matrices) * sizeof(double) +
          static_cast<double>(held_slabs) * target.bytes(sizeof(double)) /
              static_cast<double>(target[Axis::x].points);
 }
@@ -184,14 +193,9 @@ void check(const StoredState& stored, const Context& context) {
 }
 
 void build(const StoredState& stored, const Context& context, State& state) {
-  const SnapshotReader reader(stored.path, context.key("path"));
+  SnapshotReader reader(stored.path, context.key("path"));
   if (state.precision() == Precision::float32) state.expect_size(mean_size(reader));
-  const Content content = transfer(reader, state);
-  if (!std::isfinite(content.norm)) {
-    throw KeyError(
-        context.key("path"),
-        "the stored W holds values that are not finite; replace them, as xarray's fillna(0) does");
-  }
+  const Content content = transfer(stored, reader, state);
   if (!std::isnormal(content.square) || content.norm <= 0) {
     throw KeyError(context.key("path"), fmt::format("the stored W has the integral {:.3g}, so it "
                                                     "cannot be normalised; name another snapshot",

@@ -50,7 +50,7 @@ bool may_cancel(const Expression& weight, const Grid& grid, const Timeline& time
         point[axis] = grid[axis].min +
                       static_cast<double>(numbers() % grid[axis].points) * grid[axis].spacing();
       }
-      const std::vector<double> values = evaluate_at(tape, point, share * timeline.end);
+      const std::vector<double> values = evaluate_at(tape, point, timeline.time_at(share));
       const std::vector<double> sizes = sizes_of_products(tape, values);
       if (!std::isfinite(sizes[tape.outputs.front()])) return true;
       for (std::size_t entry = 0; entry < values.size(); ++entry) {

@@ -55,7 +55,8 @@ void require_no_jump(const Energy& energy, const Description& description) {
   const int last =
       energy.expression.variables().contains(Variable::time) ? sampled_intervals_of_time : 0;
   for (int sample = 0; sample <= last; ++sample) {
-    const double time = last == 0 ? 0 : description.timeline.end * sample / last;
+    const double time =
+        description.timeline.time_at(static_cast<double>(sample) / sampled_intervals_of_time);
     const auto point = find_jump(energy.expression, description.grid, energy.axes, time);
     if (!point) continue;
     PerAxis<double> rounded;
@@ -121,7 +122,7 @@ std::optional<GridIndex> find_unresolved_rise(const Energy& energy, Axis axis, c
 }  // namespace
 
 std::vector<std::string> check_classical_slopes(const Description& description) {
-  const Hamiltonian& h = description.hamiltonian;
+  const Hamiltonian h = description.initial_hamiltonian();
   const Grid& grid = description.grid;
   if (h.dynamics != Dynamics::classical) return {};
   const std::array energies{potential_of(h), kinetic_of(h)};
@@ -156,14 +157,16 @@ void require_finite_hamiltonian(const Description& description, Step step) {
 
 void require_valid_samples(const Description& description) {
   const Hamiltonian& h = description.hamiltonian;
-  require_finite_hamiltonian(description, 0);
+  const Timeline& timeline = description.timeline;
+  require_finite_hamiltonian(description, timeline.first);
   for (const Energy& energy : {potential_of(h), kinetic_of(h)}) {
-    require_finite_slopes(energy, description.grid, 0);
+    require_finite_slopes(energy, description.grid, timeline.start);
     if (h.dynamics == Dynamics::classical) require_no_jump(energy, description);
   }
   require_valid_absorption(description);
   for (const CustomObservable& custom : description.observables.custom) {
-    require_finite_on_grid(custom.weight, custom.key, "this expression", description.grid);
+    require_finite_on_grid(custom.weight, custom.key, "this expression", description.grid,
+                           timeline.start);
   }
 }
 

@@ -18,7 +18,7 @@ void require_finite_hamiltonian(const Description& description, Step step);
 void require_valid_samples(const Description& description);
 
 /// Classical dynamics knows only the slopes at the grid points. These warnings name a wall of V or
-/// K that lies between them, at t = 0.
+/// K that lies between them, at the start.
 std::vector<std::string> check_classical_slopes(const Description& description);
 
 }  // namespace wigner

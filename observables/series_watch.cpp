@@ -72,9 +72,9 @@ Drift::Drift(const std::string& series, const Findings& findings)
 SeriesWatch::SeriesWatch(const Description& description, const Series& series)
     : description_(description),
       series_(series),
-      least_kinetic_energy_(
-          GibbsDistribution(description.hamiltonian.kinetic, description.grid, momentum_axes)
-              .lowest()) {}
+      least_kinetic_energy_(GibbsDistribution(description.initial_hamiltonian().kinetic,
+                                              description.grid, momentum_axes)
+                                .lowest()) {}
 
 void SeriesWatch::observe(const Records& records, Findings& findings) const {
   if (records.times.empty()) return;

@@ -11,7 +11,7 @@
 namespace wigner {
 namespace {
 
-/// The largest value on at most this many points of the grid, at this many times from 0 on.
+/// The largest value on at most this many points of the grid, at this many times of the run.
 double largest_sample(const Expression& speed, AxisRange axes, const Description& description,
                       Index most_cells, int times) {
   Grid grid = description.grid;
@@ -23,7 +23,7 @@ double largest_sample(const Expression& speed, AxisRange axes, const Description
   double largest = 0;
   for (int sample = 0; sample < times; ++sample) {
     // These times fill the run evenly, and keep in step with no period.
-    const double time = description.timeline.end * std::fmod(sample * std::numbers::phi, 1);
+    const double time = description.timeline.time_at(std::fmod(sample * std::numbers::phi, 1));
     for (GridIndex line; line[axes.last] < grid[axes.last].points; ++line[axes.last]) {
       evaluator.evaluate(line, time);
       for (const double value : evaluator[0]) largest = std::max(largest, value);
@@ -63,7 +63,7 @@ double top_speed_along(Axis axis, const Description& description) {
 
 double bound_of_speed_along(Axis axis, const Description& description) {
   const auto range_of = [&](Variable variable) -> Interval {
-    if (variable == Variable::time) return {0, description.timeline.end};
+    if (variable == Variable::time) return {description.timeline.start, description.timeline.end};
     const AxisGrid& box = description.grid[axis_of(variable)];
     return {box.min, box.max};
   };

@@ -43,7 +43,7 @@ void check_momentum_axis(const Description& description, const Freedom& freedom,
   }
 
   // In a trap half of the heat goes into V, so the variance nears its end at the rate gamma.
-  const double decay = std::exp(-gamma * description.timeline.end);
+  const double decay = std::exp(-gamma * description.timeline.duration());
   const double reached = width * std::sqrt(1 - decay);
   const double room = decay < 0.5 ? std::min(-grid.min, grid.max) : (grid.max - grid.min) / 2;
   if (needed_widths * reached > room) {
@@ -63,7 +63,7 @@ void check_uncertainty(const Description& description, const Freedom& freedom,
                        std::vector<Warning>& warnings) {
   const Axis q = freedom.position;
   const Axis p = freedom.momentum;
-  const Hamiltonian& h = description.hamiltonian;
+  const Hamiltonian h = description.initial_hamiltonian();
   const Environment& bath = description.environment;
   const GibbsDistribution positions(h.potential, description.grid, position_axes);
   const GibbsDistribution momenta(h.kinetic, description.grid, momentum_axes);

@@ -7,6 +7,7 @@ add_library(wigner_outputs STATIC
   hdf5_file.cpp
   hdf5_library.cpp
   hdf5_reader.cpp
+  old_results.cpp
   piece_pool.cpp
   queued_file.cpp
   result_file.cpp

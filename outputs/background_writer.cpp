@@ -4,7 +4,8 @@
 
 namespace wigner {
 
-BackgroundWriter::BackgroundWriter() : thread_([this] { work(); }) {}
+BackgroundWriter::BackgroundWriter(std::function<void()> precondition)
+    : precondition_(std::move(precondition)), thread_([this] { work(); }) {}
 
 BackgroundWriter::~BackgroundWriter() {
   {
@@ -49,6 +50,7 @@ void BackgroundWriter::work() {
     lock.unlock();
     std::exception_ptr error;
     try {
+      if (precondition_) precondition_();
       job.run();
     } catch (...) {
       error = std::current_exception();

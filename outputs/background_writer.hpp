@@ -13,7 +13,8 @@ namespace wigner {
 /// library need not be thread-safe, and stepping goes on while the disk works.
 class BackgroundWriter {
  public:
-  BackgroundWriter();
+  /// A job fails without being run if `precondition` throws before it.
+  explicit BackgroundWriter(std::function<void()> precondition = nullptr);
   BackgroundWriter(const BackgroundWriter&) = delete;
   BackgroundWriter& operator=(const BackgroundWriter&) = delete;
   ~BackgroundWriter();  ///< Finishes the jobs that are queued.
@@ -40,6 +41,7 @@ class BackgroundWriter {
 
   void work();
 
+  std::function<void()> precondition_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Job> jobs_;  ///< The front one stays while it runs.

@@ -20,7 +20,7 @@ void for_each_field(auto& checkpoint, auto visit) {
   visit("in_flight", is_in_flight);
   visit("step_size", timeline.step_size);
   visit("first_step", timeline.first);
-  visit("first_time", timeline.start);
+  visit("first_time", timeline.first_time);
   visit("last_step", timeline.steps);
   visit("last_time", timeline.end);
   visit("series", checkpoint.counts.series);

@@ -24,7 +24,7 @@ struct Counts {
 
 /// Where a run stands, with all that it has to do at that step done.
 struct Progress {
-  Timeline timeline;
+  Timeline timeline;  ///< A file has its start only in the config.
   Step step = 0;
   bool is_in_flight = false;  ///< The state has had the opening half kick of the next step.
   Findings findings;

@@ -4,6 +4,7 @@
 #include <hdf5_hl.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "core/child_process.hpp"
@@ -14,6 +15,8 @@ namespace wigner {
 namespace {
 
 using hdf5::Handle;
+
+constexpr std::size_t longest_name = 256;  ///< As in netCDF.
 
 template <class Status>
 Status check(Status status) {
@@ -115,10 +118,74 @@ std::vector<Index> Hdf5Reader::shape(const std::string& variable) const {
   return {shape.begin(), shape.end()};
 }
 
-bool Hdf5Reader::may_be_scale_of(const std::string& scale, const std::string& variable,
-                                 unsigned dimension) const {
-  return check(H5DSget_num_scales(dataset(variable), dimension)) == 0 ||
-         check(H5DSis_attached(dataset(variable), dataset(scale), dimension)) > 0;
+std::vector<std::string> Hdf5Reader::variables() const {
+  H5G_info_t group{};
+  check(H5Gget_info(handles_->file, &group));
+  std::vector<std::string> names;
+  for (hsize_t link = 0; link < group.nlinks; ++link) {
+    std::array<char, longest_name> name{};
+    check(H5Lget_name_by_idx(handles_->file, ".", H5_INDEX_NAME, H5_ITER_INC, link, name.data(),
+                             name.size(), H5P_DEFAULT));
+    names.emplace_back(name.data());
+  }
+  return names;
+}
+
+std::string Hdf5Reader::dimension_name(const std::string& variable, unsigned dimension) const {
+  std::array<char, longest_name> name{};
+  if (check(H5DSget_num_scales(dataset(variable), dimension)) == 0) {
+    check(H5DSget_label(dataset(variable), dimension, name.data(), name.size()));
+    return name.data();
+  }
+  const H5DS_iterate_t take_first = [](hid_t, unsigned, hid_t scale, void* text) -> herr_t {
+    return H5Iget_name(scale, static_cast<char*>(text), longest_name) < 0 ? -1 : 1;
+  };
+  check(H5DSiterate_scales(dataset(variable), dimension, nullptr, take_first, name.data()));
+  return std::filesystem::path(name.data()).filename();
+}
+
+std::vector<double> Hdf5Reader::numbers(const std::string& variable, const char* attribute) const {
+  if (check(H5Aexists(dataset(variable), attribute)) == 0) return {};
+  const Handle opened(check(H5Aopen(dataset(variable), attribute, H5P_DEFAULT)), H5Aclose);
+  const Handle space(check(H5Aget_space(opened)), H5Sclose);
+  std::vector<double> values(check(H5Sget_simple_extent_npoints(space)));
+  if (H5Aread(opened, H5T_NATIVE_DOUBLE, values.data()) < 0) {
+    throw ReadError(fmt::format("the attribute {} of its {} is no number", attribute, variable));
+  }
+  return values;
+}
+
+double Hdf5Reader::fill_value(const std::string& variable) const {
+  const Handle creation(check(H5Dget_create_plist(dataset(variable))), H5Pclose);
+  H5D_fill_value_t kind{};
+  check(H5Pfill_value_defined(creation, &kind));
+  double value = 0;
+  if (kind == H5D_FILL_VALUE_USER_DEFINED)
+    check(H5Pget_fill_value(creation, H5T_NATIVE_DOUBLE, &value));
+  return value;
+}
+
+std::vector<double> Hdf5Reader::read_box(const std::string& variable,
+                                         const std::vector<Index>& start,
+                                         const std::vector<Index>& count) const {
+  const std::vector<hsize_t> offset(start.begin(), start.end());
+  const std::vector<hsize_t> size(count.begin(), count.end());
+  const Handle in_file(check(H5Dget_space(dataset(variable))), H5Sclose);
+  if (!size.empty()) {
+    check(
+        H5Sselect_hyperslab(in_file, H5S_SELECT_SET, offset.data(), nullptr, size.data(), nullptr));
+  }
+  const Handle in_memory(
+      check(H5Screate_simple(static_cast<int>(size.size()), size.data(), nullptr)), H5Sclose);
+  std::vector<double> values(check(H5Sget_simple_extent_npoints(in_memory)));
+  check(H5Dread(dataset(variable), H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT,
+                values.data()));
+  return values;
+}
+
+std::vector<double> Hdf5Reader::read_all(const std::string& variable) const {
+  const std::vector<Index> whole = shape(variable);
+  return read_box(variable, std::vector<Index>(whole.size()), whole);
 }
 
 void Hdf5Reader::read(const std::string& variable, const std::vector<Index>& start,

@@ -37,13 +37,29 @@ class Hdf5Reader {
   [[nodiscard]] bool has(const std::string& variable) const;
   [[nodiscard]] std::vector<Index> shape(const std::string& variable) const;
 
-  /// False only if that dimension of the variable has scales, and this is none of them.
-  [[nodiscard]] bool may_be_scale_of(const std::string& scale, const std::string& variable,
-                                     unsigned dimension) const;
+  /// The names of all that the root group holds.
+  [[nodiscard]] std::vector<std::string> variables() const;
+
+  /// That of its scale, or else its label. Empty if it has neither.
+  [[nodiscard]] std::string dimension_name(const std::string& variable, unsigned dimension) const;
+
+  /// The values of an attribute of a variable. Empty if it has none of that name.
+  [[nodiscard]] std::vector<double> numbers(const std::string& variable,
+                                            const char* attribute) const;
+
+  /// What its cells hold until they are written.
+  [[nodiscard]] double fill_value(const std::string& variable) const;
 
   /// Reads a block, as Hdf5File::write writes one.
   void read(const std::string& variable, const std::vector<Index>& start,
             std::span<double> values) const;
+
+  /// Reads `count` cells along each dimension, from `start` on.
+  [[nodiscard]] std::vector<double> read_box(const std::string& variable,
+                                             const std::vector<Index>& start,
+                                             const std::vector<Index>& count) const;
+
+  [[nodiscard]] std::vector<double> read_all(const std::string& variable) const;
 
   /// The length of `time`.
   [[nodiscard]] Index rows() const { return shape("time").at(0); }

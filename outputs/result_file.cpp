@@ -10,7 +10,10 @@ void Provenance::write_to(Hdf5File& file) const {
   file.set_integer("format_version", format_version);
   file.set_label("program_version", program_version);
   file.set_text("config", config);
+  if (!inputs.empty()) file.set_text("inputs", inputs);
   file.set_real("hbar", hbar);
+  for (std::size_t i = 0; i < masses.size(); ++i)
+    file.set_real(i == 0 ? "mass_x" : "mass_y", masses[i]);
   file.set_label("propagator", propagator);
   file.set_label("precision", precision);
   file.set_label("device", device);

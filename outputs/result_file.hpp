@@ -16,7 +16,9 @@ inline constexpr int format_version = 1;
 struct Provenance {
   std::string program_version;
   std::string config;
+  std::string inputs;  ///< A line for each file that it reads: the key, a space and the checksum.
   double hbar = 1;
+  std::vector<double> masses;  ///< Of each degree of freedom. A sweep has none.
   std::string propagator;
   std::string precision;
   std::string device;

@@ -37,9 +37,11 @@ void require_writable(const fs::path& directory) {
 }
 
 bool starts_with(const fs::path& file, std::string_view heading) {
-  std::string start(heading.size(), ' ');
+  constexpr std::string_view byte_order_mark = "\ufeff";  // An editor may have added one.
+  std::string start(byte_order_mark.size() + heading.size(), ' ');
   std::ifstream(file).read(start.data(), std::ssize(start));
-  return start == heading;
+  return start.substr(start.starts_with(byte_order_mark) ? byte_order_mark.size() : 0)
+      .starts_with(heading);
 }
 
 bool holds_foreign_report(const fs::path& directory) {
@@ -47,19 +49,23 @@ bool holds_foreign_report(const fs::path& directory) {
   return fs::exists(report) && !starts_with(report, report_heading);
 }
 
-void require_own_files(const fs::path& directory, std::string_view config_heading) {
+void require_own_files(const fs::path& directory, std::string_view kind) {
   const auto refuse = [&](std::string_view name) {
     refuse_directory(directory,
                      fmt::format("it holds a {} of your own, which the run would replace", name));
   };
   if (holds_foreign_report(directory)) refuse(report_name);
   const fs::path config = directory / config_name;
-  if (!fs::exists(config) || starts_with(config, config_heading)) return;
-  for (const char* const kind : {"run", "sweep"}) {
-    if (starts_with(config, fmt::format("# The config of this {},", kind)))
-      refuse_directory(directory, fmt::format("it is the directory of a {}", kind));
+  const auto has_config_of = [&](std::string_view owner) {
+    return starts_with(config, fmt::format("# The config of this {},", owner));
+  };
+  const std::string_view other = kind == "run" ? "sweep" : "run";
+  const auto holds = [&](std::string_view name) { return fs::exists(directory / name); };
+  if (has_config_of(other) ||
+      (kind == "run" ? holds(sweep_name) : holds(observables_name) || holds(projections_name))) {
+    refuse_directory(directory, fmt::format("it is the directory of a {}", other));
   }
-  refuse(config_name);
+  if (fs::exists(config) && !has_config_of(kind)) refuse(config_name);
 }
 
 std::optional<double> free_disk_bytes(const fs::path& directory) {

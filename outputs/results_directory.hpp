@@ -9,6 +9,9 @@
 namespace wigner {
 
 inline constexpr std::string_view config_name = "config.toml";
+inline constexpr std::string_view observables_name = "observables.h5";
+inline constexpr std::string_view projections_name = "projections.h5";
+inline constexpr std::string_view sweep_name = "sweep.h5";
 inline constexpr std::string_view report_name = "report.html";
 
 /// A report starts with this.
@@ -27,8 +30,8 @@ bool starts_with(const std::filesystem::path& file, std::string_view heading);
 bool holds_foreign_report(const std::filesystem::path& directory);
 
 /// The first line of a config or a report says who wrote it. This refuses a directory with any
-/// other.
-void require_own_files(const std::filesystem::path& directory, std::string_view config_heading);
+/// other, or with the results of the other `kind`, which is "run" or "sweep".
+void require_own_files(const std::filesystem::path& directory, std::string_view kind);
 
 /// Empty if the disk does not say.
 std::optional<double> free_disk_bytes(const std::filesystem::path& directory);

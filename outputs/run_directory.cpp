@@ -9,6 +9,7 @@
 
 #include "core/atomic_file.hpp"
 #include "core/errors.hpp"
+#include "outputs/hdf5_reader.hpp"
 #include "outputs/results_directory.hpp"
 
 namespace wigner {
@@ -16,8 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view observables_name = "observables.h5";
-constexpr std::string_view projections_name = "projections.h5";
 constexpr std::string_view checkpoint_name = "checkpoint.h5";
 constexpr std::string_view snapshots_name = "snapshots";
 
@@ -73,6 +72,10 @@ std::vector<fs::path> earlier_results(const fs::path& directory) {
 
 bool is_temporary(const fs::path& file) { return final_name(file.filename()) != file.filename(); }
 
+void remove_if_empty(const fs::path& folder) {
+  if (fs::is_directory(fs::symlink_status(folder)) && fs::is_empty(folder)) fs::remove(folder);
+}
+
 }  // namespace
 
 fs::path supplement_of(const fs::path& file, Index first_row) {
@@ -93,59 +96,71 @@ void RunDirectory::claim(OldResults old_results) {
     require_writable(path_);
     require_writable(path_ / snapshots_name);
     if (fs::exists(path_)) lock_.emplace(path_);
-    require_own_files(path_, config_heading);
-    if (old_results == OldResults::refuse) require_no_results();
+    require_own_files(path_, "run");
+    if (old_results == OldResults::refuse) require_removable(old_files(), old_results);
   } catch (const fs::filesystem_error& error) {
     refuse_directory(path_, error.code().message());
   }
 }
 
-void RunDirectory::require_no_results() const {
-  const std::vector<fs::path> found = earlier_results(path_);
-  if (found.empty()) return;
-  // The last by name is no hidden temporary file, if there is any other.
-  throw InputError(fmt::format(
-      "{} already holds files of a run, such as {}; go on with --resume, replace them with "
-      "--overwrite, or choose another directory with --output",
-      path_.string(), std::ranges::max(found).lexically_relative(path_).string()));
+/// Only observables.h5 says how far a run has come. Until that appears, it has its temporary name.
+bool RunDirectory::is_known_to_be_unfinished() const {
+  if (!fs::exists(observables())) return shows_a_kill();
+  try {
+    const std::optional<std::string> status = Hdf5Reader(observables()).text("status");
+    return status == "running" || status == "failed" || (status == "stopped" && shows_a_kill());
+  } catch (const ReadError&) {
+    return false;
+  }
 }
 
-void RunDirectory::start_afresh(const std::string& config) {
+OldFiles RunDirectory::old_files() const {
+  OldFiles old{.directory = path_, .paths = earlier_results(path_), .finished = {}};
+  // What vouches for other files goes first. What shows that the rest is unfinished goes last.
+  const auto rank = [&](const fs::path& file) {
+    if (file == report() || file == checkpoint()) return 0;
+    if (file == projections()) return 1;
+    if (file == observables()) return 3;
+    return file == config() || is_temporary(file) ? 4 : 2;
+  };
+  std::ranges::sort(old.paths, {}, rank);
+  if (!old.paths.empty() && rank(old.paths.front()) < rank(config()) &&
+      !is_known_to_be_unfinished())
+    old.finished = old.paths.front();
+  return old;
+}
+
+void RunDirectory::start_afresh(const std::string& config, OldResults old_results) {
   if (!lock_) {
     std::error_code error;
     fs::create_directories(path_, error);
     if (error) refuse_directory(path_, error.message());
     lock_.emplace(path_);
-    require_no_results();  // Another run may have come and gone while this one was set up.
+    old_results = OldResults::refuse;  // Another run may have come and gone during the set-up.
   }
-  remove_results();
+  require_lock();
+  remove_results(old_files(), old_results, [] {});
+  remove_if_empty(path_ / snapshots_name);
   write_config(config);
 }
 
-void RunDirectory::remove() {
-  remove_results();
-  fs::remove(path_ / config_name);
-  lock_.reset();
-  if (fs::is_directory(fs::symlink_status(path_)) && fs::is_empty(path_)) fs::remove(path_);
+void RunDirectory::require_lock() const {
+  if (!is_lost()) return;
+  throw RunError(fmt::format(
+      "this run has lost its lock on {}, as another has taken the directory over or the lock file "
+      "was removed, so it writes no more",
+      path_.string()));
 }
 
-void RunDirectory::remove_results() const {
-  // These go first, as they vouch for the rest, and the signs of a kill go last.
-  fs::remove(report());
-  fs::remove(checkpoint());
-  fs::remove(observables());
-  for (const fs::path& file : earlier_results(path_)) {
-    if (file.filename() != config_name && !is_temporary(file)) fs::remove(file);
-  }
-  remove_leftovers();
-  if (fs::is_directory(fs::symlink_status(path_ / snapshots_name)) &&
-      fs::is_empty(path_ / snapshots_name)) {
-    fs::remove(path_ / snapshots_name);
-  }
+void RunDirectory::release() {
+  lock_.reset();
+  remove_if_empty(path_ / snapshots_name);
+  remove_if_empty(path_);
 }
 
 void RunDirectory::go_on_from(const fs::path& state, Index kept_snapshots,
                               const std::string& config) {
+  require_lock();
   fs::remove(report());
   if (state != checkpoint()) {
     AtomicFile link(checkpoint());
@@ -162,7 +177,7 @@ void RunDirectory::go_on_from(const fs::path& state, Index kept_snapshots,
 }
 
 void RunDirectory::write_config(const std::string& config) const {
-  publish_file(path_ / config_name, fmt::format("{}\n\n{}", config_heading, config));
+  publish_file(this->config(), fmt::format("{}\n\n{}", config_heading, config));
 }
 
 void RunDirectory::remove_leftovers() const {
@@ -192,6 +207,7 @@ std::optional<double> RunDirectory::room_in_bytes() const {
   }
 }
 
+fs::path RunDirectory::config() const { return path_ / config_name; }
 fs::path RunDirectory::observables() const { return path_ / observables_name; }
 fs::path RunDirectory::projections() const { return path_ / projections_name; }
 fs::path RunDirectory::checkpoint() const { return path_ / checkpoint_name; }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -8,11 +7,9 @@
 
 #include "core/grid.hpp"
 #include "outputs/directory_lock.hpp"
+#include "outputs/old_results.hpp"
 
 namespace wigner {
-
-/// What becomes of the results that a directory already holds.
-enum class OldResults : std::uint8_t { refuse, overwrite, resume };
 
 /// The file that holds the rows of a growing file from this one on, until they are published.
 std::filesystem::path supplement_of(const std::filesystem::path& file, Index first_row);
@@ -29,11 +26,15 @@ class RunDirectory {
   /// Locks it, if it is there. Throws an InputError if it cannot take a run.
   void claim(OldResults old_results);
 
-  /// Creates and locks it, removes earlier results and nothing else, and writes the config.
-  void start_afresh(const std::string& config);
+  /// All the files of a run that it holds.
+  [[nodiscard]] OldFiles old_files() const;
 
-  /// Removes the files of a run, and itself if that leaves nothing.
-  void remove();
+  /// For a run that has passed its checks. Creates and locks it, removes earlier results and
+  /// nothing else, and writes the config.
+  void start_afresh(const std::string& config, OldResults old_results);
+
+  /// Unlocks it, and removes it if it is empty.
+  void release();
 
   /// Makes this state the checkpoint, removes the report, what a kill has left and all but the
   /// first snapshots, and writes the config.
@@ -44,8 +45,11 @@ class RunDirectory {
   /// file that a kill has left.
   void remove_leftovers() const;
 
-  /// Once it has been started or continued.
-  [[nodiscard]] bool is_locked() const { return lock_ && lock_->holds(); }
+  /// Whether another process has taken it over, so that this one must write no more.
+  [[nodiscard]] bool is_lost() const { return lock_ && !lock_->is_held(); }
+
+  /// Throws a RunError if it is.
+  void require_lock() const;
 
   /// Whether `start_afresh` would remove this file.
   [[nodiscard]] bool would_remove(const std::filesystem::path& file) const;
@@ -54,6 +58,7 @@ class RunDirectory {
   [[nodiscard]] std::optional<double> room_in_bytes() const;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::filesystem::path config() const;
   [[nodiscard]] std::filesystem::path observables() const;
   [[nodiscard]] std::filesystem::path projections() const;
   [[nodiscard]] std::filesystem::path checkpoint() const;
@@ -67,8 +72,7 @@ class RunDirectory {
   [[nodiscard]] bool shows_a_kill() const;
 
  private:
-  void require_no_results() const;
-  void remove_results() const;
+  [[nodiscard]] bool is_known_to_be_unfinished() const;
   void write_config(const std::string& config) const;
 
   std::filesystem::path path_;

@@ -29,10 +29,12 @@ RunOutput::RunOutput(const RunDirectory& directory, Provenance provenance, const
       provenance_(std::move(provenance)),
       grid_(grid),
       snapshots_(kept.snapshots),
+      is_resumed_(kept.series > 0),
+      writer_([&directory] { directory.require_lock(); }),
       series_(writer_, directory.observables(), provenance_, grid_, series, kept.series),
       frames_(writer_, directory.projections(), provenance_, grid_, frames, kept.frames),
       states_(writer_, provenance_, grid_, spare_bytes) {
-  if (kept.series > 0) wait_for_disk();  // Damaged rows must show before anything is published.
+  if (is_resumed_) wait_for_disk();  // Damaged rows must show before anything is published.
 }
 
 void RunOutput::add_series(const Records& records) {
@@ -109,6 +111,15 @@ void RunOutput::close(const char* status, const Remarks& remarks) {
   frames_.close();
   series_.close([this, status, remarks](Hdf5File& file) {
     set_status(file, writer_.has_failed() ? "failed" : status, remarks);
+  });
+  if (is_resumed_) return;
+  // Without their series, these would pass for what is left of a finished run, and bar --resume.
+  writer_.submit([this] {
+    if (!writer_.has_failed() || std::filesystem::exists(directory_.observables())) return;
+    std::filesystem::remove(directory_.projections());
+    for (Index number = 0; number < snapshots_; ++number) {
+      std::filesystem::remove(directory_.snapshot(number));
+    }
   });
 }
 

@@ -41,7 +41,7 @@ class RunOutput {
   /// Publishes the series and the frames so far. That copies them, so it takes ever longer.
   void publish(const Remarks& remarks);
 
-  /// Likewise each of the two for which so much time has passed that it costs little.
+  /// Publishes the series, or the frames, if copying them now stays within 1% of the run's time.
   void publish_if_due(const Remarks& remarks);
 
   void add_checkpoint(const Progress& progress, StoredCells& cells, const Remarks& remarks);
@@ -67,6 +67,7 @@ class RunOutput {
   Provenance provenance_;
   Grid grid_;
   Index snapshots_;
+  bool is_resumed_;
 
   BackgroundWriter writer_;
   GrowingFile series_;

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "core/atomic_file.hpp"
 #include "core/errors.hpp"
+#include "outputs/hdf5_reader.hpp"
 #include "outputs/results_directory.hpp"
 
 namespace wigner {
@@ -17,7 +19,8 @@ constexpr std::string_view runs_name = "runs";
 constexpr std::string_view config_heading =
     "# The config of this sweep, as wigner_sim froze it. Its queued jobs read this file.";
 
-/// Its first line is "exit status N", and the rest is the message.
+/// Its first line is "exit status N", with " in NAME" for a named submission. The rest is the
+/// message.
 constexpr std::string_view failure_name = "error.txt";
 
 /// Also what a kill has left of it.
@@ -36,6 +39,7 @@ std::optional<fs::path> SweepDirectory::holding(const fs::path& config, std::str
 }
 
 fs::path SweepDirectory::config() const { return path_ / config_name; }
+fs::path SweepDirectory::results() const { return path_ / sweep_name; }
 fs::path SweepDirectory::report() const { return path_ / report_name; }
 
 bool SweepDirectory::is_frozen() const { return starts_with(config(), config_heading); }
@@ -62,7 +66,7 @@ void SweepDirectory::require_usable() const {
   try {
     require_writable(path_);
     require_writable(path_ / runs_name);
-    require_own_files(path_, config_heading);
+    require_own_files(path_, "sweep");
   } catch (const fs::filesystem_error& error) {
     refuse_directory(path_, error.code().message());
   }
@@ -80,16 +84,28 @@ void SweepDirectory::lock() {
   }
 }
 
-void SweepDirectory::remove_results() const {
+bool SweepDirectory::holds_results() const {
+  if (holds_runs()) return true;
+  if (!fs::exists(results())) return fs::exists(report());
+  try {
+    const std::vector<double> statuses = Hdf5Reader(results()).read_all("status");
+    return std::ranges::count(statuses, 0) > 0;
+  } catch (const ReadError&) {
+    return true;
+  }
+}
+
+void SweepDirectory::remove_results(const std::function<void()>& check_config) const {
   const std::vector<fs::path> folders = run_folders();
   for (const fs::path& folder : folders) RunDirectory(folder).claim(OldResults::overwrite);
-  fs::remove(report());
-  fs::remove(results());
+  wigner::remove_results({path_, {report(), results()}, holds_results() ? results() : ""},
+                         OldResults::overwrite, check_config);
   for (const fs::path& folder : folders) {
     RunDirectory directory(folder);
     directory.claim(OldResults::overwrite);
     remove_failure_in(folder);
-    directory.remove();
+    wigner::remove_results(directory.old_files(), OldResults::overwrite, [] {});
+    directory.release();
   }
 }
 
@@ -102,8 +118,9 @@ void SweepDirectory::write_failure(Index number, const Failure& failure) const {
   fs::create_directories(run(number));
   try {
     const DirectoryLock lock(run(number));
-    publish_file(run(number) / failure_name,
-                 fmt::format("exit status {}\n{}\n", failure.status, failure.message));
+    publish_file(run(number) / failure_name, fmt::format("exit status {}{}{}\n{}\n", failure.status,
+                                                         failure.submission.empty() ? "" : " in ",
+                                                         failure.submission, failure.message));
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): that process decides how it ends
   }
 }
@@ -113,7 +130,9 @@ void SweepDirectory::remove_failure(Index number) const { remove_failure_in(run(
 std::optional<Failure> SweepDirectory::failure(Index number) const {
   std::ifstream file(run(number) / failure_name);
   Failure failure{};
-  if (std::string word; !(file >> word >> word >> failure.status >> std::ws)) return std::nullopt;
+  if (std::string word; !(file >> word >> word >> failure.status)) return std::nullopt;
+  std::getline(file, failure.submission);
+  failure.submission.erase(0, std::string_view(" in ").size());
   std::getline(file, failure.message, '\0');
   if (failure.message.ends_with('\n')) failure.message.pop_back();
   return failure;

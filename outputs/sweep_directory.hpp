@@ -12,6 +12,7 @@ namespace wigner {
 struct Failure {
   int status;
   std::string message;
+  std::string submission;  ///< The name of the one in which it failed, if that has one.
 };
 
 /// The names of a sweep's files. Each run writes to its own folder alone.
@@ -27,7 +28,7 @@ class SweepDirectory {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::filesystem::path config() const;
   [[nodiscard]] std::filesystem::path report() const;
-  [[nodiscard]] std::filesystem::path results() const { return path_ / "sweep.h5"; }
+  [[nodiscard]] std::filesystem::path results() const;
   [[nodiscard]] std::filesystem::path logs() const { return path_ / "logs"; }
   [[nodiscard]] std::filesystem::path run(Index number) const;
 
@@ -37,12 +38,15 @@ class SweepDirectory {
   [[nodiscard]] bool is_frozen() const;
   [[nodiscard]] bool holds_runs() const { return !run_folders().empty(); }
 
+  /// Whether it has runs, or anything that may be left of finished ones.
+  [[nodiscard]] bool holds_results() const;
+
   /// Creates it, keeps any other whole sweep out, and removes the temporary files of one that was
   /// killed. Throws an InputError.
   void lock();
 
-  /// Throws an InputError, and removes nothing, if a run is still at work.
-  void remove_results() const;
+  /// For --overwrite. It removes nothing if `check_config` throws, or if a run is still at work.
+  void remove_results(const std::function<void()>& check_config) const;
 
   void write_config(const std::string& config) const;
 

@@ -14,8 +14,6 @@ constexpr const char* run_name = "run";
 constexpr const char* status_name = "status";
 constexpr const char* warning_count_name = "warning_count";
 
-std::string final_name_of(const Quantity& quantity) { return "final_" + quantity.name; }
-
 }  // namespace
 
 std::vector<std::string> SweepLayout::names() const {

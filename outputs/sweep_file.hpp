@@ -24,6 +24,8 @@ struct Timeseries {
   std::vector<double> times;  ///< Empty unless the runs share them.
 };
 
+inline std::string final_name_of(const Quantity& quantity) { return "final_" + quantity.name; }
+
 struct SweepLayout {
   bool is_zip = false;
   std::vector<Coordinate> coordinates;

@@ -6,9 +6,11 @@ add_executable(wigner_tests
   app/config/config_test.cpp
   app/config/physics_tables_test.cpp
   app/config/sweep_test.cpp
+  app/sweep/pool_test.cpp
   core/expression/calculus_test.cpp
   core/expression/complex_test.cpp
   core/expression/evaluator_test.cpp
+  core/expression/overflow_test.cpp
   core/expression/parser_test.cpp
   core/expression/properties_test.cpp
   core/gpu/kernel_cache_test.cpp
@@ -29,7 +31,8 @@ add_executable(wigner_tests
   propagators/kernel_source_test.cpp
   support/cards.cpp
   support/fixtures.cpp
-  support/main.cpp)
+  support/main.cpp
+  support/scripted_worker.cpp)
 target_link_libraries(wigner_tests PRIVATE wigner_app Catch2::Catch2 ${CMAKE_DL_LIBS})
 target_compile_options(wigner_tests PRIVATE -O1)
 target_compile_definitions(wigner_tests PRIVATE

@@ -5,9 +5,7 @@ import itertools
 import os
 
 import pytest
-from program import LINE_CONFIG, Run, invoke
-
-SKIPPED = 77  # CTest's SKIP_RETURN_CODE
+from program import LINE_CONFIG, TRAP_CONFIG, Run, invoke
 
 
 @functools.cache
@@ -20,12 +18,6 @@ def pytest_runtest_setup(item):
         if os.environ.get("WIGNER_REQUIRE_GPU") == "1":
             pytest.fail("there is no GPU")
         pytest.skip("there is no GPU")
-
-
-def pytest_sessionfinish(session, exitstatus):
-    only_gpu_tests = all(item.get_closest_marker("gpu") for item in session.items)
-    if exitstatus == pytest.ExitCode.OK and only_gpu_tests and not has_gpu():
-        session.exitstatus = SKIPPED
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -54,6 +46,12 @@ def run(tmp_path):
         return Run({"compute.propagator": "cpu", **(settings or {})}, *flags, **options)
 
     return start
+
+
+@pytest.fixture
+def trap(run):
+    """The same from the config of a trap."""
+    return functools.partial(run, config=TRAP_CONFIG)
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = Path(os.environ.get("WIGNER_SIM", ROOT / "build/wigner_sim")).resolve()
 BASE_CONFIG = ROOT / "tests/base.toml"
 LINE_CONFIG = ROOT / "tests/line.toml"
+TRAP_CONFIG = ROOT / "tests/trap.toml"
 DRIVEN_CONFIG = ROOT / "tests/driven.toml"
 AXES = ("x", "y", "p_x", "p_y")
 

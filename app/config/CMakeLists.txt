@@ -14,5 +14,6 @@ add_library(wigner_config STATIC
   sweep_table.cpp
   text_file.cpp
   toml_reader.cpp
+  unused.cpp
   value.cpp)
 target_link_libraries(wigner_config PUBLIC wigner_core PRIVATE tomlplusplus::tomlplusplus)

@@ -9,8 +9,8 @@
 #include "app/config/tables.hpp"
 #include "app/config/text_file.hpp"
 #include "app/config/toml_reader.hpp"
+#include "app/config/unused.hpp"
 #include "core/measurements.hpp"
-#include "core/text.hpp"
 
 namespace wigner::config {
 namespace {
@@ -27,11 +27,13 @@ class Reader {
   void read() {
     Description& d = config_.description;
     d.grid = read_grid(document_, scope_);
+    d.timeline = timeline();
+    scope_.sample_on(d.grid, d.timeline);
     d.hamiltonian = read_hamiltonian(document_, scope_, d.grid);
     d.environment = read_environment(document_, scope_, d.grid);
-    d.initial = read_initial(document_, scope_, d.grid, d.hamiltonian, path_.parent_path());
-    d.timeline = timeline();
-    d.order = static_cast<int>(document_.take_one<std::int64_t>("time.order"));
+    d.initial =
+        read_initial(document_, scope_, d.grid, d.initial_hamiltonian(), path_.parent_path());
+    d.order = static_cast<int>(scope_.integer("time.order"));
     require_steppable(d);
     d.observables = observables();
     d.output = output(d.grid, d.timeline);
@@ -44,26 +46,36 @@ class Reader {
 
  private:
   Timeline timeline() {
+    const double start = scope_.real("time.start");
     const double end = scope_.real("time.end");
     const double step = scope_.real("time.step");
-    if (end / step > static_cast<double>(most_steps) * (1 + step_tolerance / 4)) {
+    if (end <= start) {
+      throw KeyError("time.end",
+                     fmt::format("expected more than time.start = {}, not {}", start, end));
+    }
+    const double steps = (end - start) / step;
+    if (steps > static_cast<double>(most_steps) * (1 + step_tolerance / 4)) {
       throw KeyError("time.step",
                      fmt::format("this makes {:.3g} steps, more than the limit of 10^9; lengthen "
                                  "it, or end sooner",
-                                 end / step));
+                                 steps));
     }
-    const Timeline timeline = Timeline::covering(end, step);
+    const Timeline timeline = Timeline::covering(end, step, start);
+    if (std::abs(start) > static_cast<double>(most_steps) * timeline.step_size) {
+      throw KeyError("time.start",
+                     "this is more than 10^9 steps from 0, where double precision holds the times "
+                     "too roughly; move the clock of the expressions");
+    }
     if (timeline.step_size < step * (1 - step_tolerance)) {
       config_.notes.push_back(
-          fmt::format("time.step is shortened from {} to {:.9g}, which divides time.end", step,
+          fmt::format("time.step is shortened from {} to {:.9g}, which divides the run", step,
                       timeline.step_size));
     }
     return timeline;
   }
 
   Observables observables() {
-    Observables observables{.every = document_.take_one<std::int64_t>("observables.every"),
-                            .custom = {}};
+    Observables observables{.every = scope_.integer("observables.every"), .custom = {}};
     for (const std::string table : {"observables.custom", "observables.integrals"}) {
       for (const std::string& key : document_.keys_in(table)) {
         const Value& value = document_.take(key);
@@ -81,8 +93,9 @@ class Reader {
   Output output(const Grid& grid, const Timeline& timeline) {
     // The frames at the start and the end come on top of those that the interval makes.
     const double frames_that_fit = std::floor(default_frame_bytes / frame_bytes(grid)) - 2;
-    document_.suggest("output.projection_interval",
-                      {timeline.end / std::clamp(frames_that_fit, 1.0, default_frame_intervals)});
+    document_.suggest(
+        "output.projection_interval",
+        {timeline.duration() / std::clamp(frames_that_fit, 1.0, default_frame_intervals)});
 
     Output output{.directory = std::filesystem::path("results") / path_.stem(),
                   .projection_interval = scope_.real("output.projection_interval"),
@@ -101,11 +114,10 @@ class Reader {
 
   Compute compute() {
     const bool is_single = document_.take_one<std::string>("compute.precision") == "single";
-    Compute compute{
-        .propagator = std::nullopt,
-        .precision = is_single ? Precision::float32 : Precision::float64,
-        .device = static_cast<int>(document_.take_one<std::int64_t>("compute.device")),
-        .threads = static_cast<int>(document_.take_one<std::int64_t>("compute.threads"))};
+    Compute compute{.propagator = std::nullopt,
+                    .precision = is_single ? Precision::float32 : Precision::float64,
+                    .device = static_cast<int>(scope_.integer("compute.device")),
+                    .threads = static_cast<int>(scope_.integer("compute.threads"))};
     for (const PropagatorKind kind : all_propagator_kinds) {
       if (name_of(kind) == document_.take_one<std::string>("compute.propagator"))
         compute.propagator = kind;
@@ -118,33 +130,6 @@ class Reader {
   Scope scope_;
   std::filesystem::path path_;
 };
-
-/// Any name can be a parameter, so a misspelt one, or m for the mass, would otherwise pass in
-/// silence.
-void report_unused_parameters(const std::vector<Setting>& settings, Config& config) {
-  constexpr std::size_t most_listed = 10;
-  std::vector<std::string> unused;
-  for (const auto& [key, value, origin] : settings) {
-    const std::string name = key.substr(key.find('.') + 1);
-    if (!key.starts_with("parameters.") || config.used_names.contains(name)) continue;
-    if (origin == command_line_origin) {
-      config.warnings.push_back(
-          fmt::format("--set {} has no effect, as no expression uses that name", key));
-    } else if (unused.size() < most_listed) {
-      unused.push_back(key);
-    }
-  }
-  if (!unused.empty()) config.notes.push_back("no expression uses " + format_list(unused, "or"));
-}
-
-void report_unused_halves(const std::vector<Setting>& settings, Config& config) {
-  if (config.description.grid.has(Axis::y)) return;
-  for (const auto& [key, value, origin] : settings) {
-    if (!value.is_array) continue;
-    config.notes.push_back(
-        fmt::format("with one degree of freedom, {} uses only the first of its two values", key));
-  }
-}
 
 }  // namespace
 
@@ -180,14 +165,14 @@ Config read_config(std::vector<Setting> settings, const std::filesystem::path& p
                 .description = {},
                 .sweep = std::move(sweep),
                 .notes = {},
+                .unused = {},
                 .warnings = {}};
   locating_errors(config, [&] {
     Reader reader(config, path);
     reader.read();
     config.meanings = reader.scope().keys_read();
     config.used_names = reader.scope().used_names();
-    report_unused_parameters(settings, config);
-    report_unused_halves(settings, config);
+    report_unused(settings, config);
   });
   return config;
 }

@@ -19,7 +19,8 @@ struct Config {
   std::set<std::string> used_names;  ///< In any of its expressions.
   Description description;           ///< With the base values, if there is a sweep.
   std::optional<SweepTable> sweep;
-  std::vector<std::string> notes;
+  std::vector<std::string> notes;   ///< For a run that starts afresh.
+  std::vector<std::string> unused;  ///< Notes of the settings that have no effect.
   std::vector<std::string> warnings;
 };
 

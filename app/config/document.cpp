@@ -37,7 +37,10 @@ std::string remedy_for_unknown(std::string_view key) {
   const bool may_be_a_parameter = rest == name && (table.empty() || table == "hamiltonian");
   const std::string_view or_parameter =
       may_be_a_parameter ? " Names of your own go under [parameters]." : "";
-  if (same_name_elsewhere.size() == 1) {
+  // Many tables could have a key of such a name, so one that has it is no likely guess.
+  constexpr std::array general_words{"start", "end", "step", "path", "type", "mode", "directory"};
+  const bool is_general = !table.empty() && std::ranges::count(general_words, rest) > 0;
+  if (same_name_elsewhere.size() == 1 && !is_general) {
     return fmt::format("did you mean {}?{}", *same_name_elsewhere.begin(), or_parameter);
   }
   if (const auto near = nearest_word(name, names_inside(table))) {
@@ -58,11 +61,10 @@ bool fits(const Key& key, const Scalar& item) {
       return integer != nullptr || text != nullptr || (real != nullptr && std::isfinite(*real));
     case Kind::integer:
     case Kind::integer_pair:
-      return integer != nullptr && key.least <= *integer && *integer <= key.most;
+    case Kind::integer_choice:
+      return text != nullptr || (integer != nullptr && key.admits(*integer));
     case Kind::boolean: return std::holds_alternative<bool>(item);
     case Kind::choice: return text != nullptr && std::ranges::count(key.choices, *text) > 0;
-    case Kind::integer_choice:
-      return integer != nullptr && std::ranges::count(key.choices, std::to_string(*integer)) > 0;
     case Kind::path:
       return text != nullptr && !text->empty() && text->find('\0') == std::string_view::npos;
     case Kind::swept: break;

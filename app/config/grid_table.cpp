@@ -33,8 +33,7 @@ AxisGrid read_axis(Axis axis, Document& document, Scope& scope) {
                                     "= {{ min = -8, max = 8, points = 64 }}",
                                     name_of(axis)));
   }
-  AxisGrid read{scope.real(key + ".min"), scope.real(key + ".max"),
-                document.take_one<std::int64_t>(key + ".points")};
+  AxisGrid read{scope.real(key + ".min"), scope.real(key + ".max"), scope.integer(key + ".points")};
   if (read.min >= read.max) {
     throw KeyError(key + ".max",
                    fmt::format("expected more than min = {}, not {}", read.min, read.max));

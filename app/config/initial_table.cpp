@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 
 #include "app/config/config.hpp"
 #include "app/config/tables.hpp"
@@ -33,7 +32,8 @@ class StateReader {
     } else if (type == "oscillator") {
       component.state = oscillator();
     } else if (type == "wavefunction") {
-      component.state = wavefunction();
+      component.state =
+          Wavefunction{scope_.complex_expression(key("psi"), {Variable::x, Variable::y})};
     } else if (type == "wigner") {
       using enum Variable;
       component.state = WignerFunction{scope_.expression(key("w"), {x, y, p_x, p_y})};
@@ -93,29 +93,20 @@ class StateReader {
   Packet oscillator() {
     Packet packet = centered_packet();
     const Pair omega = scope_.pair(key("omega"));
-    const std::vector<Scalar>& levels = document_.take(key("level")).items;
+    const auto levels = scope_.integer_pair(key("level"));
     for (const auto& [index, q, p] : grid_.freedoms()) {
       packet.sigma[q] = std::sqrt(h_.hbar / (2 * h_.mass[index] * omega[index]));
       packet.sigma[p] = h_.hbar / (2 * packet.sigma[q]);
-      packet.level[index] = static_cast<int>(std::get<std::int64_t>(levels[index % levels.size()]));
+      packet.level[index] = static_cast<int>(levels[index]);
     }
     return packet;
-  }
-
-  Wavefunction wavefunction() {
-    using enum Variable;
-    const Expression psi = scope_.expression(key("psi"), {x, y, imaginary_unit});
-    try {
-      return {split_complex(psi)};
-    } catch (const std::domain_error& error) {
-      throw KeyError(key("psi"), error.what());
-    }
   }
 
   Equilibrium equilibrium(bool is_ground) {
     Equilibrium state{.thermal_energy = 0,
                       .is_quantum = is_ground || h_.dynamics == Dynamics::quantum,
-                      .potential = substitute(h_.potential, {{Variable::time, 0}})};
+                      .kinetic = h_.kinetic,
+                      .potential = h_.potential};
     if (state.is_quantum && h_.field != 0) {
       throw KeyError(
           key("type"),
@@ -127,7 +118,14 @@ class StateReader {
       state.potential = scope_.expression(key("potential"), {Variable::x, Variable::y});
     }
     if (is_ground) return state;
-    state.thermal_energy = scope_.real("hamiltonian.boltzmann") * scope_.real(key("temperature"));
+    const double temperature = scope_.real(key("temperature"));
+    if (temperature == 0 && state.is_quantum) return state;
+    if (temperature == 0) {
+      throw KeyError(key("temperature"),
+                     "at 0 a classical state is a single point, which no grid holds; raise it, or "
+                     "take the quantum ground state with type = \"ground\"");
+    }
+    state.thermal_energy = scope_.real("hamiltonian.boltzmann") * temperature;
     if (!std::isnormal(state.thermal_energy)) {
       throw KeyError(key("temperature"), "double precision cannot hold kT; use other units");
     }
@@ -139,7 +137,7 @@ class StateReader {
     const std::filesystem::path path = std::filesystem::absolute(
         resolve_path(document_.take_one<std::string>(key("path")), folder));
     document_.restate(key("path"), {path.string()});
-    return {path};
+    return {.path = path, .checksum = "", .inverse_kick = std::nullopt};
   }
 
   std::string table_;

@@ -103,9 +103,9 @@ Keys of_initial_state() {
     {.path = "initial.w", .kind = expression, .meaning = "the Wigner function",
      .details = "It is a function of `x`, `y`, `p_x` and `p_y`.", .types = {"wigner"}},
     {.path = "initial.temperature", .kind = real, .meaning = "the temperature of the state",
-     .sign = positive, .types = {"thermal"}},
+     .details = "In quantum dynamics, 0 gives the ground state.", .sign = not_negative, .types = {"thermal"}},
     {.path = "initial.potential", .kind = expression, .meaning = "the potential that holds the state",
-     .details = "It is a function of `x` and `y`.", .if_left_out = "the Hamiltonian's at t = 0",
+     .details = "It is a function of `x` and `y`.", .if_left_out = "the Hamiltonian's at the start",
      .types = {"thermal", "ground"}},
     {.path = "initial.path", .kind = path, .meaning = "the snapshot to start from", .types = {"file"}}});
   return keys;
@@ -113,10 +113,11 @@ Keys of_initial_state() {
 
 Keys of_time() {
   return {
-    {.path = "time.end", .kind = real, .meaning = "the time at which the run ends",
-     .details = "It starts at 0.", .sign = positive},
+    {.path = "time.start", .kind = real, .meaning = "the time of the initial state",
+     .details = "`t` in expressions, `end` and all stored times are on this clock.", .fallback = number(0)},
+    {.path = "time.end", .kind = real, .meaning = "the time at which the run ends"},
     {.path = "time.step", .kind = real, .meaning = "the largest time step",
-     .details = "It is shortened evenly, unless it divides `end` to a part in 10^9.", .sign = positive},
+     .details = "It is shortened evenly, unless it divides `end` - `start` to a part in 10^9.", .sign = positive},
     {.path = "time.order", .kind = integer_choice, .meaning = "the order of the splitting",
      .details = "Order 4 is for closed systems only.", .fallback = number(2), .choices = {"2", "4"}}};
 }
@@ -136,8 +137,8 @@ Keys of_output() {
     {.path = "output.directory", .kind = path, .meaning = "where the results go",
      .if_left_out = "`results/<config name>` in the working directory"},
     {.path = "output.projection_interval", .kind = real, .meaning = "the time between frames",
-     .details = "They are taken at the start, the step nearest each multiple, and the end.",
-     .if_left_out = "`end`/100, or longer to keep the frames under 1 GiB", .sign = positive},
+     .details = "They are taken at the start, the step nearest each multiple after it, and the end.",
+     .if_left_out = "a hundredth of the run, or longer to keep the frames under 1 GiB", .sign = positive},
     {.path = "output.snapshot_interval", .kind = real, .meaning = "the time between snapshots",
      .details = "They are taken as frames are.", .if_left_out = "only the final state", .sign = positive},
     {.path = "output.snapshots", .kind = boolean, .meaning = "whether to store the full state",
@@ -163,7 +164,7 @@ Keys of_compute() {
     {.path = "compute.device", .kind = integer, .meaning = "the number of the GPU",
      .details = "`wigner_sim info` lists them.", .fallback = number(0), .most = 1023},
     {.path = "compute.threads", .kind = integer, .meaning = "the number of CPU threads",
-     .details = "0 is `OMP_NUM_THREADS`, or else all cores that the process may use.", .fallback = number(0), .most = 1024}};
+     .details = "0 is `OMP_NUM_THREADS`, or else all cores that the process may use within its CPU quota.", .fallback = number(0), .most = 1024}};
 }
 
 Keys of_sweep() {

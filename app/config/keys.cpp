@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 
 #include "app/config/toml_reader.hpp"
 #include "core/text.hpp"
@@ -20,6 +21,11 @@ std::string Key::description() const {
                      meaning.substr(1), details.empty() ? "" : " ", details);
 }
 
+bool Key::admits(std::int64_t number) const {
+  if (kind == Kind::integer_choice) return std::ranges::count(choices, std::to_string(number)) > 0;
+  return least <= number && number <= most;
+}
+
 std::string_view state_number_in(std::string_view key) {
   if (!key.starts_with(state_prefix)) return {};
   key.remove_prefix(state_prefix.size());
@@ -31,6 +37,32 @@ std::string without_state_number(std::string_view key) {
   const std::size_t digits = state_number_in(key).size();
   return std::string(key).erase(digits == 0 ? 0 : state_prefix.size() - 1,
                                 digits == 0 ? 0 : digits + 1);
+}
+
+std::string with_usual_case(std::string_view key) {
+  std::string usual = lower_case(key);
+  const std::size_t begin = usual.size() - without_table(usual, swept_table).size();
+  for (const Key& known : all_keys()) {
+    const std::string_view table = parent_of(known.path);
+    if (!known.path.ends_with('*') || !lies_within(std::string_view(usual).substr(begin), table))
+      continue;
+    const std::size_t name = std::min(key.size(), begin + table.size() + 1);
+    key.substr(name, key.find('.', name) - name).copy(usual.data() + name, key.size());
+  }
+  return usual;
+}
+
+Scalar with_usual_spelling(std::string_view key, const Scalar& item) {
+  const Key* const known = find_key(without_table(key, swept_table));
+  if (known == nullptr) return item;
+  if (const auto* const text = std::get_if<std::string>(&item)) {
+    const std::string lower = lower_case(*text);
+    if (std::ranges::count(known->choices, lower) > 0) return lower;
+    if (known->kind == Kind::boolean && (lower == "true" || lower == "false"))
+      return lower == "true";
+  }
+  const auto whole = whole_number(number_in(item).value_or(NAN));
+  return known->takes_integers() && whole ? *whole : item;
 }
 
 const Key* find_key(std::string_view given) {

@@ -14,7 +14,7 @@ namespace wigner::config {
 enum class Kind : std::uint8_t {
   real,            ///< A number, or an expression of the parameters.
   real_pair,       ///< One of those, or two: [for x, for y].
-  integer,         ///< Within `least` and `most`.
+  integer,         ///< A real that is whole, and within `least` and `most`.
   integer_pair,    ///< One of those, or two.
   expression,      ///< It may hold variables.
   boolean,         ///< true or false.
@@ -50,6 +50,9 @@ struct Key {
     return kind == Kind::integer || kind == Kind::integer_pair || kind == Kind::integer_choice;
   }
 
+  /// For a key that takes integers.
+  [[nodiscard]] bool admits(std::int64_t number) const;
+
   /// The meaning and the details, as sentences.
   [[nodiscard]] std::string description() const;
 };
@@ -63,6 +66,13 @@ std::string_view state_number_in(std::string_view key);
 
 /// initial.psi for initial.1.psi, and any other key as it is.
 std::string without_state_number(std::string_view key);
+
+/// The key in lower case, but for a name of the user's own in it.
+std::string with_usual_case(std::string_view key);
+
+/// A value of this key as the program writes it: a choice in lower case, and 64 for 64.0 where
+/// integers are taken. Any other stays as it is.
+Scalar with_usual_spelling(std::string_view key, const Scalar& item);
 
 /// Null for a key that does not exist.
 const Key* find_key(std::string_view given);

@@ -29,15 +29,6 @@ bool is_same_tree(const Expression& a, const Expression& b) {
   return tape.outputs.front() == tape.outputs.back();
 }
 
-/// On another machine the same file has another path, and the stored one leads nowhere.
-bool may_be_same_file(const Value& path, const Value& stored_path) {
-  const std::filesystem::path now = std::get<std::string>(path.items.front());
-  const std::filesystem::path then = std::get<std::string>(stored_path.items.front());
-  std::error_code missing;
-  return std::filesystem::exists(then, missing) ? std::filesystem::equivalent(now, then, missing)
-                                                : now.filename() == then.filename();
-}
-
 bool means_the_same(const std::string& key, const Config& config, const Config& stored) {
   const auto& now = config.document.taken();
   const auto& then = stored.document.taken();
@@ -45,8 +36,7 @@ bool means_the_same(const std::string& key, const Config& config, const Config& 
   if (config.meanings.contains(key)) {
     return std::ranges::equal(config.meanings.at(key), stored.meanings.at(key), is_same_tree);
   }
-  return find_key(key)->kind == Kind::path ? may_be_same_file(now.at(key), then.at(key))
-                                           : text_of(config, key) == text_of(stored, key);
+  return find_key(key)->kind == Kind::path || text_of(config, key) == text_of(stored, key);
 }
 
 /// The key itself if it is written otherwise, or else the first such parameter that it needs.
@@ -86,6 +76,18 @@ void require_same_run(const Config& config, const Config& stored) {
   }
   for (const auto& [known, key] : keys) {
     if (!is_free(key) && !means_the_same(key, config, stored)) refuse(key, config, stored);
+  }
+}
+
+void require_same_output(const Config& config, const Config& stored) {
+  for (const std::string key : {"observables.every", "output.projection_interval",
+                                "output.snapshot_interval", "output.snapshots"}) {
+    if (!config.document.has(key) || means_the_same(key, config, stored)) continue;
+    throw KeyError(key,
+                   fmt::format("the stored run has finished, and this was {} in it. Restore it, "
+                               "extend the run with a later time.end, or start anew with "
+                               "--overwrite or another --output",
+                               text_of(stored, key)));
   }
 }
 

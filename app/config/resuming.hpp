@@ -8,7 +8,11 @@
 namespace wigner::config {
 
 /// Throws a KeyError for the first key that would make this another run than the stored one.
+/// Paths are not compared, as a file counts by its content.
 void require_same_run(const Config& config, const Config& stored);
+
+/// Likewise for the keys that say what is stored, which a finished run can no longer follow.
+void require_same_output(const Config& config, const Config& stored);
 
 /// Gives the intervals that the config leaves out their stored values.
 void keep_stored_intervals(Config& config, const Config& stored);

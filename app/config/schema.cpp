@@ -33,7 +33,8 @@ Json schema_of_item(const Key& key) {
       return schema;
     case Kind::integer:
     case Kind::integer_pair:
-      return Json{{"type", "integer"}, {"minimum", key.least}, {"maximum", key.most}};
+      return Json{
+          {"type", List{"integer", "string"}}, {"minimum", key.least}, {"maximum", key.most}};
     case Kind::boolean: return Json{{"type", "boolean"}};
     case Kind::path: return Json{{"type", "string"}, {"minLength", 1}};
     case Kind::swept: return Json{{"$ref", "#/definitions/swept"}};
@@ -44,7 +45,9 @@ Json schema_of_item(const Key& key) {
   for (const std::string& choice : key.choices) {
     key.kind == Kind::choice ? choices.push_back(choice) : choices.push_back(std::stoi(choice));
   }
-  return Json{{"enum", choices}};
+  const Json listed{{"enum", choices}};
+  return key.kind == Kind::choice ? listed
+                                  : Json{{"anyOf", List{listed, Json{{"type", "string"}}}}};
 }
 
 Json schema_of_key(const Key& key) {
@@ -130,13 +133,14 @@ Json schema_of(const std::string& path) {
 Json schema_of_swept_values() {
   const Json item{{"type", List{"number", "string"}}};
   const Json list{{"type", "array"}, {"items", item}, {"minItems", 1}};
-  const Json range{{"type", "object"},
-                   {"properties", Json{{"start", item},
-                                       {"stop", item},
-                                       {"count", Json{{"type", "integer"}, {"minimum", 1}}},
-                                       {"scale", Json{{"enum", List{"linear", "log"}}}}}},
-                   {"required", List{"start", "stop", "count"}},
-                   {"additionalProperties", false}};
+  const Json range{
+      {"type", "object"},
+      {"properties", Json{{"start", item},
+                          {"stop", item},
+                          {"count", Json{{"type", List{"integer", "string"}}, {"minimum", 1}}},
+                          {"scale", Json{{"enum", List{"linear", "log"}}}}}},
+      {"required", List{"start", "stop", "count"}},
+      {"additionalProperties", false}};
   const Json table{{"type", "object"},
                    {"additionalProperties", Json{{"$ref", "#/definitions/swept"}}}};
   return Json{{"anyOf", List{list, range, table}}};

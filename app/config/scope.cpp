@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <stdexcept>
 
+#include "core/expression/overflow.hpp"
 #include "core/expression/parser.hpp"
 #include "core/text.hpp"
 
@@ -49,7 +51,8 @@ std::vector<std::string> names_in(const std::string& key, const Scalar& item) {
   std::vector<std::string> names;
   if (const auto* const text = std::get_if<std::string>(&item)) {
     for (const Token& token : blaming(key, *text, tokenize)) {
-      if (token.kind == Token::Kind::name) names.push_back(token.text);
+      const bool is_called = token.kind == Token::Kind::function && !is_function_name(token.text);
+      if (token.kind == Token::Kind::name || is_called) names.push_back(token.text);
     }
   }
   return names;
@@ -168,7 +171,8 @@ Expression Scope::look_up(const Token& name, VariableSet allowed) {
   known.reserve(meanings_.size() + definitions_.size());
   for (const auto& [other, meaning] : meanings_) known.push_back(other);
   for (const auto& [other, definition] : definitions_) known.push_back(other);
-  const auto near = name.text.size() > 2 ? nearest_word(name.text, known) : std::nullopt;
+  const bool may_be_a_slip = name.text.size() > 2 || lower_case(name.text) == "pi";
+  const auto near = may_be_a_slip ? nearest_word(name.text, known) : std::nullopt;
   throw refusal(fmt::format("'{}' is not defined; {}define it under [parameters]", name.text,
                             near ? fmt::format("write {}, or ", *near) : ""));
 }
@@ -191,10 +195,54 @@ double Scope::constant(const std::string& key, const Scalar& item) {
   throw wrong_value(key, to_text({item}) + (is_text ? fmt::format(", which is {}", value) : ""));
 }
 
+std::set<std::string> Scope::keys_used_by(const Scalar& item) const {
+  std::set<std::string> keys;
+  std::set<std::string> seen;
+  for (std::vector<std::string> pending = names_in("", item); !pending.empty();) {
+    const auto found = definitions_.find(pending.back());
+    pending.pop_back();
+    if (found == definitions_.end() || !seen.insert(found->first).second) continue;
+    keys.insert(found->second.key);
+    std::ranges::move(names_in("", found->second.item), std::back_inserter(pending));
+  }
+  return keys;
+}
+
+void Scope::sample_on(const Grid& grid, const Timeline& timeline) {
+  range_of_ = [=, hbar = meanings_.at("hbar").value()](Variable variable) -> Interval {
+    if (variable == Variable::time) return {timeline.start, timeline.end};
+    const Axis axis = axis_of(variable);
+    const double reach = hbar / 2 * grid[partner_of(axis)].highest_wave();
+    return {grid[axis].min - reach, grid[axis].max + reach};
+  };
+}
+
 Expression Scope::expression(const std::string& key, VariableSet allowed) {
-  Expression meaning = parse(key, document_.take(key).items.front(), allowed);
-  keys_read_[key] = {meaning};
-  return meaning;
+  keys_read_[key] = {parse(key, document_.take(key).items.front(), allowed)};
+  return without_overflow(keys_read_[key].front(), range_of_);
+}
+
+ComplexExpression Scope::complex_expression(const std::string& key, VariableSet allowed) {
+  keys_read_[key] = {parse(key, document_.take(key).items.front(),
+                           allowed | VariableSet{Variable::imaginary_unit})};
+  try {
+    const auto [re, im] = split_complex(keys_read_[key].front());
+    return {without_overflow(re, range_of_), without_overflow(im, range_of_)};
+  } catch (const std::domain_error& error) {
+    throw KeyError(key, error.what());
+  }
+}
+
+std::array<std::int64_t, 2> Scope::integer_pair(const std::string& key) {
+  const Pair numbers = pair(key);
+  const auto whole = [&](double number) {
+    const std::optional<std::int64_t> integer = whole_number(number);
+    if (integer && find_key(key)->admits(*integer)) return *integer;
+    throw wrong_value(key, fmt::format("{}, which gives {}", to_text(document_.take(key)), number));
+  };
+  const std::array integers{whole(numbers.front()), whole(numbers.back())};
+  keys_read_[key] = {static_cast<double>(integers.front()), static_cast<double>(integers.back())};
+  return integers;
 }
 
 double Scope::real(const std::string& key) { return pair(key).front(); }

@@ -10,10 +10,6 @@
 namespace wigner::config {
 namespace {
 
-std::string_view without_table(std::string_view key, std::string_view table) {
-  return key.size() > table.size() && lies_within(key, table) ? key.substr(table.size() + 1) : key;
-}
-
 bool names_a_snapshot(std::string_view key) {
   return without_state_number(without_table(key, swept_table)) == "initial.path";
 }
@@ -81,7 +77,7 @@ std::map<std::string, std::string> essence_of(const std::vector<Setting>& base,
     if (known != nullptr && known->fallback && canonical_text(*known->fallback) == text) continue;
     essence[setting.key] = text;
   }
-  for (const auto& [key, values, origin] : table.keys) {
+  for (const auto& [key, values, origin, numbers] : table.keys) {
     essence.erase(key);
     essence[std::string(swept_table)] += key + ' ';
     std::string& text = essence[fmt::format("{}.\"{}\"", swept_table, key)];

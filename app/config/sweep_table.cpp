@@ -11,6 +11,7 @@
 #include "app/config/scope.hpp"
 #include "app/config/toml_reader.hpp"
 #include "core/decimal.hpp"
+#include "core/text.hpp"
 
 namespace wigner::config {
 namespace {
@@ -88,10 +89,40 @@ class Reader {
     if (list != entry.parts.end()) values = listed_values(entry, list->second);
     const Key& known = sweepable_key(entry);
     if (list == entry.parts.end()) values = range(entry, known);
-    return {entry.key, std::move(values), entry.origin};
+    return {entry.key, std::move(values), entry.origin, {}};
+  }
+
+  /// Empty unless each value is one number, whatever the other swept keys are, and no two are
+  /// equal.
+  std::vector<double> numbers_of(const SweptKey& swept, const SweepTable& table) {
+    const Kind kind = find_key(swept.key)->kind;
+    if (kind == Kind::choice || kind == Kind::path) return {};
+    std::vector<double> numbers;
+    try {
+      for (const Scalar& value : swept.values) {
+        const std::optional<double> number = number_in(value);
+        if (!number && uses_a_swept_key(value, table)) return {};
+        numbers.push_back(number ? *number : scope().number("", value));
+      }
+    } catch (const InputError&) {
+      return {};  // It holds variables, or has a fault that the config of its run will show.
+    }
+    const auto is_finite = [](double number) { return std::isfinite(number); };
+    if (!std::ranges::all_of(numbers, is_finite)) return {};
+    const bool are_distinct = std::set(numbers.begin(), numbers.end()).size() == numbers.size();
+    return table.is_zip || are_distinct ? numbers : std::vector<double>{};
   }
 
  private:
+  Document& document() { return document_ ? *document_ : document_.emplace(file_name_, base_); }
+  Scope& scope() { return scope_ ? *scope_ : scope_.emplace(document()); }
+
+  bool uses_a_swept_key(const Scalar& value, const SweepTable& table) {
+    const std::set<std::string> used = scope().keys_used_by(value);
+    return std::ranges::any_of(table.keys,
+                               [&](const SweptKey& swept) { return used.contains(swept.key); });
+  }
+
   static const Key& sweepable_key(const Entry& entry) {
     const Key* const known = find_key(entry.key);
     if (known == nullptr && !names_inside(without_state_number(entry.key)).empty()) {
@@ -116,31 +147,29 @@ class Reader {
     return found->second.items.front();
   }
 
-  static Index count_of(const Entry& entry) {
-    const Scalar& given = part_of(entry, "count");
-    const auto* const count = std::get_if<std::int64_t>(&given);
-    if (count != nullptr && *count >= 1 && *count <= most_runs) return *count;
+  Index count_of(const Entry& entry) {
+    const std::optional<Index> count = whole_number(number_of(entry, "count"));
+    if (count && *count >= 1 && *count <= most_runs) return *count;
     entry.refuse(fmt::format("count must be an integer from 1 to the limit of {} runs, not {}",
-                             most_runs, to_text({given})));
+                             most_runs, to_text({part_of(entry, "count")})));
   }
 
   static bool is_logarithmic(const Entry& entry) {
     if (!entry.parts.contains("scale")) return false;
-    const std::string scale = to_text({part_of(entry, "scale")});
+    const std::string scale = lower_case(to_text({part_of(entry, "scale")}));
     if (scale == R"("log")" || scale == R"("linear")") return scale == R"("log")";
     entry.refuse(fmt::format(R"(scale must be "linear" or "log", not {})", scale));
   }
 
   /// An expression has the base values of the parameters.
-  double end_of(const Entry& entry, std::string_view name) {
+  double number_of(const Entry& entry, std::string_view name) {
     const Scalar& given = part_of(entry, name);
     double value = number_in(given).value_or(NAN);
     if (std::holds_alternative<std::string>(given)) {
-      Document& document = document_ ? *document_ : document_.emplace(file_name_, base_);
       try {
-        value = (scope_ ? *scope_ : scope_.emplace(document)).number("", given);
+        value = scope().number("", given);
       } catch (const KeyError& error) {
-        if (!error.key().empty()) throw document.locate(error);
+        if (!error.key().empty()) throw document().locate(error);
         entry.refuse(fmt::format("{}: {}", name, error.what()));
       }
     }
@@ -149,8 +178,8 @@ class Reader {
   }
 
   std::vector<Scalar> range(const Entry& entry, const Key& known) {
-    const double start = end_of(entry, "start");
-    const double stop = end_of(entry, "stop");
+    const double start = number_of(entry, "start");
+    const double stop = number_of(entry, "stop");
     const Index count = count_of(entry);
     const bool is_log = is_logarithmic(entry);
     if (is_log && (!std::isfinite(stop / start) || stop / start <= 0)) {
@@ -166,8 +195,8 @@ class Reader {
       const double value = value_between(start, stop, share, is_log);
       if (!known.takes_integers()) {
         values.emplace_back(value);
-      } else if (value == std::round(value) && std::abs(value) < 1e18) {
-        values.emplace_back(static_cast<std::int64_t>(value));
+      } else if (const auto whole = whole_number(value)) {
+        values.emplace_back(*whole);
       } else {
         entry.refuse(fmt::format(
             "this key takes integers, but the range has {}; change count, or write a list", value));
@@ -224,7 +253,7 @@ Index SweepTable::count() const {
 
 std::vector<Setting> SweepTable::settings_of(Index run) const {
   std::vector<Setting> settings;
-  for (const auto& [key, values, origin] : keys | std::views::reverse) {
+  for (const auto& [key, values, origin, numbers] : keys | std::views::reverse) {
     settings.insert(settings.begin(), {key, values[run % std::ssize(values)], origin});
     if (!is_zip) run /= std::ssize(values);
   }
@@ -257,6 +286,7 @@ std::optional<SweepTable> take_sweep_table(std::vector<Setting>& settings,
     table.keys.push_back(reader.read(entry));
     require_runs_in_step(entry, table);
   }
+  for (SweptKey& swept : table.keys) swept.numbers = reader.numbers_of(swept, table);
   return table;
 }
 

@@ -15,6 +15,7 @@ struct SweptKey {
   std::string key;
   std::vector<Scalar> values;  ///< Numbers or strings.
   std::string origin;
+  std::vector<double> numbers;  ///< What the values stand for; empty if any is no plain number.
 };
 
 /// What [sweep] says.

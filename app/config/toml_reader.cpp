@@ -5,8 +5,11 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
+#include "app/config/keys.hpp"
 #include "core/errors.hpp"
+#include "core/text.hpp"
 
 namespace wigner::config {
 namespace {
@@ -31,12 +34,14 @@ Scalar scalar_of(const toml::node& node) {
   return Unusable{node.is_array() ? "an array" : "a date or time"};
 }
 
-Value value_of(const toml::node& node) {
+Value value_of(const std::string& key, const toml::node& node) {
   if (node.is_table()) return {Unusable{empty_table}};
-  if (!node.is_array()) return {scalar_of(node)};
+  if (!node.is_array()) return {with_usual_spelling(key, scalar_of(node))};
   Value array;
   array.is_array = true;
-  for (const toml::node& item : *node.as_array()) array.items.push_back(scalar_of(item));
+  for (const toml::node& item : *node.as_array()) {
+    array.items.push_back(with_usual_spelling(key, scalar_of(item)));
+  }
   return array;
 }
 
@@ -45,7 +50,7 @@ std::string dotted(std::string_view typed) {
   constexpr std::string_view opening = "initial[";
   std::string key(typed);
   const std::size_t closing = key.find(']');
-  if (key.starts_with(opening) && closing != std::string::npos) {
+  if (lower_case(key).starts_with(opening) && closing != std::string::npos) {
     key.erase(closing, 1)[opening.size() - 1] = '.';
   }
   return key;
@@ -53,11 +58,11 @@ std::string dotted(std::string_view typed) {
 
 /// A name that needs quotes keeps them, so "a.b" is not taken for b inside a.
 std::string child_key(const std::string& parent, std::string_view name) {
-  if (lies_within(parent, swept_table)) return parent + "." + dotted(name);
+  if (lies_within(parent, swept_table)) return with_usual_case(parent + "." + dotted(name));
   const bool bare =
       !name.empty() && name.find_first_not_of(bare_key_characters) == std::string_view::npos;
-  return (parent.empty() ? "" : parent + ".") +
-         (bare ? std::string(name) : to_text({std::string(name)}));
+  return with_usual_case((parent.empty() ? "" : parent + ".") +
+                         (bare ? std::string(name) : to_text({std::string(name)})));
 }
 
 /// TOML++ sorts keys by the alphabet. This restores the order of the text.
@@ -75,11 +80,21 @@ std::vector<Leaf> leaves_of(const toml::node& root, const std::string& root_key)
         pending.emplace_back(&state, child_key(key, std::to_string(number++)));
       }
     } else if (!key.empty()) {
-      leaves.push_back({node->source().begin, key, value_of(*node)});
+      leaves.push_back({node->source().begin, key, value_of(key, *node)});
     }
   }
   std::ranges::sort(leaves, [](const Leaf& a, const Leaf& b) { return a.position < b.position; });
   return leaves;
+}
+
+/// To TOML, keys that differ in their case alone are two.
+void require_each_once(const std::vector<Setting>& settings) {
+  std::set<std::string_view> seen;
+  for (const Setting& setting : settings) {
+    if (is_empty_table(setting) || seen.insert(setting.key).second) continue;
+    throw InputError(fmt::format("{}: {}: this key is given twice, in two spellings; remove one",
+                                 setting.origin, setting.key));
+  }
 }
 
 std::vector<std::string_view> lines_of(std::string_view text) {
@@ -167,6 +182,10 @@ bool lies_within(std::string_view key, std::string_view table) {
   return key.starts_with(table) && (key.size() == table.size() || key[table.size()] == '.');
 }
 
+std::string_view without_table(std::string_view key, std::string_view table) {
+  return key.size() > table.size() && lies_within(key, table) ? key.substr(table.size() + 1) : key;
+}
+
 std::vector<Setting> parse_settings(std::string_view text, const std::string& file_name) {
   require_shallow_keys(text, file_name);
   toml::table root;
@@ -186,16 +205,18 @@ std::vector<Setting> parse_settings(std::string_view text, const std::string& fi
     settings.push_back({std::move(leaf.key), std::move(leaf.value),
                         fmt::format("{}:{}", file_name, leaf.position.line)});
   }
+  require_each_once(settings);
   return settings;
 }
 
 void apply_override(std::vector<Setting>& settings, std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
   std::string key = dotted(trimmed(assignment.substr(0, equals)));
-  if (key.size() > swept_table.size() && lies_within(key, swept_table)) {
+  if (key.size() > swept_table.size() && lies_within(lower_case(key), swept_table)) {
     std::erase_if(key, [](char c) { return c == '"' || c == '\''; });
     key = child_key(std::string(swept_table), key.substr(swept_table.size() + 1));
   }
+  key = with_usual_case(key);
   if (equals == std::string_view::npos || key.empty()) {
     throw InputError(
         fmt::format("--set {}: expected KEY=VALUE, as in --set time.step=0.005", assignment));
@@ -207,8 +228,9 @@ void apply_override(std::vector<Setting>& settings, std::string_view assignment)
       added.push_back({std::move(leaf.key), std::move(leaf.value), command_line_origin});
     }
   } else {
-    added.push_back({key, {std::string(text)}, command_line_origin});
+    added.push_back({key, with_usual_spelling(key, std::string(text)), command_line_origin});
   }
+  require_each_once(added);
   replace_key(settings, key, added);
 }
 

@@ -26,4 +26,7 @@ void replace_key(std::vector<Setting>& settings, std::string_view key,
 /// Whether `key` is `table`, or lies somewhere inside it.
 bool lies_within(std::string_view key, std::string_view table);
 
+/// The rest of a key that lies inside this table, and any other key as it is.
+std::string_view without_table(std::string_view key, std::string_view table);
+
 }  // namespace wigner::config

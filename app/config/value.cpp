@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 namespace wigner::config {
 namespace {
 
@@ -37,6 +40,13 @@ std::optional<double> number_in(const Scalar& item) {
   if (const auto* const whole = std::get_if<std::int64_t>(&item))
     return static_cast<double>(*whole);
   return std::nullopt;
+}
+
+std::optional<std::int64_t> whole_number(double value) {
+  constexpr double largest = 0x1p53;
+  const bool is_whole = std::abs(value) < largest && std::abs(value - std::round(value)) <=
+                                                         1e-14 * std::max(1.0, std::abs(value));
+  return is_whole ? std::optional(std::llround(value)) : std::nullopt;
 }
 
 std::string to_text(const Value& value) {

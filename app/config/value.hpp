@@ -18,6 +18,9 @@ using Scalar = std::variant<bool, std::int64_t, double, std::string, Unusable>;
 /// Empty unless it is an integer or a real.
 std::optional<double> number_in(const Scalar& item);
 
+/// Empty unless it is within rounding of an integer.
+std::optional<std::int64_t> whole_number(double value);
+
 /// What stands after the equals sign: one scalar, or an array of them.
 struct Value {
   std::vector<Scalar> items;

@@ -52,6 +52,7 @@ class Study {
         text_(config::read_text_file(options.config)),
         overrides_(options.overrides),
         description_(parse({}).description),
+        unused_(parse({}).unused),
         quantities_(Series(description_).quantities()) {
     Step& every = description_.observables.every;
     every = std::max(every, parts_of(description_.timeline.steps, most_rows));
@@ -59,7 +60,8 @@ class Study {
     overrides_.emplace_back("health.action=warn");
     overrides_.emplace_back("output.snapshots=false");
     if (options.output.empty()) {
-      overrides_.push_back(fmt::format("output.projection_interval={}", description_.timeline.end));
+      overrides_.push_back(
+          fmt::format("output.projection_interval={}", description_.timeline.duration()));
       directory_ = temporary_.emplace().path();
     } else {
       directory_ = config::resolve_path(options.output, "");
@@ -107,11 +109,12 @@ class Study {
                                       const std::vector<std::string>& overrides,
                                       Verbosity verbosity) {
     config::Config config = parse(overrides);
+    config.unused = unused_;
     config.description.output.directory = directory_ / folder;
     config.description.output.checkpoint_minutes = std::nullopt;
     Console console(verbosity);
     const Outcome outcome =
-        run(config, OldResults::overwrite, stop_, hardware_, console).value_or(Outcome{});
+        run(config, options_.old_results(), stop_, hardware_, console).value_or(Outcome{});
     if (outcome.ending == Ending::stopped) throw Interrupted("stopped by " + outcome.stop_reason);
     const Hdf5Reader file(RunDirectory(directory_ / folder).observables());
     return {file.records(quantities_, 0, file.rows()), outcome.progress.findings};
@@ -160,6 +163,7 @@ class Study {
   std::string text_;
   std::vector<std::string> overrides_;
   Description description_;
+  std::vector<std::string> unused_;  ///< Without what the study's own overrides make so.
   std::vector<Quantity> quantities_;
   std::optional<TemporaryDirectory> temporary_;
   fs::path directory_;

@@ -4,9 +4,12 @@
 
 #include <cmath>
 #include <set>
+#include <sstream>
 
 #include "app/report.hpp"
+#include "app/sweep/collected.hpp"
 #include "app/sweep/layout.hpp"
+#include "core/text.hpp"
 
 namespace wigner::sweep {
 namespace {
@@ -22,7 +25,11 @@ bool are_the_same(const std::vector<double>& some, const std::vector<double>& ot
 /// The distinct values of an attribute, as one text.
 std::string all_of(const std::vector<Record>& records, std::string Provenance::* attribute) {
   std::set<std::string> values;
-  for (const Record& record : records) values.insert(record.provenance.*attribute);
+  for (const Record& record : records) {
+    // That of a run which is only collected may be such a text itself.
+    std::istringstream list(record.provenance.*attribute);
+    for (std::string value; std::getline(list >> std::ws, value, ';');) values.insert(value);
+  }
   std::string text;
   for (const std::string& value : values) text += (text.empty() ? "" : "; ") + value;
   return text;
@@ -32,9 +39,14 @@ class Collector {
  public:
   Collector(const config::Sweep& sweep, const SweepDirectory& directory,
             std::vector<Record>& records)
-      : sweep_(sweep), directory_(directory), records_(records), layout_(layout_of(sweep)) {}
+      : sweep_(sweep),
+        directory_(directory),
+        records_(records),
+        layout_(layout_of(sweep)),
+        collected_(directory) {}
 
   void collect(Console& console) {
+    for (Record& record : records_) collected_.fill_in(record);
     for (std::size_t group = 0; group < layout_.groups.size(); ++group) find_shared_times(group);
     SweepFile file(directory_.results(), provenance(), layout_);
     std::vector<double> statuses;
@@ -54,6 +66,13 @@ class Collector {
     fs::remove(directory_.report());
     file.publish(statuses, warning_counts, warnings);
     console.clear_progress();
+    const auto first = std::ranges::find(records_, true, &Record::is_only_collected);
+    if (first == records_.end()) return;
+    console.note(fmt::format(
+        "sweep.h5 keeps the values of {0} whose files are gone, damaged or being made again; the "
+        "first is run {1}, which --index {1} --overwrite would make again",
+        format_count(std::ranges::count(records_, true, &Record::is_only_collected), "run"),
+        first->run));
   }
 
   [[nodiscard]] std::string description() const {
@@ -70,13 +89,14 @@ class Collector {
  private:
   /// Shows `reader` the file of a finished run that has this group.
   void read(Record& record, std::size_t group, auto reader) const {
-    if (!record.is_finished()) return;
+    if (!record.is_finished() || record.is_only_collected) return;
     const RunDirectory folder(directory_.run(record.run));
     const fs::path path = group == series_group ? folder.observables() : folder.projections();
     try {
       reader(Hdf5Reader(path));
     } catch (const ReadError& error) {
       record.mark_unusable(path, error);
+      collected_.fill_in(record);
     }
   }
 
@@ -87,8 +107,9 @@ class Collector {
       read(record, group,
            [&](const Hdf5Reader& file) { times = file.records({}, 0, file.rows()).times; });
       if (!record.is_finished()) continue;
+      if (record.is_only_collected) times = collected_.times(layout_.groups[group]);
       if (shared.empty()) shared = times;
-      if (are_the_same(shared, times)) continue;
+      if (!times.empty() && are_the_same(shared, times)) continue;
       shared.clear();
       return;
     }
@@ -107,12 +128,27 @@ class Collector {
         }
       });
     }
-    if (record.is_finished()) return;
+    if (record.is_finished() && !record.is_only_collected) return;
     for (std::size_t group = 0; group < groups.size(); ++group) {
+      std::vector<double> values;  // None stand for NaN.
+      if (record.is_only_collected) {
+        require_series_kept(record.run, groups[group]);
+        values.resize(std::max<std::size_t>(1, groups[group].times.size()));
+      }
       for (std::size_t i = 0; i < groups[group].quantities.size(); ++i) {
-        file.write(record.run, group, i, {});
+        if (!values.empty()) collected_.read(record.run, groups[group].quantities[i], values);
+        file.write(record.run, group, i, values);
       }
     }
+  }
+
+  void require_series_kept(Index run, const Timeseries& group) const {
+    if (!group.times.empty() || collected_.times(group).empty()) return;
+    throw RunError(
+        fmt::format("{} has the only series of run {}, and would lose them, as the runs now differ "
+                    "in `{}`. Move "
+                    "it away, and make the missing runs again with --resume",
+                    directory_.results().string(), run, group.time_name));
   }
 
   [[nodiscard]] Provenance provenance() const {
@@ -122,7 +158,9 @@ class Collector {
     }
     return {.program_version = program_version(),
             .config = sweep_.frozen_text(),
+            .inputs = "",
             .hbar = hbar,
+            .masses = {},
             .propagator = all_of(records_, &Provenance::propagator),
             .precision = all_of(records_, &Provenance::precision),
             .device = all_of(records_, &Provenance::device)};
@@ -132,6 +170,7 @@ class Collector {
   const SweepDirectory& directory_;
   std::vector<Record>& records_;
   SweepLayout layout_;
+  CollectedRuns collected_;
 };
 
 }  // namespace

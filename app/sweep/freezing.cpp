@@ -20,19 +20,28 @@ std::set<fs::path> snapshots_of(const Plan& plan) {
 }
 
 /// Snapshots are too large to copy, so the stored config has this comment for each.
-std::string checksum_line(const fs::path& snapshot) {
-  return fmt::format("# The snapshot {} has the checksum {}.\n",
-                     config::to_text({snapshot.string()}), checksum_of_file(snapshot));
+std::string checksum_comment(const fs::path& snapshot, const std::string& checksum) {
+  return fmt::format("# The snapshot {} has the checksum {}.", config::to_text({snapshot.string()}),
+                     checksum);
+}
+
+void require_same_snapshot(const fs::path& snapshot, const std::string& checksum,
+                           const std::string& stored_text, std::string_view way_to_overwrite) {
+  if (stored_text.find(checksum_comment(snapshot, checksum)) != std::string::npos) return;
+  throw InputError(
+      fmt::format("the sweep has changed: {} is not the snapshot that it was. Restore it, start "
+                  "anew with {}, or choose another directory with --output",
+                  snapshot.string(), way_to_overwrite));
 }
 
 void require_same_sweep(const config::Sweep& sweep, const Plan& plan,
                         const SweepDirectory& directory, std::string_view way_to_overwrite) {
   // In this order, as another task stores the config before its first run.
-  const bool holds_runs = directory.holds_runs();
+  const bool holds_results = directory.holds_results();
   if (!fs::exists(directory.config())) {
-    if (!holds_runs) return;
+    if (!holds_results) return;
     throw InputError(fmt::format(
-        "{} holds runs, but not their config.toml; restore it, start anew with {}, or choose "
+        "{} holds results, but not their config.toml; restore it, start anew with {}, or choose "
         "another directory with --output",
         directory.path().string(), way_to_overwrite));
   }
@@ -44,12 +53,8 @@ void require_same_sweep(const config::Sweep& sweep, const Plan& plan,
         *key, directory.config().string(), way_to_overwrite));
   }
   for (const fs::path& snapshot : snapshots_of(plan)) {
-    if (stored.source().text.find(checksum_line(snapshot)) != std::string::npos) continue;
-    throw InputError(
-        fmt::format("the sweep has changed: {} is not the snapshot that it was. Restore it, start "
-                    "anew with {}, "
-                    "or choose another directory with --output",
-                    snapshot.string(), way_to_overwrite));
+    require_same_snapshot(snapshot, checksum_of_file(snapshot), stored.source().text,
+                          way_to_overwrite);
   }
 }
 
@@ -68,21 +73,24 @@ void require_snapshots_kept(const Plan& plan, const SweepDirectory& directory) {
 /// The plan has all runs.
 std::string text_to_store(const config::Sweep& sweep, const Plan& plan) {
   std::string text = sweep.frozen_text();
-  for (const fs::path& snapshot : snapshots_of(plan)) text += checksum_line(snapshot);
+  for (const fs::path& snapshot : snapshots_of(plan)) {
+    text += checksum_comment(snapshot, checksum_of_file(snapshot)) + '\n';
+  }
   return config::decode_text(text, sweep.source().path);  // It must be within the limits too.
 }
 
 }  // namespace
 
 void freeze(const config::Sweep& sweep, const Plan& plan, SweepDirectory& directory,
-            OldResults old_results) {
+            OldResults old_results, const std::function<void()>& check_config) {
   directory.require_usable();
   directory.lock();
-  if (old_results == OldResults::refuse && directory.holds_runs()) {
-    throw InputError(fmt::format(
-        "{} already holds runs of a sweep; go on with --resume, replace them with --overwrite, or "
-        "choose another directory with --output",
-        directory.path().string()));
+  if (old_results == OldResults::refuse && directory.holds_results()) {
+    throw InputError(
+        fmt::format("{} already holds results of a sweep; go on with --resume, replace them with "
+                    "--overwrite, or "
+                    "choose another directory with --output",
+                    directory.path().string()));
   }
   if (old_results != OldResults::overwrite) {
     require_same_sweep(sweep, plan, directory, "--overwrite");
@@ -91,13 +99,13 @@ void freeze(const config::Sweep& sweep, const Plan& plan, SweepDirectory& direct
   }
   require_snapshots_kept(plan, directory);
   const std::string text = text_to_store(sweep, plan);
-  directory.remove_results();
+  directory.remove_results(check_config);
   directory.write_config(text);
 }
 
 bool freeze_for_a_queue(const config::Sweep& sweep, const Plan& plan, SweepDirectory& directory,
-                        OldResults old_results) {
-  freeze(sweep, plan, directory, old_results);
+                        OldResults old_results, const std::function<void()>& check_config) {
+  freeze(sweep, plan, directory, old_results, check_config);
   if (stored_sweep(directory).frozen_text() == sweep.frozen_text()) return false;
   if (old_results != OldResults::resume) {
     throw InputError(fmt::format(
@@ -117,6 +125,15 @@ void join(const config::Sweep& sweep, const Plan& plan, const SweepDirectory& di
     RunDirectory(directory.run(demand.run)).claim(old_results);
   if (fs::exists(directory.config())) return;
   directory.write_config(text_to_store(sweep, validate_for_a_cluster(sweep)));
+}
+
+void require_frozen_snapshots(const Description& description, const SweepDirectory& directory) {
+  for (const Component& component : description.initial) {
+    if (const auto* const stored = std::get_if<StoredState>(&component.state)) {
+      require_same_snapshot(stored->path, stored->checksum,
+                            config::read_text_file(directory.config()), "--overwrite");
+    }
+  }
 }
 
 config::Sweep stored_sweep(const SweepDirectory& directory) {

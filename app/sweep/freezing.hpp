@@ -9,17 +9,22 @@
 namespace wigner::sweep {
 
 /// Takes the directory for the whole sweep, and stores its config there if it has none.
+/// `check_config` comes before any results are removed.
 void freeze(const config::Sweep& sweep, const Plan& plan, SweepDirectory& directory,
-            OldResults old_results);
+            OldResults old_results, const std::function<void()>& check_config);
 
 /// Likewise, for jobs that will read the stored config. Resuming gives that the keys which may
 /// change. True if any did.
 bool freeze_for_a_queue(const config::Sweep& sweep, const Plan& plan, SweepDirectory& directory,
-                        OldResults old_results);
+                        OldResults old_results, const std::function<void()>& check_config);
 
 /// For a task that makes only some runs, while others may be at work.
 void join(const config::Sweep& sweep, const Plan& plan, const SweepDirectory& directory,
           OldResults old_results);
+
+/// For a run that is about to start: its snapshots, whose checksums are taken, may have been
+/// replaced since the sweep began.
+void require_frozen_snapshots(const Description& description, const SweepDirectory& directory);
 
 config::Sweep stored_sweep(const SweepDirectory& directory);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "observables/frames.hpp"
@@ -18,20 +19,19 @@ std::string with_underscores(std::string key) {
   return key;
 }
 
-/// If any value is a string, they all are.
 Coordinate coordinate_of(const config::SweptKey& swept) {
   using enum Hdf5File::Element;
-  Coordinate coordinate{
-      .name = last_part(swept.key),
-      .key = swept.key,
-      .element = config::find_key(swept.key)->takes_integers() ? integer : float64,
-      .numbers = {},
-      .texts = {}};
+  const bool is_whole = config::find_key(swept.key)->takes_integers();
+  Coordinate coordinate{.name = last_part(swept.key),
+                        .key = swept.key,
+                        .element = is_whole ? integer : float64,
+                        .numbers = swept.numbers,
+                        .texts = {}};
+  if (swept.numbers.empty()) coordinate.element = text;
+  for (double& number : coordinate.numbers) number = is_whole ? std::round(number) : number;
   for (const config::Scalar& value : swept.values) {
     const auto* const string = std::get_if<std::string>(&value);
     coordinate.texts.push_back(string != nullptr ? *string : config::to_text({value}));
-    if (string != nullptr) coordinate.element = text;
-    if (const auto number = config::number_in(value)) coordinate.numbers.push_back(*number);
   }
   return coordinate;
 }

@@ -92,9 +92,16 @@ std::vector<Seat> Machine::seats_for(const Plan& plan, std::optional<int> jobs) 
                                  format_count(fitting, "run"), fitting));
   }
   std::vector<Seat> seats(count);
+  const std::vector<int> cpus = cpus_of_places();
   for (Index seat = 0; seat < count; ++seat) {
+    if (!cpus.empty()) {
+      const Index first = seat * std::ssize(cpus) / count;
+      const Index end = std::max(first + 1, (seat + 1) * std::ssize(cpus) / count);
+      seats[seat].cpus.assign(cpus.begin() + first, cpus.begin() + end);
+    }
     if (deals_gpus) seats[seat].device = devices[seat % gpus];
-    seats[seat].threads = std::max(1, static_cast<int>((cores + seat) / count));
+    seats[seat].threads =
+        std::max(1, static_cast<int>((seat + 1) * cores / count - seat * cores / count));
   }
   return seats;
 }

@@ -11,6 +11,7 @@ namespace wigner::sweep {
 struct Seat {
   std::optional<int> device;  ///< Empty for the one that each config names.
   int threads = 1;            ///< Unless a config says how many.
+  std::vector<int> cpus;      ///< Empty unless OpenMP binds threads, which would put all on one.
 };
 
 /// Shares this machine among the runs of a sweep. It opens no GPU, so each is left whole to its

@@ -27,7 +27,11 @@ std::string shape_of(const config::Config& config) {
       shape += to_text(value);
     }
     if (meanings == config.meanings.end()) continue;
-    for (const Expression& meaning : meanings->second) shape += meaning.vanishes() ? '0' : '1';
+    const bool is_whole = config::find_key(key)->takes_integers();
+    for (const Expression& meaning : meanings->second) {
+      shape +=
+          is_whole ? fmt::format(" {}", meaning.value()) : fmt::format(" {}", meaning.vanishes());
+    }
   }
   return shape;
 }
@@ -70,7 +74,7 @@ class Validator {
   [[nodiscard]] std::vector<std::string> idle_parameters() const {
     constexpr std::string_view prefix = "parameters.";
     std::vector<std::string> warnings;
-    for (const auto& [key, values, origin] : sweep_.table().keys) {
+    for (const auto& [key, values, origin, numbers] : sweep_.table().keys) {
       if (!key.starts_with(prefix) || used_names_.contains(key.substr(prefix.size()))) continue;
       if (!sweep_.has_base_value(key)) {
         throw InputError(

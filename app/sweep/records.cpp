@@ -30,6 +30,12 @@ void require_run_of(const config::Config& config, const std::string& text, const
     config::require_same_run(config, stored);
     if (config.description.timeline.end != stored.description.timeline.end)
       throw KeyError("time.end", "");
+    for (const auto& [key, value] : config.document.taken()) {
+      if (key.starts_with("initial.") && key.ends_with(".path") &&
+          config::to_text(value) != config::to_text(stored.document.taken().at(key))) {
+        throw KeyError(key, "");
+      }
+    }
   } catch (const KeyError& difference) {
     throw ReadError("it is of another run, with another " + difference.key());
   } catch (const InputError&) {

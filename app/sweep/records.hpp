@@ -21,7 +21,8 @@ struct Record {
   int status = not_run;
   std::string error;
   std::vector<std::string> warnings;
-  Provenance provenance;  ///< Without the config. Empty unless it has results.
+  Provenance provenance;           ///< Without the config. Empty unless it has results.
+  bool is_only_collected = false;  ///< Its values are in sweep.h5, and no longer in its folder.
 
   [[nodiscard]] bool is_finished() const { return has(ExitStatus::done); }
   [[nodiscard]] bool is_stopped() const { return has(ExitStatus::stopped); }

@@ -31,9 +31,10 @@ first=$((${{SLURM_ARRAY_TASK_ID:?submit this script with sbatch}} * {runs_in_a_t
 last=$((first + {runs_in_a_task} > {count} ? {count} - 1 : first + {runs_in_a_task} - 1))
 export OMP_NUM_THREADS=${{SLURM_CPUS_PER_TASK:-{cores}}}
 
-# Failed runs are tried once for each submission, or a task could requeue for ever.
+# Failed runs are tried once for each submission, or a task could requeue for ever. The id of the
+# array names it, as SLURM_RESTART_COUNT also rises for a task that has never started.
 {program} sweep {config} \
-  --index "$first-$last" --jobs 1 --resume ${{SLURM_RESTART_COUNT:+--skip-failed}}{more_options} &
+  --index "$first-$last" --jobs 1 --resume --submission "$SLURM_ARRAY_JOB_ID"{more_options} &
 sweep=$!
 
 # USR1 comes before the time limit. TERM means that Slurm ends or requeues the task by itself.
@@ -71,6 +72,16 @@ std::string shell_word(const std::string& text) {
   std::string word = "'";
   for (const char character : text) word += character == '\'' ? R"('\'')" : std::string{character};
   return word + "'";
+}
+
+std::optional<std::string> note_on_array_size(const Plan& plan, const SweepOptions& sweep_options) {
+  constexpr int usual_limit = 1001;
+  if (sweep_options.tasks <= usual_limit) return std::nullopt;
+  const Index count = std::ssize(plan.demands);
+  return fmt::format(
+      "this array has {}, and sbatch refuses more than MaxArraySize, which is {} by default; see "
+      "scontrol show config",
+      format_count(parts_of(count, parts_of(count, sweep_options.tasks)), "task"), usual_limit);
 }
 
 std::string slurm_script(const Plan& plan, const SweepDirectory& directory, const Options& options,

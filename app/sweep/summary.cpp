@@ -12,7 +12,7 @@ namespace wigner::sweep {
 std::string describe(const config::Sweep& sweep) {
   const bool gives_lengths = !sweep.table().is_zip && sweep.table().keys.size() > 1;
   std::vector<std::string> keys;
-  for (const auto& [key, values, origin] : sweep.table().keys) {
+  for (const auto& [key, values, origin, numbers] : sweep.table().keys) {
     keys.push_back(gives_lengths ? fmt::format("{} ({})", key, values.size()) : key);
   }
   return fmt::format("{}, over {}", format_count(sweep.count(), "run"), format_list(keys, "and"));

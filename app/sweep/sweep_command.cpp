@@ -1,12 +1,15 @@
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <charconv>
 #include <iostream>
 
 #include "app/commands.hpp"
 #include "app/config/text_file.hpp"
+#include "app/host.hpp"
 #include "app/summary.hpp"
 #include "app/sweep/collect.hpp"
+#include "app/sweep/collected.hpp"
 #include "app/sweep/freezing.hpp"
 #include "app/sweep/pool.hpp"
 #include "app/sweep/slurm.hpp"
@@ -52,6 +55,7 @@ class Command {
   }
 
   ExitStatus carry_out() {
+    note_unused_options();
     if (sweep_options_.collect) return collect_stored();
     if (!sweep_options_.count && !sweep_options_.freeze && !sweep_options_.slurm) return run_here();
 
@@ -66,10 +70,35 @@ class Command {
   }
 
  private:
+  void note_unused_options() {
+    const SweepOptions& given = sweep_options_;
+    const bool only_reads = given.count || given.collect;
+    const bool makes_no_runs = only_reads || given.freeze;
+    const std::array<std::pair<const char*, bool>, 7> unused{
+        {{"--overwrite", only_reads && options_.overwrite},
+         {"--resume", only_reads && options_.resume},
+         {"--jobs", makes_no_runs && given.jobs},
+         {"--devices", makes_no_runs && !given.devices.empty()},
+         {"--max-walltime", makes_no_runs && options_.max_walltime},
+         {"--skip-failed", makes_no_runs && given.skip_failed},
+         {"--submission", (makes_no_runs || given.slurm) && !given.submission.empty()}}};
+    for (const auto& [option, is_unused] : unused) {
+      if (is_unused) console_.note(fmt::format("{} has no effect, as no run is made now", option));
+    }
+  }
+
+  [[nodiscard]] Work work_of(const Plan& plan) const {
+    return {sweep_, plan, directory_, options_.old_results(), sweep_options_.submission};
+  }
+
   void hand_to_a_scheduler(const Plan& plan) {
     const std::string script =
         sweep_options_.slurm ? slurm_script(plan, directory_, options_, sweep_options_) : "";
-    if (freeze_for_a_queue(sweep_, plan, directory_, options_.old_results())) {
+    const auto check = [&] {
+      const Seat seat{.device = 0, .threads = omp_get_max_threads(), .cpus = cpus_of_places()};
+      require_a_valid_run(work_of(plan), {seat}, Patience::brief);
+    };
+    if (freeze_for_a_queue(sweep_, plan, directory_, options_.old_results(), check)) {
       console_.note("any jobs that are still queued get the new settings too");
     }
     if (const auto warning = plan.disk_warning(directory_.path())) console_.warning(*warning);
@@ -80,6 +109,7 @@ class Command {
     }
     fs::create_directories(directory_.logs());
     std::cout << script;
+    if (const auto note = note_on_array_size(plan, sweep_options_)) console_.note(*note);
     console_.note(fmt::format("submit this with sbatch, and gather the results with: {}",
                               command_to_collect()));
   }
@@ -89,22 +119,28 @@ class Command {
     const bool is_whole = !sweep_options_.index;
     const Runs runs = is_whole ? all_runs(sweep_) : runs_in(*sweep_options_.index, sweep_.count());
     Machine machine(sweep_options_.devices);
-    const Plan plan = validate(sweep_, left_to_make(runs),
+    std::optional<CollectedRuns> collected;
+    if (options_.resume) collected.emplace(directory_);
+    const Plan plan = validate(sweep_, collected ? left_to_make(runs, *collected) : runs,
                                [&](const Compute& asked) { return machine.resources_for(asked); });
     const std::vector<Seat> seats = machine.seats_for(plan, sweep_options_.jobs);
     if (is_whole) {
-      freeze(sweep_, plan, directory_, options_.old_results());
+      freeze(sweep_, plan, directory_, options_.old_results(),
+             [&] { require_a_valid_run(work_of(plan), seats, Patience::unlimited); });
     } else {
       join(sweep_, plan, directory_, options_.old_results());
     }
     announce(plan, std::ssize(runs), std::ssize(seats));
 
     std::map<Index, Record> ended;
-    run_all(sweep_, plan, seats, directory_, options_.old_results(), stop, console_,
+    run_all(work_of(plan), seats, stop, console_,
             [&](Index run, const std::optional<Failure>& failure) {
               ended[run] = read_record(sweep_, directory_, run, failure);
             });
     std::vector<Record> records = read_records(sweep_, directory_, runs, std::move(ended));
+    if (collected) {
+      for (Record& record : records) collected->fill_in(record);
+    }
     const std::string files = is_whole ? collect(sweep_, directory_, records, console_)
                                        : "for sweep.h5, run " + command_to_collect();
     const std::string tally =
@@ -120,11 +156,16 @@ class Command {
     return ExitStatus::stopped;
   }
 
-  [[nodiscard]] Runs left_to_make(Runs runs) const {
-    if (!options_.resume) return runs;
+  [[nodiscard]] Runs left_to_make(Runs runs, const CollectedRuns& collected) const {
     std::erase_if(runs, [&](Index run) {
-      return is_complete(RunDirectory(directory_.run(run))) ||
-             (sweep_options_.skip_failed && directory_.failure(run));
+      const RunDirectory folder(directory_.run(run));
+      if (collected.has(run) && !fs::exists(folder.checkpoint()) && !folder.shows_a_kill())
+        return true;
+      if (is_complete(folder)) return true;
+      const std::optional<Failure> failure = directory_.failure(run);
+      const std::string& name = sweep_options_.submission;
+      return failure &&
+             (sweep_options_.skip_failed || (!name.empty() && failure->submission == name));
     });
     return runs;
   }
@@ -135,6 +176,11 @@ class Command {
       console_.warning(fmt::format("{} has another {} by now; the results are those of {}",
                                    options_.config, *key, directory_.config().string()));
     }
+    if (!directory_.holds_runs() && directory_.holds_results()) {
+      throw InputError(fmt::format(
+          "{} has no runs left to collect, so what was collected from them stays as it is",
+          directory_.path().string()));
+    }
     std::vector<Record> records = read_records(stored, directory_, all_runs(stored));
     const std::string files = collect(stored, directory_, records, console_);
     print_summary(fmt::format("Collected: {}.", count_endings(records)), files, stored, records);
@@ -144,6 +190,8 @@ class Command {
   void announce(const Plan& plan, Index runs, Index seats) {
     for (const std::string& warning : plan.warnings) console_.warning(warning);
     if (const auto warning = plan.disk_warning(directory_.path())) console_.warning(*warning);
+    if (!sweep_options_.devices.empty() && !plan.demands.empty() && !plan.uses_a_gpu())
+      console_.note("--devices has no effect, as no run uses a GPU");
     const Index ended = runs - std::ssize(plan.demands);
     std::string text = format_count(std::ssize(plan.demands), "run") + " to make";
     if (seats > 1) text += fmt::format(", {} at a time", seats);

@@ -48,8 +48,11 @@ Interval of_operation(const Expression& node, const std::vector<Interval>& opera
     case equal:
     case not_equal: return {0, 1};
     case sin:
+    case sinc:
     case cos: return {-1, 1};
     case divide: return holds_zero(b) ? unknown : from_extremes(divide, a, b);
+    case mod:
+      return holds_zero(b) ? unknown : Interval{std::min(b.least, 0.0), std::max(b.most, 0.0)};
     case power:
     case tan:
     case atan2:

@@ -54,6 +54,10 @@ Complex scaled_sinh(const Complex& a) {
   return {compose(tanh, {a.re}) * compose(cos, {a.im}), compose(sin, {a.im})};
 }
 
+Complex chosen(const Expression& condition, const Complex& a, const Complex& b) {
+  return {compose(choose, {condition, a.re, b.re}), compose(choose, {condition, a.im, b.im})};
+}
+
 [[noreturn]] void refuse(Operation operation) {
   const std::string_view name = info(operation).name;
   throw std::domain_error(fmt::format("{} takes real values only, and is given a complex one",
@@ -67,6 +71,8 @@ Complex unary(Operation operation, const Complex& a) {
     case abs: return {modulus(a)};
     case exp: return exponential(a);
     case log: return logarithm(a);
+    case expm1: return exponential(a) - one;
+    case log1p: return logarithm(one + a);
     case log10: return logarithm(a) * Complex{std::numbers::log10e};
     case sqrt: return raised(a, {0.5});
     case sinh: return scaled_sinh(a) * Complex{compose(cosh, {a.re})};
@@ -79,6 +85,10 @@ Complex unary(Operation operation, const Complex& a) {
     case asin: return over_i(logarithm(times_i(a) + unary(sqrt, one - a * a)));
     case acos: return Complex{std::numbers::pi / 2} - unary(asin, a);
     case atan: return Complex{0, 0.5} * (logarithm(one - times_i(a)) - logarithm(one + times_i(a)));
+    case asinh: return over_i(unary(asin, times_i(a)));
+    case acosh: return logarithm(a + unary(sqrt, a + one) * unary(sqrt, a - one));
+    case atanh: return over_i(unary(atan, times_i(a)));
+    case sinc: return chosen(modulus(a), unary(sin, a) / a, one);
     default: refuse(operation);
   }
 }
@@ -118,8 +128,7 @@ Complex split_complex(const Expression& expression) {
     const Operation operation = node.operation();
     if (operation == choose) {
       if (!is_real(parts[0])) refuse(operation);
-      return {compose(choose, {parts[0].re, parts[1].re, parts[2].re}),
-              compose(choose, {parts[0].re, parts[1].im, parts[2].im})};
+      return chosen(parts[0].re, parts[1], parts[2]);
     }
     if (std::ranges::all_of(parts, is_real)) {
       std::vector<Expression> operands;

@@ -11,6 +11,13 @@ namespace {
 
 using enum Operation;
 
+/// (cos(a) - f)/a cancels near 0, where its Taylor series takes over.
+Expression slope_of_sinc(const Expression& f, const Expression& a) {
+  const Expression u = a * a;
+  const Expression series = -a / 3 * (1 - u / 10 * (1 - u / 28 * (1 - u / 54)));
+  return compose(choose, {compose(less, {u, 1e-2}), series, (compose(cos, {a}) - f) / a});
+}
+
 /// df/da for f = operation(a).
 Expression slope(const Expression& f) {
   const Expression& a = f.operands()[0];
@@ -19,6 +26,7 @@ Expression slope(const Expression& f) {
     case sin: return compose(cos, {a});
     case cos: return -compose(sin, {a});
     case tan: return 1 + f * f;
+    case sinc: return slope_of_sinc(f, a);
     case asin: return 1 / compose(sqrt, {1 - a * a});
     case acos: return -1 / compose(sqrt, {1 - a * a});
     case atan: return 1 / (1 + a * a);
@@ -26,14 +34,21 @@ Expression slope(const Expression& f) {
     case cosh: return compose(sinh, {a});
     case tanh: return compose(sech, {a}) * compose(sech, {a});
     case sech: return -f * compose(tanh, {a});
+    case asinh: return 1 / compose(hypot, {a, 1});
+    case acosh: return 1 / compose(sqrt, {a * a - 1});
+    case atanh: return 1 / (1 - a * a);
     case exp: return f;
+    case expm1: return compose(exp, {a});
     case log: return 1 / a;
+    case log1p: return 1 / (1 + a);
     case log10: return std::numbers::log10e / a;
     case sqrt: return 0.5 / f;
     case abs: return compose(sign, {a});
     case erf: return 2 * std::numbers::inv_sqrtpi * compose(exp, {-(a * a)});
     case erfc: return -2 * std::numbers::inv_sqrtpi * compose(exp, {-(a * a)});
     case floor:
+    case ceil:
+    case round:
     case sign:
     case heaviside:
     case is_finite: return 0;
@@ -59,6 +74,7 @@ Expression binary_rule(const Expression& f, const Expression& da, const Expressi
     case power: return b * compose(power, {a, b - 1}) * da + f * compose(log, {a}) * db;
     case atan2: return (b * da - a * db) / (a * a + b * b);
     case hypot: return (a * da + b * db) / f;
+    case mod: return da - compose(round, {(a - f) / b}) * db;
     case min: return by_side(b - a, da, db);
     case max: return by_side(a - b, da, db);
     case less:

@@ -11,6 +11,14 @@ namespace wigner::functions {
 
 inline double sech(double a) { return 1 / cosh(a); }
 
+inline double sinc(double a) { return a == 0 ? 1 : sin(a) / a; }
+
+/// a - b floor(a/b), which has the sign of b.
+inline double mod(double a, double b) {
+  const double rest = fmod(a, b);
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
 inline double sign(double a) {
   if (a > 0) return 1;
   return a < 0 ? -1 : a;

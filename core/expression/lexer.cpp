@@ -30,7 +30,7 @@ constexpr auto spellings = std::to_array<Pair>({
 constexpr auto replacements = std::to_array<Pair>({
   {"=", "== to compare"}, {"&", "&& for 'and'"}, {"|", "abs(...), or || for 'or'"},
   {"[", "round brackets"}, {"]", "round brackets"}, {"{", "round brackets"}, {"}", "round brackets"},
-  {"%", "a - b*floor(a/b) for a remainder"},
+  {"%", "mod(a, b) for a remainder"},
   {"\u00b2", "^2"}, {"\u00b3", "^3"}, {"\u03c0", "pi"}, {"\u0127", "hbar"}, {"\u210f", "hbar"},
   {"\u221a", "sqrt(...)"},
 });

@@ -13,8 +13,9 @@ enum class Operation : std::uint8_t {
   number, parameter, variable,
   negate, add, subtract, multiply, divide, power,
   less, less_equal, equal, not_equal, logical_and, logical_or, choose,
-  sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, sech, exp, log, log10,
-  sqrt, abs, hypot, erf, erfc, min, max, floor, sign, heaviside,
+  sin, cos, tan, sinc, asin, acos, atan, atan2, sinh, cosh, tanh, sech, asinh, acosh, atanh,
+  exp, expm1, log, log1p, log10, sqrt, abs, hypot, erf, erfc,
+  min, max, floor, ceil, round, mod, sign, heaviside,
   is_finite, laguerre,
 };
 // clang-format on

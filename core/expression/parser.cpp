@@ -36,25 +36,37 @@ constexpr auto infixes = std::to_array<Infix>({
     {"/", 6, Operation::divide},
 });
 
-const OperationInfo* find_function(std::string_view name) {
+const OperationInfo* find_function(std::string_view typed) {
+  std::string name = lower_case(typed);
   if (name == "fabs") name = "abs";
   const auto found = std::ranges::find(all_operations(), name, &OperationInfo::name);
   return found == all_operations().end() ? nullptr : &*found;
 }
 
-[[noreturn]] void refuse_function(const Token& token) {
+/// Only another name of a function, or its letters in another order. A name that is merely close,
+/// as coth is to cosh, is most often that of another function.
+std::optional<std::string> function_meant_by(const std::string& name) {
+  constexpr auto other_names = std::to_array<std::pair<std::string_view, const char*>>(
+      {{"ln", "log"}, {"sgn", "sign"}, {"power", "pow"}, {"minimum", "min"}, {"maximum", "max"}});
+  for (const auto& [other, own] : other_names) {
+    if (name == other) return own;
+  }
+  const std::string shortened = name.starts_with("arc") ? name.front() + name.substr(3) : name;
+  for (const OperationInfo& function : all_operations()) {
+    if (std::ranges::is_permutation(shortened, function.name)) return std::string(function.name);
+  }
+  return std::nullopt;
+}
+
+std::string remedy_for_unknown_function(const std::string& name) {
+  if (const auto meant = function_meant_by(lower_case(name))) {
+    return fmt::format("did you mean {}?", *meant);
+  }
   std::vector<std::string> names;
   for (const OperationInfo& operation : all_operations()) {
     if (!operation.name.empty()) names.emplace_back(operation.name);
   }
-  std::optional<std::string> meant = nearest_word(token.text, names);
-  if (token.text == "ln") meant = "log";
-  if (token.text.starts_with("arc"))
-    meant = nearest_word(fmt::format("a{}", token.text.substr(3)), names);
-  const std::string remedy = meant ? fmt::format("did you mean {}?", *meant)
-                                   : fmt::format("write {}*(...) to multiply, or use {}",
-                                                 token.text, format_list(names, "or"));
-  throw SyntaxError(token.offset, fmt::format("'{}' is not a function; {}", token.text, remedy));
+  return "the functions are " + format_list(names, "and");
 }
 
 /// Recursive descent, with precedence climbing for the infix operators.
@@ -161,6 +173,18 @@ class Parser {
         refuse(fmt::format("a value is missing before '{}'; add a number or a name", next().text));
       default: refuse("a value is missing at the end; add a number or a name");
     }
+  }
+
+  [[noreturn]] void refuse_function(const Token& name) const {
+    try {
+      resolve_(name);
+    } catch (const SyntaxError&) {
+      throw SyntaxError(name.offset, fmt::format("unknown function '{}'; {}", name.text,
+                                                 remedy_for_unknown_function(name.text)));
+    }
+    throw SyntaxError(
+        name.offset,
+        fmt::format("'{0}' is not a function; write {0}*(...) to multiply", name.text));
   }
 
   Expression call(const Token& name) {

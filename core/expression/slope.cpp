@@ -29,8 +29,11 @@ std::vector<Expression> with_switches(const Expression& function) {
       case less:
       case less_equal:
       case floor:
+      case ceil:
+      case round:
       case sign:
       case heaviside: result.push_back(node); break;
+      case mod: result.push_back(compose(floor, {node.operands()[0] / node.operands()[1]})); break;
       case atan2: result.push_back(compose(less, {node.operands()[0], 0})); break;
       // As in abs(x)/x.
       case divide: result.push_back(compose(less, {node.operands()[1], 0})); break;

@@ -26,7 +26,9 @@ struct DeviceInfo {
   int registers_per_multiprocessor = 0;
   int threads_per_multiprocessor = 0;
   int multiprocessors = 0;
-  int most_blocks_in_a_cluster = 1;  ///< Those can reach each other's shared memory.
+
+  /// Those can reach each other's shared memory. A survey has only a bound from above.
+  int most_blocks_in_a_cluster = 1;
 };
 
 struct Launch {

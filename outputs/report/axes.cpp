@@ -16,8 +16,8 @@ double least_span_of(std::string_view series, const Description& description) {
   for (const auto& [index, q, p] : description.grid.freedoms()) {
     if (is("mean", q)) return share * box(q);
     if (is("mean", p)) return share * box(p);
-    if (is("velocity", q)) return share * box(q) / description.timeline.end;
-    if (is("force", q)) return share * box(p) / description.timeline.end;
+    if (is("velocity", q)) return share * box(q) / description.timeline.duration();
+    if (is("force", q)) return share * box(p) / description.timeline.duration();
   }
   return series == "angular_momentum" ? share * share * box(Axis::x) * box(Axis::p_y) : 0;
 }

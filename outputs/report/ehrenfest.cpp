@@ -103,8 +103,8 @@ Section check_ehrenfest(const Hdf5Reader& observables, const Description& descri
         "the norm falls.";
   }
   const Hamiltonian& h = description.hamiltonian;
-  if (find_jump(h.potential, description.grid, position_axes, 0) ||
-      find_jump(h.kinetic, description.grid, momentum_axes, 0)) {
+  if (find_jump(h.potential, description.grid, position_axes, description.timeline.start) ||
+      find_jump(h.kinetic, description.grid, momentum_axes, description.timeline.start)) {
     section.text +=
         " The Hamiltonian has a jump, whose push is in no slope, so the curves part while the "
         "state "

@@ -1,6 +1,7 @@
 """Python values as the TOML that the program reads."""
 
 import json
+import numbers
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -9,7 +10,12 @@ from typing import Any
 
 import numpy as np
 
-_PATH_KEY = re.compile(r"(sweep\.values\.)?(initial(\.\d+|\[\d+\])?\.path|output\.directory)")
+_STATE = r"initial(\.\d+|\[\d+\])?"
+_PATH_KEY = re.compile(rf"(sweep\.values\.)?({_STATE}\.path|output\.directory)", re.IGNORECASE)
+_STATE_KEY = re.compile(_STATE, re.IGNORECASE)
+_SWEPT_KEY = re.compile(
+    r"sweep\.values\.(time\.start|(?!.*\.(start|stop|count)$).*)", re.IGNORECASE
+)
 
 
 def _quoted(text: str) -> str:
@@ -17,26 +23,49 @@ def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
-def _entries(table: Mapping[str, Any], key: str) -> Iterator[str]:
+def _leaves(
+    table: Mapping[str, Any], key: str = "", keeps_states: bool = False
+) -> Iterator[tuple[str, Any]]:
+    """Its dotted keys and their values. An initial state that names its type may be kept whole."""
     for name, value in table.items():
+        inner = f"{key}.{name}" if key else name
+        is_state = keeps_states and _STATE_KEY.fullmatch(inner)
+        if isinstance(value, Mapping) and not (is_state and "type" in map(str.lower, value)):
+            yield from _leaves(value, inner, keeps_states)
+        else:
+            yield inner, value
+
+
+def _entries(table: Mapping[str, Any], key: str) -> Iterator[str]:
+    for name, value in _leaves(table):
         if value is not None:
-            yield f"{_quoted(name)} = {to_toml(value, f'{key}.{name}'.lstrip('.'))}"
+            dotted = ".".join(map(_quoted, name.split(".")))
+            yield f"{dotted} = {_to_toml(value, f'{key}.{name}'.lstrip('.'))}"
 
 
-def to_toml(value: Any, key: str) -> str:
+def _to_toml(value: Any, key: str, is_item: bool = False) -> str:
     """The value of this key, on one line. Its paths start from the working directory."""
     if hasattr(value, "__array__"):
-        value = np.asarray(value).tolist()
+        array = np.asarray(value)
+        # An optimiser passes a number as an array of one.
+        is_number = array.size == 1 and (is_item or not _SWEPT_KEY.fullmatch(key))
+        value = array.item() if is_number or array.ndim == 0 else list(array)
     if isinstance(value, Mapping):
         return "{ " + ", ".join(_entries(value, key)) + " }"
     if isinstance(value, list | tuple | range):
-        return "[" + ", ".join(to_toml(item, key) for item in value) + "]"
+        return "[" + ", ".join(_to_toml(item, key, is_item=True) for item in value) + "]"
     if isinstance(value, str | os.PathLike):
         is_a_path = _PATH_KEY.fullmatch(key) and value != ""
         return _quoted(str(Path(value).expanduser().absolute()) if is_a_path else os.fspath(value))
-    if isinstance(value, int | float):
-        return repr(value).lower()
+    if isinstance(value, numbers.Real):
+        return repr(value if isinstance(value, int) else float(value)).lower()
     raise TypeError(f"{key}: a config cannot hold the {type(value).__name__} {value!r}")
+
+
+def to_assignments(overrides: Mapping[str, Any]) -> list[str]:
+    """KEY=VALUE for each. A nested dict changes only the keys that it names."""
+    leaves = _leaves(overrides, keeps_states=True)
+    return [f"{key}={_to_toml(value, key)}" for key, value in leaves]
 
 
 def to_document(config: Mapping[str, Any]) -> str:

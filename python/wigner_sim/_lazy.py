@@ -12,31 +12,39 @@ from xarray.backends import BackendArray
 from xarray.core import indexing
 
 
+def _open(path: Path) -> Any:
+    """With no lock, which some file systems refuse, and with a driver that few others use.
+
+    HDF5 shares a file among the handles of one driver, and then wants the same locking for all.
+    """
+    return h5py.File(path, driver="stdio", locking=False)
+
+
 class StoredFile:
     """A file that must never give the values of a later run that has taken its name.
 
-    It is opened for each reading, as a notebook can know more files than a process may hold open.
+    It is known by its content, as its size, time and inode can all come again. It is opened for
+    each reading, as a notebook can know more files than a process may hold open.
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._identity = self._identify()
-        self._growing_config: str | None = None
-
-    def let_grow(self, config: str) -> None:
-        """A run that is still going replaces its files with longer ones of the same config."""
-        self._growing_config = config
+        with _open(path) as file:
+            self._rows = len(file.get("time", ()))
+            self._identity = self._identify(file)
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[Any]:
-        with h5py.File(self.path, locking=False) as file:
-            if self._identify() != self._identity and file.attrs["config"] != self._growing_config:
+        with _open(self.path) as file:
+            if self._identify(file) != self._identity:
                 raise OSError(f"{self.path} has been replaced since it was opened")
             yield file
 
-    def _identify(self) -> tuple[int, int]:
-        status = self.path.stat()
-        return status.st_size, status.st_mtime_ns
+    def _identify(self, file: Any) -> tuple[object, ...]:
+        """A run that is still going replaces its files with longer ones, which are the same."""
+        last_time = file["time"][self._rows - 1 : self._rows] if "time" in file else []
+        finished_runs = file["status"][...].tobytes() if "status" in file else None
+        return file.attrs.get("config"), file.attrs.get("inputs"), list(last_time), finished_runs
 
 
 class _Variable(BackendArray):

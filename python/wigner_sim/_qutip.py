@@ -53,6 +53,9 @@ def _density_matrix(plane: xarray.DataArray, hbar: float, length: float, levels:
 
 
 def _mass_of(run: xarray.Dataset, mode: str) -> float:
+    if f"mass_{mode}" in run.attrs:
+        return float(run.attrs[f"mass_{mode}"])
+    # Files from the first release have only the config.
     mass = tomllib.loads(run.attrs["config"])["hamiltonian"].get("mass")
     if isinstance(mass, list):
         mass = mass["xy".index(mode)]

@@ -17,17 +17,16 @@ _OPENERS = {"observables.h5": "open_run", "sweep.h5": "open_sweep"}
 _MOST_BYTES_READ_AT_ONCE = 1 << 20  # Of one variable.
 
 
-def _open(folder: Path, name: str, is_growing: bool = False) -> xarray.Dataset:
+def _open(folder: Path, name: str) -> xarray.Dataset:
     if not (folder / name).exists():
         others = [opener for file, opener in _OPENERS.items() if (folder / file).exists()]
         hint = f"; use {others[0]}" if others and name in _OPENERS else ""
         raise FileNotFoundError(f"{folder} holds no {name}{hint}")
     file = StoredFile(folder / name)
-    with xarray.open_dataset(file.path, engine="h5netcdf") as stored:
+    # Given an open file, HDF5 takes no lock.
+    with file.path.open("rb") as stream, xarray.open_dataset(stream, engine="h5netcdf") as stored:
         if (version := stored.attrs.get("format_version", 0)) > FORMAT_VERSION:
             raise ValueError(f"{file.path} has the format {version}; use a newer wigner_sim")
-        if is_growing or stored.attrs.get("status") == "running":
-            file.let_grow(stored.attrs["config"])
 
         def detached(key: str) -> xarray.Variable:
             variable = stored.variables[key]
@@ -73,7 +72,7 @@ def open_run(directory: StrPath) -> xarray.Dataset:
     """
     folder = Path(directory).expanduser().absolute()
     series = _open(folder, "observables.h5")
-    frames = _open(folder, "projections.h5", is_growing=series.attrs["status"] == "running")
+    frames = _open(folder, "projections.h5")
     snapshots = _open_snapshots(folder, [axis for axis in AXES if axis in frames.dims])
     parts = [series, frames.rename(time="frame_time"), snapshots]
     return xarray.merge(parts, compat="equals", join="exact", combine_attrs="override")

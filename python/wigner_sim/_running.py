@@ -9,7 +9,7 @@ from typing import Any
 
 import xarray
 
-from wigner_sim._configs import to_document, to_toml
+from wigner_sim._configs import to_assignments, to_document
 from wigner_sim._errors import InputError
 from wigner_sim._program import execute
 from wigner_sim._results import StrPath, open_run, open_sweep
@@ -26,7 +26,7 @@ def _directory_after(
     quiet: bool,
     **options: StrPath | float | None,
 ) -> str:
-    arguments = [f"--set={key}={to_toml(value, key)}" for key, value in (overrides or {}).items()]
+    arguments = [f"--set={assignment}" for assignment in to_assignments(overrides or {})]
     for name, value in options.items():
         if value is True:
             arguments.append(f"--{name.replace('_', '-')}")
@@ -66,7 +66,7 @@ def run(
 
     Args:
         config: The path of a TOML file, or the same as a dict.
-        overrides: Keys and their values, such as `{"time.step": 0.005}`.
+        overrides: Keys and their values, such as `{"time.step": 0.005}`, or the same nested.
         output: The directory of the results. By default the config's own, or else
             results/NAME, which for a dict is results/run.
         overwrite: Replace the results that are there.

@@ -138,8 +138,7 @@ def test_one_command_starts_goes_on_and_then_does_nothing(driven):
     assert "resuming at step 1 of 10" in resumed.stderr
     assert "checkpoint.h5" not in files_in(resumed.directory)
     before = contents(resumed.directory)
-    for end in (0.1, 0.05):
-        assert "is complete" in driven({**SHORT, "time.end": end}, "--resume").stderr
+    assert "is complete" in driven(SHORT, "--resume").stderr
     assert contents(resumed.directory) == before
 
 
@@ -248,16 +247,6 @@ def test_what_means_the_same_or_is_no_physics_may_change(driven, tmp_path):
     }
     resumed = driven(changes, "--resume", output=tmp_path / "moved")
     assert list(resumed.frames["time"]) == [0, 0.1, 0.2, 6 * 0.05]
-
-
-def test_the_snapshot_that_a_run_started_from_is_not_needed_again(driven, tmp_path):
-    first, other = (driven(SHORT, output=tmp_path / name).snapshots[-1] for name in "ab")
-    driven({**SHORT, "initial": state("file", path=str(first))}, *STOP_AT_ONCE, status=75)
-    elsewhere = {**SHORT, "initial": state("file", path=str(other))}
-    assert "initial.path" in driven(elsewhere, "--resume", status=2).stderr
-    first.unlink()
-    other.unlink()
-    driven(elsewhere, "--resume")
 
 
 def test_no_results_are_given_up_for_a_file_that_is_gone(driven, tmp_path):

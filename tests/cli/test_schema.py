@@ -55,7 +55,7 @@ def verdicts(validator, text, path):
         ("step = 0.1", "step = 0.1\norder = 3"),
         ("points = 64", "points = 64.5"),
         ("points = 64", "points = 4"),
-        ("points = 64", "points = '64'"),
+        ("points = 64", "points = true"),
         ("p_x = {", "p_y = {"),
         ("p_x = {", "y = { min = 0, max = 1, points = 8 }\np_x = {"),
         ('{ x = "sqrt(1/2)" }', "{ p_x = 1 }"),

@@ -202,12 +202,6 @@ def test_of_runs_that_start_together_one_writes(run, tmp_path):
     assert_same_results(tmp_path / "shared", run(FEW_STEPS, config=DRIVEN_CONFIG).directory)
 
 
-def test_a_file_system_without_locks_and_links_works_with_a_warning(run, tmp_path):
-    options = {"config": DRIVEN_CONFIG, "output": tmp_path, "env": with_fault(WITHOUT_LOCKS=1)}
-    assert "has no locks" in run(FEW_STEPS, **options).stderr
-    assert run({**FEW_STEPS, "time.end": 0.1}, "--resume", **options).series["time"][-1] == 0.1
-
-
 def test_an_unwritable_directory_keeps_its_files(run, tmp_path):
     output = run(FEW_STEPS, *STOP_AT_ONCE, config=DRIVEN_CONFIG, status=75).directory
     before = files_in(output)

@@ -278,7 +278,9 @@ def test_a_task_takes_the_gpu_that_it_is_given(sweep):
 
 def test_the_script_packs_more_runs_than_an_array_holds(tmp_path):
     sweep = Sweep(tmp_path, "parameters.coupling = { start = 1, stop = 2, count = 2500 }")
-    assert directives(sweep("--slurm").stdout)["array"] == "0-833"
+    usual, larger = sweep("--slurm"), sweep("--slurm", "--tasks=5000")
+    assert [directives(done.stdout)["array"] for done in (usual, larger)] == ["0-833", "0-2499"]
+    assert ["MaxArraySize" in done.stderr for done in (usual, larger)] == [False, True]
 
 
 class Task:
@@ -292,8 +294,8 @@ class Task:
         (folder / "scontrol").chmod(0o755)
         self.environment = {**os.environ, "PATH": f"{folder}:{os.environ['PATH']}"}
 
-    def start(self, number):
-        array = {"SLURM_ARRAY_JOB_ID": "7", "SLURM_ARRAY_TASK_ID": str(number)}
+    def start(self, number, job=7):
+        array = {"SLURM_ARRAY_JOB_ID": str(job), "SLURM_ARRAY_TASK_ID": str(number)}
         return subprocess.Popen(["bash", self.script], env=self.environment | array, cwd="/")
 
 
@@ -307,6 +309,16 @@ def test_a_requeued_task_does_not_try_its_failed_runs_again(tmp_path):
     assert statuses == [75, 75, 1]
     sweep("--collect", status=1)
     assert list(sweep.results().status) == [2, 0]
+
+
+def test_a_new_submission_tries_failed_runs_whatever_its_restart_count(sweep):
+    task = Task(sweep, "--tasks=1")
+    usual = task.environment
+    task.environment = {**usual, **with_fault(DISK_FULL_AT_BYTE=1)}
+    assert task.start(0).wait() == 1
+    task.environment = {**usual, "SLURM_RESTART_COUNT": "1"}
+    assert [task.start(0, job).wait() for job in (7, 8)] == [1, 0]
+    assert "3 finished" in sweep("--collect").stdout
 
 
 def test_an_edit_does_not_reach_a_queued_job(sweep):

@@ -207,6 +207,10 @@ def test_a_run_that_is_not_what_it_should_be_is_never_collected(tmp_path, fault)
         (sweep.folder(1) / "projections.h5").unlink()
     else:
         shutil.copytree(sweep.folder(0), sweep.folder(1), dirs_exist_ok=True)
+    sweep("--collect")
+    assert sweep.results().equals(expected)
+
+    (sweep.directory / "sweep.h5").unlink()
     assert "--index 1 --overwrite" in sweep("--collect", status=1).stdout
     assert list(np.isnan(sweep.results().energy).all("time")) == [False, True, False]
     sweep("--index=1", "--resume", status=1)
@@ -220,6 +224,7 @@ def test_damaged_text_in_one_of_many_runs_spoils_no_other(tmp_path):
     sweep = Sweep(tmp_path, "parameters.coupling = { start = 1, stop = 2, count = 110 }")
     sweep()
     expected = sweep.results()
+    (sweep.directory / "sweep.h5").unlink()
     path = sweep.folder(70) / "observables.h5"
     whole = path.read_bytes()
     first_size = whole.index(b"GCOL") + 24

@@ -23,6 +23,16 @@ TEST_CASE("the times are the decimals that one would type") {
   }
 }
 
+TEST_CASE("so they are from any start") {
+  const int first = GENERATE(-400, -7, 13, 100'050);
+  const Timeline timeline = Timeline::covering((first + 530) / 100.0, 0.01, first / 100.0);
+  REQUIRE(timeline.last_equal_step() == 530);
+  for (Step step = 0; step <= timeline.steps; ++step) {
+    REQUIRE(timeline.time(step) == static_cast<double>(first + step) / 100);
+  }
+  CHECK(timeline.next_multiple(0.5, 0) == 50);
+}
+
 TEST_CASE("frames fall on the step nearest each multiple, and on the end") {
   const auto frames = [](double interval) {
     const Timeline timeline{.end = 1, .steps = 10};

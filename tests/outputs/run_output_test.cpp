@@ -49,7 +49,7 @@ TEST_CASE("snapshots hold the state of their own time, in bounded memory") {
   CHECK(cells.buffers <= std::clamp(spare_slabs, 2, 24));
 
   for (const int snapshot : {0, 1, 2}) {
-    const SnapshotReader reader(directory.snapshot(snapshot), "path");
+    SnapshotReader reader(directory.snapshot(snapshot), "path");
     for (Index x = 0; x < 24; ++x) {
       std::vector<double> slab(slab_cells);
       std::vector<double> expected(slab_cells);

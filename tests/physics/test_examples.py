@@ -48,6 +48,11 @@ def check_oscillator(series, frames):
     hold("the variance", series["mean_x2"] - series["mean_x"] ** 2, variance, 1e-8)
 
 
+def check_pulse(series, frames):
+    assert series["time"][0] == -20
+    hold("the energy", series["energy"][[0, -1]], [0.5, 0.5 + np.pi], 1e-3)
+
+
 def check_decohering_cat(series, frames):
     time = series["time"]
     exposure = time / 2 + np.sin(2 * time) / 4  # The integral of cos^2.

@@ -51,7 +51,7 @@ def test_all_four_axes_are_interpolated(run, solve):
     hold("the interpolated W", moved.final_state, solve({**grid, **packet}).final_state, 1e-9)
 
 
-def test_a_file_that_a_notebook_wrote_is_read_unless_its_axes_are_swapped(run, tmp_path):
+def test_a_file_that_a_notebook_wrote_is_read(run, tmp_path):
     run_line = functools.partial(run, config=LINE_CONFIG)
     cat = run_line({**line(9, 96, 9, 96), **STILL, "initial": CAT})
     with xarray.open_dataset(cat.snapshots[0]) as snapshot:
@@ -60,14 +60,11 @@ def test_a_file_that_a_notebook_wrote_is_read_unless_its_axes_are_swapped(run, t
         w.assign_coords(x=(w.x * (1 + 1e-7)).astype("f4")).to_netcdf(
             tmp_path / "single.h5", engine="h5netcdf"
         )
-        w.transpose().to_netcdf(tmp_path / "swapped.h5", engine="h5netcdf")
     settings = {**line(9, 96, 9, 96), **STILL}
     result = run_line({**settings, **stored(tmp_path / "scaled.h5")})
     hold("W", result.final_state, cat.final_state, 1e-14)
     result = run_line({**settings, **stored(tmp_path / "single.h5")})
     hold("W from rounded coordinates", result.final_state, cat.final_state, 1e-6)
-    message = run_line({**settings, **stored(tmp_path / "swapped.h5")}, status=2).stderr
-    assert "in this order" in message
 
 
 @pytest.mark.parametrize(

@@ -49,3 +49,10 @@ def test_too_few_levels_warn_and_wrong_arguments_raise(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "qutip", None)
     with pytest.raises(ImportError, match="pip install qutip"):
         wigner_sim.to_qutip(results)
+
+
+def test_the_mass_may_be_a_parameter(trap):
+    settings = {"parameters.m": 2, "hamiltonian.mass": "m", "hamiltonian.potential": "m*x^2/2"}
+    done = trap({**settings, "initial": state("oscillator", omega=1, level=1), "time.end": 0.02})
+    rho = wigner_sim.to_qutip(wigner_sim.open_run(done.directory), time=0)
+    assert rho.diag()[1].real == pytest.approx(1, abs=1e-6)

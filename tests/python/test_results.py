@@ -1,5 +1,9 @@
+import contextlib
+import os
 import pickle
 import shutil
+import subprocess
+import sys
 import tracemalloc
 from pathlib import Path
 
@@ -8,7 +12,8 @@ import numpy as np
 import pytest
 import xarray
 from numpy.testing import assert_array_equal
-from program import AXES, LINE_CONFIG, ROOT, arrays, center, line, points
+from program import AXES, LINE_CONFIG, ROOT, arrays, center, line, points, state
+from stored import with_fault
 
 import wigner_sim
 
@@ -83,6 +88,39 @@ def test_results_never_give_the_values_of_a_later_run(run):
     for name in ("w_x_p_x", "W"):
         with pytest.raises(OSError, match="has been replaced"):
             first[name].to_numpy()
+
+
+def test_a_later_run_shows_though_size_time_and_config_are_the_same(trap):
+    def opened(x):
+        shutil.copy(trap({"initial.center.x": x}).snapshots[0], "start.h5")
+        settings = {"initial": state("file", path=str(Path("start.h5").absolute()))}
+        directory = trap(settings, "--overwrite", output=Path("same")).directory
+        for path in directory.rglob("*.h5"):
+            os.utime(path, (1e9, 1e9))
+        return wigner_sim.open_run(directory)
+
+    first, _ = opened(1), opened(2)
+    for name in ("w_x_p_x", "W"):
+        with pytest.raises(OSError, match="has been replaced"):
+            first[name].to_numpy()
+
+
+@pytest.mark.parametrize("locking", [None, True, False])
+def test_files_that_a_notebook_holds_open(trap, locking):
+    done = trap()
+    with contextlib.ExitStack() as stack:
+        for path in done.directory.rglob("*.h5"):
+            stack.enter_context(h5py.File(path, locking=locking))
+        results = wigner_sim.open_run(done.directory).load()
+    assert_array_equal(results.W[0], done.final_state)
+
+
+def test_a_file_system_without_locks(trap):
+    script = f"import wigner_sim; wigner_sim.open_run({str(trap().directory)!r}).load()"
+    environment = with_fault(WITHOUT_LOCKS=1, PYTHONPATH=ROOT / "python")
+    assert (
+        subprocess.run([sys.executable, "-c", script], env=environment, check=False).returncode == 0
+    )
 
 
 def test_the_results_of_a_run_that_goes_on_stay_readable(run):

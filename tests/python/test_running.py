@@ -42,6 +42,33 @@ def test_values_of_every_kind_reach_the_program():
         wigner_sim.run(LINE, {"time.end": 1j})
 
 
+def test_an_array_of_one_is_a_number_and_a_key_may_be_dotted():
+    config = {**LINE, "initial.center.x": np.array([0.5]), "grid.x.conjugate_max": np.float32(12)}
+    results = wigner_sim.run(
+        config, {"time.end": np.array([[0.3]]), "grid.x.points": np.array([64.0])}
+    )
+    assert (results.mean_x[0], results.time[-1]) == pytest.approx((0.5, 0.3))
+
+    swept = {"time.start": np.array([0.1]), "initial.center.x": np.array([[0.0], [1.0]])}
+    swept["hamiltonian.mass"] = {"start": np.array([1]), "stop": 2, "count": np.array([2])}
+    results = wigner_sim.sweep({**LINE, "sweep": {"values": swept}}, ON_CPU)
+    assert dict(results.status.sizes) == {"start": 1, "x": 2, "mass": 2}
+
+
+def test_a_nested_override_changes_only_the_keys_that_it_names():
+    config = {**LINE, "environment": {"friction": 0.1, "temperature": 1}}
+    nested = {"environment": {"momentum_diffusion": 0.1}, "initial": {"center": {"x": 1}}}
+    dotted = {"environment.momentum_diffusion": 0.1, "initial.center.x": 1}
+    ours, theirs = (
+        wigner_sim.run(config, nested, "nested"),
+        wigner_sim.run(config, dotted, "dotted"),
+    )
+    assert "friction = 0.1" in ours.config
+    assert ours.config == theirs.config
+    level = wigner_sim.run(LINE, {"initial": {"type": "oscillator", "omega": 1, "level": 1}})
+    assert level.mean_x2[0] == pytest.approx(1.5)
+
+
 def test_bad_input_raises_the_message_of_the_program(run, capsys):
     settings = {"hamiltonian.potential": "1 + 2x"}
     expected = run(settings, config=LINE_CONFIG, status=2).stderr

@@ -33,6 +33,11 @@ inline std::vector<ExpressionCase> expression_cases() {
     {"sinh(log(x))", 4.0 / 3}, {"cosh(log(x))", 5.0 / 3}, {"tanh(log(x))", 0.8}, {"sech(log(x))", 0.6},
     {"log(x - 1)", std::numbers::ln2}, {"exp(x - 2)", std::numbers::e}, {"log10(97 + x)", 2},
     {"erf(x - 2)", 0.8427007929497149}, {"erfc(x - 2)", 0.15729920705028513},
+    {"mod(x, 2)", 1}, {"mod(y, 3)", 1}, {"mod(x, y)", -1}, {"mod(y, 2)", 0}, {"ceil(y/3)", 0},
+    {"ceil(x/2)", 2}, {"round(x/2)", 2}, {"round(y/4)", -1}, {"round(x/7)", 0},
+    {"asinh(4/x)", 1.0986122886681098}, {"acosh(5/x)", 1.0986122886681098}, {"atanh(x/5)", std::numbers::ln2},
+    {"1e20*expm1(1e-20*x)", 3}, {"1e20*log1p(1e-20*x)", 3}, {"sinc(x - 3)", 1}, {"sinc(asin(x/6))", 3 / pi},
+    {"Exp(x - 3) + SQRT(x + 1)", 3},
     {"\u2212x\u00a0\u00d7\n2\r\n", -6},
     // With a reciprocal or a fused multiply-add, these would land beside the jump or the edge.
     {"heaviside(x/3 - 1)", 0.5}, {"(x + 46)/49 == 1", 1}, {"sqrt(0.1*x - 0.30000000000000004)", 0},

@@ -11,11 +11,15 @@
 #include <span>
 #include <string_view>
 
+#include "app/sweep/worker.hpp"
 #include "core/gpu/device.hpp"
+#include "tests/support/scripted_worker.hpp"
 
 /// Where there is no GPU, the [gpu] tests end with CTest's code for a skip; or with a failure, if
 /// WIGNER_REQUIRE_GPU is 1.
 int main(int argc, char** argv) {
+  if (argc == 2 && std::string_view(argv[1]) == wigner::sweep::worker_argument)
+    return wigner::testing::serve_as_scripted();
   constexpr int skipped = 77;
   if (std::ranges::count(std::span(argv, argc), std::string_view("[gpu]")) > 0) {
     const wigner::gpu::Survey survey = wigner::gpu::survey_devices();

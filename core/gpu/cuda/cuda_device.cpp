@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <future>
 #include <map>
 #include <optional>
@@ -58,13 +59,20 @@ std::string key_of(const KernelSource& source) {
 class CudaDevice final : public Device {
  public:
   CudaDevice(int index, DeviceInfo info, Target target) : info_(std::move(info)), target_(target) {
-    check(cudaSetDevice(index), "cudaSetDevice");
+    const cudaError_t status = cudaSetDevice(index);
+    if (status == cudaErrorDevicesUnavailable || status == cudaErrorMemoryAllocation) {
+      throw BusyGpu(fmt::format(
+          "GPU {} is taken by another process ({}); wait for that, or set compute.device", index,
+          cudaGetErrorString(status)));
+    }
+    check(status, "cudaSetDevice");
     // By default 1 KiB of stack is set aside for every thread the GPU can hold, which is 264 MiB
     // on an H100. The driver adds to it by itself when a kernel needs more.
     check(cudaDeviceSetLimit(cudaLimitStackSize, 0), "cudaDeviceSetLimit");
     cudaStream_t stream = nullptr;
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreate");
     stream_.reset(stream);
+    if (info_.most_blocks_in_a_cluster > 1) info_.most_blocks_in_a_cluster = largest_cluster();
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
@@ -137,6 +145,21 @@ class CudaDevice final : public Device {
   struct DestroyStream {
     void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
   };
+
+  /// A MIG slice may hold fewer blocks in a cluster than its card. The driver answers only for a
+  /// kernel, so this asks for an empty one whose blocks each fill a multiprocessor.
+  [[nodiscard]] int largest_cluster() const {
+    constexpr std::array files{EmbeddedFile{"empty.cu", "extern \"C\" __global__ void empty() {}"}};
+    const KernelSource source{
+        .main_file = "empty.cu", .files = files, .generated = "", .constants = {}};
+    const auto module = load_module(compile(source, target_, cache_), target_, stream_.get());
+    constexpr int most_threads = 1024;
+    const int largest =
+        module->largest_cluster("empty", {.blocks = info_.most_blocks_in_a_cluster,
+                                          .threads = most_threads,
+                                          .shared_bytes = info_.shared_bytes_per_block});
+    return std::clamp(largest, 1, info_.most_blocks_in_a_cluster);
+  }
 
   void copy(void* destination, const void* source, std::size_t bytes, cudaMemcpyKind direction) {
     check(cudaMemcpyAsync(destination, source, bytes, direction, stream_.get()), "cudaMemcpyAsync");

@@ -49,6 +49,8 @@ struct Driver {
   EntryPoint<decltype(cuModuleGetGlobal)> get_global{"cuModuleGetGlobal"};
   EntryPoint<decltype(cuModuleGetFunction)> get_function{"cuModuleGetFunction"};
   EntryPoint<decltype(cuFuncSetAttribute)> set_attribute{"cuFuncSetAttribute"};
+  EntryPoint<decltype(cuOccupancyMaxPotentialClusterSize)> largest_cluster{
+      "cuOccupancyMaxPotentialClusterSize"};
   EntryPoint<decltype(cuLaunchKernelEx)> launch{"cuLaunchKernelEx"};
 };
 
@@ -88,6 +90,14 @@ class CudaModule final : public LoadedModule {
     check(cudaStreamSynchronize(stream_), "setting the constants");
   }
 
+  int largest_cluster(const std::string& name, const Launch& shape) override {
+    const CUlaunchConfig launch = configuration_of(shape, {});
+    int blocks = 0;
+    check_driver(driver().largest_cluster(&blocks, function_for(name, shape), &launch),
+                 "sizing a cluster for", name);
+    return blocks;
+  }
+
  private:
   struct Unload {
     void operator()(CUmodule module) const { driver().unload(module); }
@@ -98,8 +108,7 @@ class CudaModule final : public LoadedModule {
     std::size_t shared_bytes = 0;  ///< As much as it has been allowed so far.
   };
 
-  void launch_untyped(const std::string& name, const Launch& shape,
-                      const void* arguments) override {
+  CUfunction function_for(const std::string& name, const Launch& shape) {
     Kernel& kernel = kernels_[name];
     if (kernel.function == nullptr) {
       check_driver(driver().get_function(&kernel.function, module_.get(), name.c_str()), "finding",
@@ -112,6 +121,25 @@ class CudaModule final : public LoadedModule {
           "reserving shared memory for", name);
       kernel.shared_bytes = shape.shared_bytes;
     }
+    return kernel.function;
+  }
+
+  CUlaunchConfig configuration_of(const Launch& shape,
+                                  std::span<CUlaunchAttribute> attributes) const {
+    return {.gridDimX = static_cast<unsigned>(shape.blocks),
+            .gridDimY = 1,
+            .gridDimZ = 1,
+            .blockDimX = static_cast<unsigned>(shape.threads),
+            .blockDimY = 1,
+            .blockDimZ = 1,
+            .sharedMemBytes = static_cast<unsigned>(shape.shared_bytes),
+            .hStream = stream_,
+            .attrs = attributes.data(),
+            .numAttrs = static_cast<unsigned>(attributes.size())};
+  }
+
+  void launch_untyped(const std::string& name, const Launch& shape,
+                      const void* arguments) override {
     if (shape.blocks > std::numeric_limits<int>::max()) {
       throw RunError(fmt::format("{} needs more blocks than a launch can have", name));
     }
@@ -126,18 +154,10 @@ class CudaModule final : public LoadedModule {
       attributes[count++].value.clusterDim = {static_cast<unsigned>(shape.blocks_in_a_cluster), 1,
                                               1};
     }
-    const CUlaunchConfig launch{.gridDimX = static_cast<unsigned>(shape.blocks),
-                                .gridDimY = 1,
-                                .gridDimZ = 1,
-                                .blockDimX = static_cast<unsigned>(shape.threads),
-                                .blockDimY = 1,
-                                .blockDimZ = 1,
-                                .sharedMemBytes = static_cast<unsigned>(shape.shared_bytes),
-                                .hStream = stream_,
-                                .attrs = attributes.data(),
-                                .numAttrs = count};
+    const CUlaunchConfig launch = configuration_of(shape, std::span(attributes).first(count));
     void* parameter = const_cast<void*>(arguments);
-    check_driver(driver().launch(&launch, kernel.function, &parameter, nullptr), "launching", name);
+    check_driver(driver().launch(&launch, function_for(name, shape), &parameter, nullptr),
+                 "launching", name);
   }
 
   cudaStream_t stream_;

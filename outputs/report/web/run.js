@@ -3,7 +3,7 @@
 /* exported showRun */
 "use strict";
 
-const timeAxis = { label: "t", margin: 0, includesZero: true };
+const timeAxis = { label: "t", margin: 0 };
 const planeOrder = ["w_x_p_x", "w_y_p_y", "w_x_y", "w_x_p_y", "w_y_p_x", "w_p_x_p_y"];
 
 /** With one degree of freedom: the plane integrated over each of its axes. */

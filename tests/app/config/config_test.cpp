@@ -89,7 +89,7 @@ TEST_CASE("a parameter that nothing uses is pointed out") {
   CHECK(with_lines(lines, {"parameters.coupling=2"}).warnings.empty());
   CHECK(with_lines(lines, {"parameters.k=2", "time.end=k"}).warnings.empty());
   check_contains(with_lines(lines, {"parameters.couplng=2"}).warnings.at(0), "parameters.couplng");
-  check_contains(with_lines("[parameters]\nm = 2").notes.at(0), "no expression uses parameters.m");
+  check_contains(with_lines("[parameters]\nm = 2").unused.at(0), "no expression uses parameters.m");
 }
 
 TEST_CASE("a shortened step is said so") {
@@ -129,7 +129,12 @@ TEST_CASE("a fault in the file is given with its line, its key and a remedy") {
   const auto [lines, place, remedy] = GENERATE(values<Row>({
     {"stpe = 0.1", ":14: time.stpe", "did you mean time.step?"},
     {"hbar = 2", ":14: time.hbar", "did you mean hamiltonian.hbar?"},
-    {"banana = 2", ":14: time.banana", "takes end, step and order"},
+    {"banana = 2", ":14: time.banana", "takes start, end, step and order"},
+    {"stop = 2", ":14: time.stop", "takes start, end, step and order"},
+    {"[output]\npath = 'out'", ":15: output.path", "output takes directory"},
+    {"start = 1", ":12: time.end", "more than time.start = 1"},
+    {"[parameters]\nk = 1\na = 'k(2)'", ":16: parameters.a", "write k*(...)"},
+    {"[parameters]\nomega1 = 1\na = 'omega2'", ":16: parameters.a", "is not defined; define it"},
     {"[hamiltonain]\nhbar = 1", ":15: hamiltonain.hbar", "did you mean hamiltonian?"},
     {"[outputs]", ":14: outputs", "did you mean output?"},
     {"[hamiltonian]\nhbar = nan", ":15: hamiltonian.hbar", "a positive number"},
@@ -181,6 +186,8 @@ TEST_CASE("a fault that an override causes is given with its key and a remedy") 
     {"grid.x.min=4", "run.toml:2: grid.x.max", "more than min = 4"},
     {"grid.px.points=64", "--set: grid.px.points", "did you mean grid.p_x?"},
     {"grid.x=[-8, 8, 64]", "--set: grid.x", "expected a table"},
+    {"grid.x.points='2^2'", "--set: grid.x.points", "which gives 4"},
+    {"time={ start = 1e9, end = '1e9 + 1', step = 0.1 }", "--set: time.start", "10^9 steps from 0"},
     {"time.step=nan", "--set: time.step", "a positive number"},
     {"time.step=0,01", "--set: time.step: column 2", "decimals with a point"},
     {"time.step=1e-10", "--set: time.step", "limit of 10^9"},

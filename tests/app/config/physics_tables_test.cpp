@@ -91,7 +91,7 @@ TEST_CASE("a fault in a mixture is given with its line and its state") {
 }
 
 TEST_CASE("with one degree of freedom the second half of a pair is pointed out") {
-  check_contains(mixture_with({"hamiltonian.mass=[1, 2]"}).notes.at(0),
+  check_contains(mixture_with({"hamiltonian.mass=[1, 2]"}).unused.at(0),
                  "hamiltonian.mass uses only the first");
 }
 
@@ -124,7 +124,7 @@ TEST_CASE("what has no meaning or no method is refused with the reason") {
     {{"initial={ type = 'wavefunction', psi = 'exp(j*x)' }"}, "initial.psi", "write i for the imaginary unit"},
     {{"initial={ type = 'wavefunction', psi = 'erf(i*x)' }"}, "initial.psi", "erf takes real values only"},
     {{"initial={ type = 'wavefunction', psi = 'p_x' }"}, "initial.psi", "cannot stand here"},
-    {{"initial={ type = 'thermal', temperature = 0 }"}, "initial.temperature", "a positive number"},
+    {{"initial={ type = 'thermal', temperature = -1 }"}, "initial.temperature", "0 or more"},
     {{"initial={ type = 'ground', temperature = 1 }"}, "initial.temperature", "does not apply"},
     {{"initial.psi=x"}, "initial.psi", "does not apply to the type \"gaussian\""},
   };

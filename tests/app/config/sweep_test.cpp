@@ -78,7 +78,7 @@ TEST_CASE("a wrong [sweep] is refused with its line and the remedy") {
       {"hamiltonian.mass = [[1, 2], [2, 1]]", "sweep a parameter that it uses"},
       {"output.snapshots = [true, false]", "one number or string"},
       {"output.directory = ['a', 'b']", "cannot be swept"},
-      {"time.end = [1]\n'time.end' = [2]", "swept twice"},
+      {"time.end = [1]\n'time.end' = [2]", "given twice"},
       {"time.end = { start = 1, stop = 2 }", "has no count"},
       {"time.end = { start = 1, stop = 2, num = 3 }", "start, stop, count and scale, not num"},
       {"time.end = { start = 1, stop = 2, count = 2.5 }", "count must be an integer"},

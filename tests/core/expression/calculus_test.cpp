@@ -16,13 +16,18 @@ double at(const Expression& expression, double x) {
 }
 
 TEST_CASE("every function's derivative agrees with differences") {
-  std::vector<std::string> texts{"x*y/(1 + x^2)",         "-x^3",     "x^n", "n^x", "(x - 1)^(2*n)",
-                                 "x > 0 ? x^2 : log(-x)", "x*(x < 1)"};
+  std::vector<std::string> texts{"x*y/(1 + x^2)", "-x^3",          "x^n",
+                                 "n^x",           "(x - 1)^(2*n)", "x > 0 ? x^2 : log(-x)",
+                                 "x*(x < 1)",     "sinc(x/5)",     "sinc(x - 0.4)"};
   for (const OperationInfo& function : all_operations()) {
     if (function.name.empty()) continue;
     const std::string name(function.name);
+    if (name == "acosh") {
+      texts.emplace_back("acosh(1 + x*y)");
+      continue;
+    }
     texts.push_back(name + (function.arity == 1 ? "(x*y)" : "(x*y, 1 - x^2)"));
-    if (function.arity == 2) texts.push_back(name + "(1 - x^2, x*y)");
+    if (function.arity == 2) texts.push_back(name + "(1.1 - x^2, x*y)");
   }
   for (const std::string& text : texts) {
     INFO(text);

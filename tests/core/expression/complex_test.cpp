@@ -43,6 +43,12 @@ TEST_CASE("complex functions have the principal values of the standard library")
       {"asin(Z)", std::asin(z)},
       {"acos(Z)", std::acos(z)},
       {"atan(Z)", std::atan(z)},
+      {"asinh(Z)", std::asinh(z)},
+      {"acosh(Z)", std::acosh(z)},
+      {"atanh(Z)", std::atanh(z)},
+      {"expm1(Z)", std::exp(z) - 1.0},
+      {"log1p(Z)", std::log(1.0 + z)},
+      {"sinc(Z)", std::sin(z) / z},
       {"x > 0 ? Z : i", z.real() > 0 ? z : i},
       {"max(abs(Z), 1)", std::max(std::abs(z), 1.0)}};
   for (auto [text, expected] : cases) {

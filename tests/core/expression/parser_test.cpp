@@ -42,8 +42,6 @@ TEST_CASE("a syntax error gives the column and what to write") {
       {"sin(x", "column 6:", "')' is missing"},
       {"x)", "column 2:", "check the brackets"},
       {"np.exp(x)", "column 1:", "write exp without 'np.'"},
-      {"1 + ln(x)", "column 5:", "did you mean log?"},
-      {"arctan(x)", "column 1:", "did you mean atan?"},
       {"omega(x + 1)", "column 1:", "write omega*(...)"},
       {"atan2(x)", "column 1:", "write atan2(a, b)"},
       {"0,5*x", "column 2:", "decimals with a point"},
@@ -57,6 +55,21 @@ TEST_CASE("a syntax error gives the column and what to write") {
   }));
   check_contains(fault_in(text), column);
   check_contains(fault_in(text), remedy);
+}
+
+TEST_CASE("an unknown function gets a guess only if that is sure") {
+  const auto [name, remedy] = GENERATE(table<std::string, const char*>({
+      {"ln", "did you mean log?"},
+      {"arctan", "did you mean atan?"},
+      {"arcsinh", "did you mean asinh?"},
+      {"sqtr", "did you mean sqrt?"},
+      {"coth", "the functions are"},
+      {"log2", "the functions are"},
+      {"erfi", "the functions are"},
+  }));
+  const Overrides overrides{"hamiltonian.potential=" + name + "(x)"};
+  check_contains(message_of<InputError>([&] { description_with(overrides); }),
+                 "unknown function '" + name + "'; " + remedy);
 }
 
 TEST_CASE("a syntax error marks its place") {

@@ -8,6 +8,27 @@
 namespace wigner::testing {
 namespace {
 
+TEST_CASE("the driver gives the size of a cluster, and one of that size runs", "[.gpu]") {
+  const auto device = std::get<std::unique_ptr<gpu::Device>>(gpu::open_device(0));
+  const gpu::DeviceInfo& card = device->info();
+  constexpr int multiprocessors_of_a_whole_card = 100;
+  if (card.multiprocessors >= multiprocessors_of_a_whole_card) {
+    CHECK(card.most_blocks_in_a_cluster ==
+          gpu::survey_devices().devices.front().most_blocks_in_a_cluster);
+  }
+  constexpr std::array files{
+      EmbeddedFile{"count.cu", "extern \"C\" __global__ void count(int* n) { atomicAdd(n, 1); }"}};
+  const gpu::Buffer<int> threads(*device, std::vector{0});
+  device->load({.main_file = "count.cu", .files = files, .generated = "", .constants = {}})
+      ->launch("count",
+               {.blocks = card.most_blocks_in_a_cluster,
+                .threads = 1024,
+                .shared_bytes = card.shared_bytes_per_block,
+                .blocks_in_a_cluster = card.most_blocks_in_a_cluster},
+               threads.data());
+  CHECK(gpu::download(*device, threads.data(), 1).front() == 1024 * card.most_blocks_in_a_cluster);
+}
+
 TEST_CASE("PTX for an older architecture runs, with few constants or with many", "[.gpu]") {
   const auto device = std::get<std::unique_ptr<gpu::Device>>(gpu::open_device(0));
   SourceBuilder builder(Precision::float64);

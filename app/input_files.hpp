@@ -1,0 +1,26 @@
+#pragma once
+
+// The files that a run reads, which it knows by their content. Every fault is a KeyError.
+
+#include <string>
+
+#include "app/config/config.hpp"
+
+namespace wigner {
+
+/// Gives each stored state its checksum, unless its file is gone or it has one.
+void take_checksums(Description& description);
+
+/// For the attribute `inputs`, once the checksums are taken.
+std::string list_of_inputs(const Description& description);
+
+/// Makes each stored state that is a checkpoint stand for the state at its time, and notes any
+/// whose time is not that of the start.
+void examine_stored_states(config::Config& config);
+
+/// For resuming a run with this config and these `inputs`, which an older one lacks. Where a file
+/// cannot be compared, the config gets a note and keeps the stored path.
+void require_same_inputs(config::Config& config, const config::Config& stored,
+                         const std::string& stored_inputs);
+
+}  // namespace wigner
