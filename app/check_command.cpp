@@ -120,6 +120,9 @@ class Check {
                                 asked.propagator != PropagatorKind::cpu;
           return may_move ? gpu_node() : resources_;
         });
+    for (const std::string& note : plan.notes) {
+      if (std::ranges::count(config_.unused, note) == 0) console_.note(note);
+    }
     for (const std::string& warning : plan.warnings) console_.warning(warning);
     if (const auto warning = plan.disk_warning(description_.output.directory))
       console_.warning(*warning);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/equation.hpp"
+#include "core/text.hpp"
 #include "outputs/checkpoint.hpp"
 #include "outputs/checksum.hpp"
 #include "outputs/snapshot_reader.hpp"
@@ -23,10 +24,6 @@ void for_each_stored_state(auto& description, auto visit) {
 bool is_a_file(const fs::path& path) {
   std::error_code unreadable;
   return fs::is_regular_file(path, unreadable);
-}
-
-std::string line_of(const std::string& key, const std::string& checksum) {
-  return fmt::format("{} {}\n", key, checksum);
 }
 
 std::optional<Multiply> inverse_kick_of(const fs::path& path) {
@@ -53,9 +50,16 @@ void take_checksums(Description& description) {
 std::string list_of_inputs(const Description& description) {
   std::string lines;
   for_each_stored_state(description, [&](const std::string& key, const StoredState& state) {
-    lines += line_of(key, state.checksum);
+    lines += fmt::format("{} {}\n", key, state.checksum);
   });
   return lines;
+}
+
+std::optional<std::string> checksum_in(const std::string& inputs, const std::string& key) {
+  for (const std::string& line : lines_of(inputs)) {
+    if (line.starts_with(key + ' ')) return line.substr(key.size() + 1);
+  }
+  return std::nullopt;
 }
 
 void examine_stored_states(config::Config& config) {
@@ -97,9 +101,15 @@ void require_same_inputs(config::Config& config, const config::Config& stored,
       config.unused.push_back(fmt::format("{} is gone, and not needed; the run started from {}",
                                           state.path.string(), then.string()));
     } else if (!stored_inputs.empty()) {
-      require(stored_inputs.find(line_of(key, state.checksum)) != std::string::npos);
+      require(checksum_in(stored_inputs, key) == state.checksum);
     } else {
-      require(is_a_file(then) && checksum_of_file(then) == state.checksum);
+      if (!is_a_file(then)) {
+        throw KeyError(
+            key, fmt::format("the stored run has no checksum of {0}, which is gone, so {1} cannot "
+                             "be compared with it. Name {0} as before; it is not needed",
+                             then.string(), state.path.string()));
+      }
+      require(checksum_of_file(then) == state.checksum);
       config.unused.push_back(
           fmt::format("the stored run has no checksum of {}, so a change to it since "
                       "then would not show",

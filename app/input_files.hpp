@@ -14,6 +14,9 @@ void take_checksums(Description& description);
 /// For the attribute `inputs`, once the checksums are taken.
 std::string list_of_inputs(const Description& description);
 
+/// That of a key, in such a list.
+std::optional<std::string> checksum_in(const std::string& inputs, const std::string& key);
+
 /// Makes each stored state that is a checkpoint stand for the state at its time, and notes any
 /// whose time is not that of the start.
 void examine_stored_states(config::Config& config);

@@ -126,6 +126,8 @@ class Run {
     if (!description_.compute.propagator) {
       console_.note(fmt::format("auto chose the {} propagator, because {}", name_of(choice_.kind),
                                 choice_.reason()));
+      if (choice_.kind == PropagatorKind::cpu && description_.compute.device != 0)
+        console_.note("compute.device has no effect, as no GPU is used");
     }
     if (const auto warning = DiskNeed(description_, series_).warning(directory_))
       console_.warning(*warning);

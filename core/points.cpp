@@ -43,8 +43,8 @@ void require_finite_on_grid(const Expression& expression, const std::string& key
   const std::optional<GridIndex> index = find_non_finite(expression, grid, time);
   if (!index) return;
   throw KeyError(key,
-                 fmt::format("{} is not finite at {}; soften the singularity, as in "
-                             "1/sqrt(x^2 + a^2), or guard it with condition ? a : b",
+                 fmt::format("{} is not finite at {}; guard it with condition ? a : b, or if it is "
+                             "singular there, soften it as in 1/sqrt(x^2 + a^2)",
                              subject, describe_point(expression, point_at(*index, grid), time)));
 }
 

@@ -40,6 +40,9 @@ struct Checkpoint {
   std::string state_checksum = "none yet";
 };
 
+/// An attribute of a W that is half a kick ahead. It stays with W when a notebook saves that alone.
+inline constexpr const char* half_kick_label = "half_kick_ahead";
+
 /// Makes a checkpoint of a snapshot, given the config among its attributes.
 void write_checkpoint(const Checkpoint& checkpoint, const std::string& config, Hdf5File& snapshot);
 

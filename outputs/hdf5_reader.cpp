@@ -37,8 +37,8 @@ Handle open_file(const std::filesystem::path& path) {
   return {file, H5Fclose};
 }
 
-Handle open_scalar(hid_t file, const char* name) {
-  Handle attribute(check(H5Aopen(file, name, H5P_DEFAULT)), H5Aclose);
+Handle open_scalar(hid_t owner, const char* name) {
+  Handle attribute(check(H5Aopen(owner, name, H5P_DEFAULT)), H5Aclose);
   const Handle space(check(H5Aget_space(attribute)), H5Sclose);
   if (check(H5Sget_simple_extent_npoints(space)) != 1) {
     throw ReadError(fmt::format("its attribute {} is not one value", name));
@@ -71,9 +71,11 @@ std::optional<double> Hdf5Reader::number(const char* attribute) const {
   return value;
 }
 
-std::optional<std::string> Hdf5Reader::text(const char* attribute) const {
-  if (!has_attribute(attribute)) return std::nullopt;
-  const Handle opened = open_scalar(handles_->file, attribute);
+std::optional<std::string> Hdf5Reader::text(const char* attribute,
+                                            const std::string& variable) const {
+  const hid_t owner = variable.empty() ? hid_t{handles_->file} : dataset(variable);
+  if (check(H5Aexists(owner, attribute)) == 0) return std::nullopt;
+  const Handle opened = open_scalar(owner, attribute);
   const Handle type(check(H5Aget_type(opened)), H5Tclose);
   if (H5Tget_class(type) != H5T_STRING) {
     throw ReadError(fmt::format("its attribute {} is no text", attribute));
@@ -153,6 +155,15 @@ std::vector<double> Hdf5Reader::numbers(const std::string& variable, const char*
     throw ReadError(fmt::format("the attribute {} of its {} is no number", attribute, variable));
   }
   return values;
+}
+
+Hdf5Reader::Element Hdf5Reader::element(const std::string& variable) const {
+  const Handle type(check(H5Dget_type(dataset(variable))), H5Tclose);
+  const H5T_class_t kind = H5Tget_class(type);
+  if (kind != H5T_INTEGER && kind != H5T_FLOAT) {
+    throw ReadError(fmt::format("its {} does not hold real numbers", variable));
+  }
+  return {.is_integer = kind == H5T_INTEGER, .bytes = H5Tget_size(type)};
 }
 
 double Hdf5Reader::fill_value(const std::string& variable) const {

@@ -30,8 +30,9 @@ class Hdf5Reader {
   // Attributes. Each is empty if the file has none of that name.
   [[nodiscard]] std::optional<double> number(const char* attribute) const;
 
-  /// Not while a BackgroundWriter is at work.
-  [[nodiscard]] std::optional<std::string> text(const char* attribute) const;
+  /// Of the file, or of a variable. Not while a BackgroundWriter is at work.
+  [[nodiscard]] std::optional<std::string> text(const char* attribute,
+                                                const std::string& variable = "") const;
 
   [[nodiscard]] bool has_attribute(const char* attribute) const;
   [[nodiscard]] bool has(const std::string& variable) const;
@@ -47,6 +48,12 @@ class Hdf5Reader {
   [[nodiscard]] std::vector<double> numbers(const std::string& variable,
                                             const char* attribute) const;
 
+  struct Element {
+    bool is_integer;
+    std::size_t bytes;
+  };
+  /// Throws unless it is a real number.
+  [[nodiscard]] Element element(const std::string& variable) const;
   /// What its cells hold until they are written.
   [[nodiscard]] double fill_value(const std::string& variable) const;
 

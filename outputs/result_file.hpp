@@ -36,6 +36,9 @@ class ResultFile {
              Precision precision = Precision::float64);
 
   [[nodiscard]] Hdf5File& hdf5() { return file_; }
+  [[nodiscard]] Hdf5File::Dataset variable(std::size_t quantity) const {
+    return variables_[quantity];
+  }
 
   /// Records may hold times alone, whose values follow by `write_part`.
   void append(const Records& records);

@@ -22,6 +22,8 @@ constexpr std::string_view snapshots_name = "snapshots";
 
 constexpr std::string_view config_heading =
     "# The config of this run, as wigner_sim resolved it. --overwrite replaces this file.";
+constexpr std::string_view resumed_heading =
+    "# The config of this run, as wigner_sim resumed it. --overwrite replaces this file.";
 
 /// The number in PREFIX000123.h5. Empty for any other name.
 std::optional<Index> number_in(std::string_view name, std::string_view prefix) {
@@ -104,7 +106,9 @@ void RunDirectory::claim(OldResults old_results) {
 }
 
 /// Only observables.h5 says how far a run has come. Until that appears, it has its temporary name.
+/// A resumed run may be the extension of a finished one, whose results it then holds.
 bool RunDirectory::is_known_to_be_unfinished() const {
+  if (!starts_with(config(), config_heading)) return false;
   if (!fs::exists(observables())) return shows_a_kill();
   try {
     const std::optional<std::string> status = Hdf5Reader(observables()).text("status");
@@ -141,7 +145,7 @@ void RunDirectory::start_afresh(const std::string& config, OldResults old_result
   require_lock();
   remove_results(old_files(), old_results, [] {});
   remove_if_empty(path_ / snapshots_name);
-  write_config(config);
+  write_config(config_heading, config);
 }
 
 void RunDirectory::require_lock() const {
@@ -162,6 +166,7 @@ void RunDirectory::go_on_from(const fs::path& state, Index kept_snapshots,
                               const std::string& config) {
   require_lock();
   fs::remove(report());
+  write_config(resumed_heading, config);
   if (state != checkpoint()) {
     AtomicFile link(checkpoint());
     std::error_code error;
@@ -173,11 +178,10 @@ void RunDirectory::go_on_from(const fs::path& state, Index kept_snapshots,
     const std::optional<Index> number = snapshot_number(file.filename().string());
     if (is_temporary(file) || (number && *number >= kept_snapshots)) fs::remove(file);
   }
-  write_config(config);
 }
 
-void RunDirectory::write_config(const std::string& config) const {
-  publish_file(this->config(), fmt::format("{}\n\n{}", config_heading, config));
+void RunDirectory::write_config(std::string_view heading, const std::string& config) const {
+  publish_file(this->config(), fmt::format("{}\n\n{}", heading, config));
 }
 
 void RunDirectory::remove_leftovers() const {
@@ -229,9 +233,10 @@ std::vector<fs::path> RunDirectory::snapshots() const {
 }
 
 bool RunDirectory::shows_a_kill() const {
-  // A report may be written at any time, and by anybody.
+  // A report may be written at any time, and a config before a finished run is extended.
   return std::ranges::any_of(earlier_results(path_), [](const fs::path& file) {
-    return is_temporary(file) && final_name(file.filename()) != report_name;
+    const std::string name = final_name(file.filename());
+    return is_temporary(file) && name != report_name && name != config_name;
   });
 }
 

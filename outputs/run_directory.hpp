@@ -73,7 +73,7 @@ class RunDirectory {
 
  private:
   [[nodiscard]] bool is_known_to_be_unfinished() const;
-  void write_config(const std::string& config) const;
+  void write_config(std::string_view heading, const std::string& config) const;
 
   std::filesystem::path path_;
   std::optional<DirectoryLock> lock_;

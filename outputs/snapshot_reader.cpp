@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -10,6 +11,7 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "outputs/checkpoint.hpp"
 #include "outputs/results_directory.hpp"
 
 namespace wigner {
@@ -19,11 +21,11 @@ constexpr Index most_cells_at_once = Index{1} << 22;
 
 bool is_a_value(double value) { return std::isfinite(value); }
 
-/// The same for P_X, p_x and px.
+/// The same for P_X, p_x, px and p.
 std::string plain_name(std::string_view name) {
   std::string plain = lower_case(name);
   std::erase(plain, '_');
-  return plain;
+  return plain == "p" ? "px" : plain;
 }
 
 /// The one of exactly this name, or else the only one in another spelling.
@@ -49,10 +51,22 @@ SnapshotReader::Encoding::Encoding(const Hdf5Reader& file, const std::string& va
     if (const double fill = file.fill_value(variable); fill != 0) missing.push_back(fill);
   }
   std::ranges::copy(file.numbers(variable, "missing_value"), std::back_inserter(missing));
+
+  const auto [is_integer, bytes] = file.element(variable);
+  if (!is_integer && bytes == sizeof(float)) {
+    for (double& marker : missing) marker = static_cast<float>(marker);
+  }
+  if (const auto is_unsigned = file.text("_Unsigned", variable); is_unsigned && is_integer) {
+    modulus = std::exp2(static_cast<double>(CHAR_BIT * bytes));
+    least = lower_case(*is_unsigned) == "true" ? 0 : -modulus / 2;
+  }
 }
 
 void SnapshotReader::Encoding::decode(std::vector<double>& values) const {
   for (const double marker : missing) std::ranges::replace(values, marker, NAN);
+  if (modulus > 0) {
+    for (double& value : values) value -= modulus * std::floor((value - least) / modulus);
+  }
   for (double& value : values) value = scale * value + offset;
 }
 
@@ -72,6 +86,11 @@ SnapshotReader::SnapshotReader(std::filesystem::path path, std::string key)
   try {
     hbar_ = file_->number("hbar");
     encoding_ = Encoding(*file_, variable_);
+    if (file_->text(half_kick_label, variable_) && !file_->has_attribute("checkpoint")) {
+      throw ReadError(
+          "its W is that of a checkpoint, and half a kick ahead of its time; name checkpoint.h5 "
+          "itself, or save it with all its attributes");
+    }
     find_axes();
     for (const char* const name : {"snapshot_time", "time"}) {
       if (!file_->has(name) || file_->shape(name).size() > 1) continue;

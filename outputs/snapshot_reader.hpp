@@ -38,6 +38,9 @@ class SnapshotReader {
     double scale = 1;
     double offset = 0;
     std::vector<double> missing;
+    /// With the attribute _Unsigned, an integer is taken into [least, least + modulus).
+    double modulus = 0;
+    double least = 0;
   };
 
   void find_axes();

@@ -53,6 +53,8 @@ void StateWriter::write(const std::filesystem::path& path, double time, StoredCe
   file_.change([this, checksum, whole = *std::move(checkpoint)](ResultFile& file) mutable {
     whole.state_checksum = checksum->hexadecimal();
     write_checkpoint(whole, provenance_.config, file.hdf5());
+    if (whole.progress.is_in_flight)
+      file.hdf5().set_label(file.variable(0), half_kick_label, "true");
   });
 }
 

@@ -68,4 +68,5 @@ add_pytest(report tests/report)
 add_pytest(gpu_runs tests/cli tests/physics -m gpu)
 
 set_tests_properties(gpu gpu_runs PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
-set_tests_properties(report PROPERTIES SKIP_REGULAR_EXPRESSION "= [0-9]+ skipped in")
+set_tests_properties(gpu_runs report PROPERTIES
+  SKIP_REGULAR_EXPRESSION "= [0-9]+ skipped(, [0-9]+ deselected)? in")

@@ -8,6 +8,7 @@
 
 #include "app/report.hpp"
 #include "app/sweep/collected.hpp"
+#include "app/sweep/freezing.hpp"
 #include "app/sweep/layout.hpp"
 #include "core/text.hpp"
 
@@ -158,7 +159,7 @@ class Collector {
     }
     return {.program_version = program_version(),
             .config = sweep_.frozen_text(),
-            .inputs = "",
+            .inputs = frozen_checksums(directory_),
             .hbar = hbar,
             .masses = {},
             .propagator = all_of(records_, &Provenance::propagator),

@@ -5,6 +5,8 @@
 #include <set>
 
 #include "app/config/text_file.hpp"
+#include "app/input_files.hpp"
+#include "core/text.hpp"
 #include "outputs/checksum.hpp"
 
 namespace wigner::sweep {
@@ -19,10 +21,12 @@ std::set<fs::path> snapshots_of(const Plan& plan) {
   return paths;
 }
 
+constexpr std::string_view checksum_heading = "# The snapshot ";
+
 /// Snapshots are too large to copy, so the stored config has this comment for each.
 std::string checksum_comment(const fs::path& snapshot, const std::string& checksum) {
-  return fmt::format("# The snapshot {} has the checksum {}.", config::to_text({snapshot.string()}),
-                     checksum);
+  return fmt::format("{}{} has the checksum {}.", checksum_heading,
+                     config::to_text({snapshot.string()}), checksum);
 }
 
 void require_same_snapshot(const fs::path& snapshot, const std::string& checksum,
@@ -93,6 +97,9 @@ void freeze(const config::Sweep& sweep, const Plan& plan, SweepDirectory& direct
                     directory.path().string()));
   }
   if (old_results != OldResults::overwrite) {
+    if (!directory.holds_runs() && !fs::exists(directory.results()) && directory.holds_results()) {
+      require_removable({directory.path(), {}, directory.report()}, old_results);
+    }
     require_same_sweep(sweep, plan, directory, "--overwrite");
     if (!fs::exists(directory.config())) directory.write_config(text_to_store(sweep, plan));
     return;
@@ -134,6 +141,25 @@ void require_frozen_snapshots(const Description& description, const SweepDirecto
                             config::read_text_file(directory.config()), "--overwrite");
     }
   }
+}
+
+std::string frozen_checksums(const SweepDirectory& directory) {
+  std::string lines;
+  for (const std::string& line : lines_of(config::read_text_file(directory.config()))) {
+    if (line.starts_with(checksum_heading)) lines += line + '\n';
+  }
+  return lines;
+}
+
+bool has_frozen_inputs(const Description& description, const std::string& inputs,
+                       const SweepDirectory& directory) {
+  return std::ranges::all_of(description.initial, [&](const Component& component) {
+    const auto* const stored = std::get_if<StoredState>(&component.state);
+    if (stored == nullptr) return true;
+    const std::optional<std::string> checksum = checksum_in(inputs, component.key + ".path");
+    return !checksum || frozen_checksums(directory).find(
+                            checksum_comment(stored->path, *checksum)) != std::string::npos;
+  });
 }
 
 config::Sweep stored_sweep(const SweepDirectory& directory) {

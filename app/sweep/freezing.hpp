@@ -26,6 +26,13 @@ void join(const config::Sweep& sweep, const Plan& plan, const SweepDirectory& di
 /// replaced since the sweep began.
 void require_frozen_snapshots(const Description& description, const SweepDirectory& directory);
 
+/// A line for each snapshot that runs start from.
+std::string frozen_checksums(const SweepDirectory& directory);
+
+/// Whether a run with this attribute `inputs` has started from those snapshots.
+bool has_frozen_inputs(const Description& description, const std::string& inputs,
+                       const SweepDirectory& directory);
+
 config::Sweep stored_sweep(const SweepDirectory& directory);
 
 }  // namespace wigner::sweep

@@ -53,6 +53,10 @@ class Validator {
   Demand demand_of(Index run) {
     const config::Config config = sweep_.config_of(run);
     used_names_.insert(config.used_names.begin(), config.used_names.end());
+    if (!notes_) notes_ = config.unused;
+    std::erase_if(*notes_, [&](const std::string& note) {
+      return std::ranges::count(config.unused, note) == 0;
+    });
     return config::locating_errors(config, [&] {
       const Description& description = config.description;
       const Series& series = series_ ? *series_ : series_.emplace(description);
@@ -69,6 +73,10 @@ class Validator {
                     .names_its_gpu = config.document.has("compute.device"),
                     .snapshots = snapshots_of(description)};
     });
+  }
+
+  [[nodiscard]] std::vector<std::string> notes() const {
+    return notes_.value_or(std::vector<std::string>{});
   }
 
   [[nodiscard]] std::vector<std::string> idle_parameters() const {
@@ -104,6 +112,7 @@ class Validator {
   std::optional<Series> series_;  ///< All runs have the same quantities.
   std::map<std::string, Choice> choices_;
   std::set<std::string> used_names_;
+  std::optional<std::vector<std::string>> notes_;
 };
 
 }  // namespace
@@ -145,6 +154,7 @@ Plan validate(const config::Sweep& sweep, const Runs& runs, const ResourcesFor& 
     plan.demands.push_back(sweep.for_run(run, [&] { return validator.demand_of(run); }));
   }
   layout_of(sweep);
+  plan.notes = validator.notes();
   if (std::ssize(plan.demands) == sweep.count()) plan.warnings = validator.idle_parameters();
   return plan;
 }

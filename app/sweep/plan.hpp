@@ -26,6 +26,7 @@ struct Demand {
 struct Plan {
   std::vector<Demand> demands;
   std::vector<std::string> warnings;
+  std::vector<std::string> notes;  ///< On the settings that have no effect in any run.
 
   /// Of a function of the demands, or a member. There must be some.
   [[nodiscard]] auto largest(auto measure) const {

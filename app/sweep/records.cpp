@@ -6,6 +6,7 @@
 #include <span>
 
 #include "app/config/resuming.hpp"
+#include "app/sweep/freezing.hpp"
 #include "core/child_process.hpp"
 #include "core/text.hpp"
 
@@ -43,10 +44,13 @@ void require_run_of(const config::Config& config, const std::string& text, const
   }
 }
 
-void read_results(const fs::path& path, const config::Config& config, Record& record) {
+void read_results(const fs::path& path, const config::Config& config,
+                  const SweepDirectory& directory, Record& record) {
   const Hdf5Reader file(path);
   const auto text = [&](const char* name) { return file.text(name).value_or(""); };
   require_run_of(config, text("config"), path);
+  if (!has_frozen_inputs(config.description, text("inputs"), directory))
+    throw ReadError("it is of another run, from another initial state");
   const std::string status = text("status");
   if (status == "finished") record.status = static_cast<int>(ExitStatus::done);
   if (status == "stopped") record.status = static_cast<int>(ExitStatus::stopped);
@@ -73,7 +77,7 @@ Record read_folder(const config::Sweep& sweep, const SweepDirectory& directory, 
   const RunDirectory folder(directory.run(run));
   fs::path file = folder.observables();
   try {
-    if (fs::exists(file)) read_results(file, sweep.config_of(run), record);
+    if (fs::exists(file)) read_results(file, sweep.config_of(run), directory, record);
     file = folder.projections();
     if (record.is_finished() && Hdf5Reader(file).rows() == 0) throw ReadError("it has no frames");
   } catch (const ReadError& error) {

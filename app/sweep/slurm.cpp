@@ -76,12 +76,13 @@ std::string shell_word(const std::string& text) {
 
 std::optional<std::string> note_on_array_size(const Plan& plan, const SweepOptions& sweep_options) {
   constexpr int usual_limit = 1001;
-  if (sweep_options.tasks <= usual_limit) return std::nullopt;
   const Index count = std::ssize(plan.demands);
+  const Index tasks = parts_of(count, parts_of(count, sweep_options.tasks));
+  if (tasks <= usual_limit) return std::nullopt;
   return fmt::format(
       "this array has {}, and sbatch refuses more than MaxArraySize, which is {} by default; see "
       "scontrol show config",
-      format_count(parts_of(count, parts_of(count, sweep_options.tasks)), "task"), usual_limit);
+      format_count(tasks, "task"), usual_limit);
 }
 
 std::string slurm_script(const Plan& plan, const SweepDirectory& directory, const Options& options,

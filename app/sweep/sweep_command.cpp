@@ -60,6 +60,7 @@ class Command {
     if (!sweep_options_.count && !sweep_options_.freeze && !sweep_options_.slurm) return run_here();
 
     const Plan plan = validate_for_a_cluster(sweep_);
+    for (const std::string& note : plan.notes) console_.note(note);
     for (const std::string& warning : plan.warnings) console_.warning(warning);
     if (sweep_options_.count) {
       std::cout << sweep_.count() << '\n';

@@ -67,17 +67,42 @@ Scaled scaled_form(const Expression& node, const std::vector<Scaled>& operands) 
 
 Expression logarithm(const Scaled& a) { return compose(log, {a.mantissa}) + a.exponent; }
 
+bool is_root(const Expression& node) {
+  const Expression& last = node.operands().back();
+  return node.operation() == sqrt ||
+         (node.operation() == power && last.variables().empty() && std::abs(last.value()) < 1);
+}
+
+/// Whether it is exactly 0 on one side of a boundary, as x < 0 and k*heaviside(x) are.
+bool is_switch(const Expression& node) {
+  constexpr std::array switches{less, less_equal, logical_and, logical_or, heaviside};
+  return std::ranges::count(switches, node.operation()) > 0 ||
+         (node.operation() == multiply && std::ranges::any_of(node.operands(), is_switch));
+}
+
 class Rewriter {
  public:
   explicit Rewriter(const std::function<Interval(Variable)>& range_of) : range_of_(range_of) {}
 
   /// What the node is to be where its operands are out of range. Empty if they never are, or if
   /// the infinity or the 0 that they then give leads to the right value, as in 1/(1 + exp(x)).
-  [[nodiscard]] std::optional<Expression> far_form(Operation operation, const Scaled& whole,
+  [[nodiscard]] std::optional<Expression> far_form(const Expression& node, const Scaled& whole,
                                                    const Scaled& a, const Scaled& b) const {
-    if (a.is_plain() || b.is_plain()) return std::nullopt;
+    const Operation operation = node.operation();
     const auto value = [&] { return whole.mantissa * compose(exp, {whole.exponent}); };
+    if (is_root(node) && !a.is_plain() && leaves_the_range(a)) return value();
+    for (const auto& [large, step] : {std::pair(a, b), std::pair(b, a)}) {
+      if (operation == multiply && step.is_plain() && is_switch(step.mantissa) && overflows(large))
+        return compose(choose, {compose(equal, {step.mantissa, 0}), 0, node});
+    }
+    if (a.is_plain() || b.is_plain()) return std::nullopt;
     switch (operation) {
+      case asinh:
+        if (overflows(a))
+          return compose(choose, {compose(less, {a.exponent, 0}), node,
+                                  compose(sign, {a.mantissa}) *
+                                      logarithm({2 * compose(abs, {a.mantissa}), a.exponent})});
+        break;
       case multiply:
         if (overflows_beside_a_small(a, b) || overflows_beside_a_small(b, a)) return value();
         break;
@@ -156,7 +181,7 @@ Expression without_overflow(const Expression& expression,
     }
     const Expression node = Expression::node(given.operation(), plain);
     const Scaled whole = scaled_form(node, scaled);
-    const auto far = rewriter.far_form(node.operation(), whole, scaled.front(), scaled.back());
+    const auto far = rewriter.far_form(node, whole, scaled.front(), scaled.back());
     if (!far) return {node, whole};
 
     const Expression size = compose(

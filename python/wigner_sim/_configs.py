@@ -65,7 +65,7 @@ def _to_toml(value: Any, key: str, is_item: bool = False) -> str:
 def to_assignments(overrides: Mapping[str, Any]) -> list[str]:
     """KEY=VALUE for each. A nested dict changes only the keys that it names."""
     leaves = _leaves(overrides, keeps_states=True)
-    return [f"{key}={_to_toml(value, key)}" for key, value in leaves]
+    return [f"{key}={_to_toml(value, key)}" for key, value in leaves if value is not None or key in overrides]
 
 
 def to_document(config: Mapping[str, Any]) -> str:

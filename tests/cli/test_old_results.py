@@ -136,6 +136,28 @@ def test_an_extension_that_has_lost_its_states_gives_up_no_rows(trap):
     )
 
 
+@pytest.mark.parametrize("kill", range(1, 9))
+def test_an_interrupted_extension_gives_no_leave_to_start_afresh(trap, kill):
+    settings = {**SHORT, "output.snapshot_interval": 0.04}
+    directory = trap(settings).directory
+    *earlier, final = sorted(directory.glob("snapshots/*"))
+    longer = [TRAP_CONFIG, "--output", directory, *overrides(settings | {"time.end": 1})]
+    invoke("run", *longer, "--resume", env=with_fault(KILL_AT_CHANGE=kill))
+    for path in (directory / "observables.h5", directory / "checkpoint.h5", final):
+        path.unlink(missing_ok=True)
+    before = contents(directory)
+    before.pop(".wigner_sim.lock", None)
+    assert invoke("run", *longer, "--resume").returncode == 2
+    assert earlier
+    assert contents(directory) == before
+
+
+def test_the_last_report_of_a_sweep_stays(sweep):
+    shutil.rmtree(sweep.directory / "runs")
+    (sweep.directory / "sweep.h5").unlink()
+    assert "such as report.html" in assert_refused(sweep, "--resume")
+
+
 class Ledger:
     """The values that a directory has held as finished, under the file that has them."""
 

@@ -144,6 +144,7 @@ SAVED_FORMS = {
     "with the time last": lambda w: w.transpose("p_x", "x", "time"),
     "descending": lambda w: w.isel(x=slice(None, None, -1), p_x=slice(None, None, -1)),
     "in another case": lambda w: w.rename(x="X", p_x="Px").rename("w"),
+    "with p for p_x": lambda w: w.rename(p_x="p"),
     "as open_run has it": lambda w: w.rename(time="snapshot_time"),
 }
 
@@ -175,6 +176,25 @@ def test_plain_hdf5_has_the_usual_order_unless_it_has_labels(trap, line_state, t
                 dimension.label = label
     ours, theirs = (start_from(trap, tmp_path / name) for name in ("labelled.h5", "plain.h5"))
     assert_same_results(ours.directory, theirs.directory)
+
+
+def test_unsigned_values_in_a_signed_type(trap, line_state, tmp_path):
+    counts = np.round((line_state + 0.01) * 1e10).astype("u4")
+    packing = {"scale_factor": 1e-10, "add_offset": -0.01, "_Unsigned": "true"}
+    counts.astype("i4").assign_attrs(packing).to_netcdf(tmp_path / "packed.nc")
+    line_state.to_netcdf(tmp_path / "clean.nc")
+    ours, theirs = (start_from(trap, tmp_path / name) for name in ("packed.nc", "clean.nc"))
+    hold("W", ours.final_state, theirs.final_state, 1e-8)
+
+
+def test_a_marker_of_another_precision_and_complex_values(trap, line_state, tmp_path):
+    holed = line_state.values[0].astype("f4")
+    holed[0, 0] = 1e20
+    for values, cause in ((holed, "in 1 cell,"), (holed + 0j, "does not hold real numbers")):
+        with h5py.File(tmp_path / "other.h5", "w") as file:
+            file["W"], file["x"], file["p_x"] = values, line_state.x, line_state.p_x
+            file["W"].attrs["missing_value"] = 1e20
+        assert cause in start_from(trap, tmp_path / "other.h5", status=2).stderr
 
 
 def test_a_packed_file_is_unpacked(trap, line_state, tmp_path):

@@ -4,6 +4,7 @@ import shutil
 
 import h5py
 import pytest
+import xarray
 from program import DRIVEN_CONFIG, TRAP_CONFIG, hold, invoke, overrides, state, wait_for
 from stored import STOP_AT_ONCE, assert_same_results, contents
 from sweeps import ON_CPU, Sweep
@@ -70,6 +71,26 @@ def test_a_file_that_is_replaced_during_a_sweep_starts_no_run(trap, sources, tmp
         other.replace(own)
         assert "is not the snapshot that it was" in process.communicate()[1]
     assert list(sweep.results().status) == [0, 2]
+
+
+def test_a_run_from_another_initial_file_is_not_collected(trap, sources, tmp_path):
+    own, other = sources
+    settings = {**ON_CPU, **stored(own)}
+    sweep = Sweep(tmp_path, "parameters.k = [1, 1.1]", settings, TRAP_CONFIG.read_text())
+    sweep("--index=0")
+    other.replace(own)
+    trap(settings | {"parameters.k": 1.1}, output=sweep.folder(1))
+    assert "from another initial state" in sweep("--collect", status=1).stdout
+    first = sweep.results()
+    sweep("--overwrite")
+    assert sweep.results().attrs["inputs"] != first.attrs["inputs"]
+
+
+def test_the_bare_w_of_a_checkpoint_is_refused(trap, tmp_path):
+    stopped = trap({"output.projection_interval": 1}, *STOP_AT_ONCE, status=75)
+    checkpoint = stopped.directory / "checkpoint.h5"
+    xarray.load_dataset(checkpoint).W.to_netcdf(tmp_path / "bare.nc")
+    assert "half a kick ahead" in trap(stored(tmp_path / "bare.nc"), status=2).stderr
 
 
 @pytest.mark.parametrize(
@@ -196,3 +217,10 @@ def test_keys_that_act_get_none(trap):
 def test_an_option_that_has_no_effect_gets_a_note(tmp_path):
     sweep = Sweep(tmp_path, "parameters.coupling = [1]")
     assert "--jobs has no effect" in sweep("--count", "--jobs=2").stderr
+
+
+@pytest.mark.parametrize("flag", ["--count", "--slurm", "--freeze"])
+def test_a_swept_key_that_has_no_effect_gets_a_note(tmp_path, flag):
+    sweep = Sweep(tmp_path, "environment.temperature = [1, 2]")
+    for done in (sweep(flag), invoke("check", sweep.config)):
+        assert "environment.temperature has no effect" in done.stderr
