@@ -28,6 +28,7 @@ dependencies:
 
   - python >=3.11
   - pip
+  - nanobind
   - scikit-build-core
   - h5netcdf
   - h5py
@@ -42,4 +43,6 @@ dependencies:
   - nbclient
   - netcdf4
   - pytest
+  - pytest-xdist
+  - scipy
   - selenium

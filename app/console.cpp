@@ -4,9 +4,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "support/text.hpp"
 
 namespace wigner {
 namespace {
@@ -25,39 +27,106 @@ int terminal_width() {
   return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
+bool prints_json() {
+  const char* const format = std::getenv("WIGNER_SIM_MESSAGES");
+  return format != nullptr && std::string_view(format) == "json";
+}
+
 }  // namespace
 
-Console::Console(Verbosity verbosity)
-    : verbosity_(verbosity),
-      terminal_(is_capable_terminal()),
-      next_progress_seconds_(terminal_ ? 0 : seconds_to_first_line) {}
+void print_message(std::string_view kind, const std::string& text, double done) {
+  using Json = nlohmann::json;
+  std::cerr << (prints_json() ? Json{{"kind", kind}, {"text", text}, {"done", done}}.dump(
+                                    -1, ' ', false, Json::error_handler_t::replace)
+                              : fmt::format("{}: {}", kind, text)) +
+                   '\n';
+}
 
-void Console::note(std::string_view text) {
-  if (verbosity_ != Verbosity::all) return;
+Console::Console(Verbosity given, const StopRequest* stop, MessageSink sink)
+    : verbosity(given),
+      stop_(stop),
+      sink_(!sink && prints_json() ? print_message : std::move(sink)),
+      is_terminal_(is_capable_terminal()),
+      next_progress_seconds_(sink_ ? seconds_between_bars
+                                   : (is_terminal_ ? 0 : seconds_to_first_line)) {}
+
+void Console::send(std::string_view kind, const std::string& text) {
   clear_progress();
-  print_note(text);
+  (sink_ ? sink_ : print_message)(kind, text, 0);
+}
+
+void Console::note(const std::string& text) {
+  if (verbosity == Verbosity::all) send("note", text);
 }
 
 void Console::warning(const std::string& text) {
-  warnings_.push_back(text);
-  if (verbosity_ == Verbosity::progress_only) return;
-  clear_progress();
-  std::cerr << fmt::format("warning: {}\n", text);
+  if (verbosity != Verbosity::progress_only) send("warning", text);
+}
+
+void Console::error(const std::string& text) { send("error", text); }
+
+void Console::results_are_in(const std::filesystem::path& directory) {
+  if (sink_) send("directory", directory.string());
+}
+
+void Console::announce(const config::Config& config) {
+  held_notes_ = config.notes;
+  for (const std::string& text : config.unused) {
+    if (std::ranges::count(held_notes_, text) == 0) held_notes_.push_back(text);
+  }
+  held_warnings_ = config.warnings;
+}
+
+void Console::release_announcements() {
+  for (const std::string& text : std::exchange(held_notes_, {})) note(text);
+  for (const std::string& text : std::exchange(held_warnings_, {})) warning(text);
+}
+
+void Console::on_setup(const Setup& setup) {
+  release_announcements();
+  const Compute& asked = setup.description.compute;
+  if (asked.propagator) return;
+  note(fmt::format("auto chose the {} propagator, because {}", name_of(setup.choice.kind),
+                   setup.choice.reason()));
+  if (setup.choice.kind == PropagatorKind::cpu && asked.device != 0)
+    note("compute.device has no effect, as no GPU is used");
+}
+
+void Console::on_building(double done, const std::string& status) {
+  StopRequest::throw_if_signalled();
+  show_progress(done, status, "building");
+}
+
+void Console::on_start(const Simulation& simulation) {
+  since_start_ = {};
+  first_step_ = simulation.progress().step;
+}
+
+void Console::on_progress(Simulation& simulation) {
+  const Step step = simulation.progress().step;
+  const Step steps = simulation.progress().timeline.steps;
+  if (!wants_progress() || step == first_step_) return;
+  const double rate = static_cast<double>(step - first_step_) / since_start_.seconds();
+  const double seconds_left = std::round(static_cast<double>(steps - step) / rate);
+  show_progress(
+      static_cast<double>(step) / static_cast<double>(steps),
+      fmt::format("step {}/{}  t = {:.4g}  {:.{}f} steps/s  {} left", step, steps,
+                  simulation.time(), rate, rate < 100 ? 2 : 0, format_duration(seconds_left)));
 }
 
 bool Console::wants_progress() const {
-  return verbosity_ != Verbosity::warnings_only && stopwatch_.seconds() >= next_progress_seconds_;
+  return verbosity != Verbosity::warnings_only && stopwatch_.seconds() >= next_progress_seconds_;
 }
 
-void Console::show_progress(double done, std::string_view details) {
+void Console::show_progress(double done, const std::string& details, std::string_view kind) {
   if (!wants_progress()) return;
   const double seconds = stopwatch_.seconds();
+  next_progress_seconds_ =
+      seconds + (sink_ || is_terminal_ ? seconds_between_bars
+                                       : std::min(2 * seconds, most_seconds_between_lines));
+  if (sink_) return sink_(kind, details, done);
   const std::string status = fmt::format("{:3}%  {}", static_cast<int>(100 * done), details);
-  if (!terminal_) {
-    std::cerr << fmt::format("progress: {}\n", status);
-    next_progress_seconds_ = seconds + std::min(2 * seconds, most_seconds_between_lines);
-    return;
-  }
+  if (!is_terminal_) return print_message("progress", status);
 
   // A line that reaches the last column would wrap, and could not be redrawn.
   // The bar keeps its length as the numbers change, unless they need its room.
@@ -69,7 +138,6 @@ void Console::show_progress(double done, std::string_view details) {
       fmt::format("[{}{}] {}", std::string(filled, '#'), std::string(length - filled, '.'), status);
   std::cerr << fmt::format("\r{}\x1b[K", bar.substr(0, width));
   bar_is_shown_ = true;
-  next_progress_seconds_ = seconds + seconds_between_bars;
 }
 
 void Console::clear_progress() {
@@ -77,7 +145,18 @@ void Console::clear_progress() {
   bar_is_shown_ = false;
 }
 
-void print_note(std::string_view text) { std::cerr << fmt::format("note: {}\n", text); }
-void print_error(std::string_view text) { std::cerr << fmt::format("error: {}\n", text); }
+CommandResult result_of_exception() {
+  try {
+    throw;
+  } catch (const Interrupted& interruption) {
+    return {ExitStatus::stopped, interruption.what()};
+  } catch (const InputError& error) {
+    return {ExitStatus::bad_input, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {ExitStatus::failed, "out of memory; use fewer points"};
+  } catch (const std::exception& error) {
+    return {ExitStatus::failed, error.what()};
+  }
+}
 
 }  // namespace wigner

@@ -1,49 +1,75 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "core/stopwatch.hpp"
+#include "app/stop_request.hpp"
+#include "input/config.hpp"
+#include "simulation/simulation.hpp"
 
 namespace wigner {
 
 enum class Verbosity : std::uint8_t { all, warnings_only, progress_only };
 
-/// Messages and progress, on standard error.
-class Console {
+/// Takes a "note", a "warning" or an "error"; "progress" or "building" with the share that is done;
+/// or the "directory" of the results.
+using MessageSink =
+    std::function<void(std::string_view kind, const std::string& text, double done)>;
+
+/// On standard error: as plain lines, or with WIGNER_SIM_MESSAGES=json as an object each.
+void print_message(std::string_view kind, const std::string& text, double done = 0);
+
+/// Words what a simulation finds and how far it has come.
+class Console : public Observer {
  public:
-  explicit Console(Verbosity verbosity);
+  /// Without a sink it prints: progress as a bar on a terminal, and as ever rarer lines in a log.
+  explicit Console(Verbosity given, const StopRequest* stop = nullptr, MessageSink sink = nullptr);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
-  virtual ~Console() { clear_progress(); }
+  ~Console() override { clear_progress(); }
 
-  virtual void note(std::string_view text);
-  virtual void warning(const std::string& text);
+  void note(const std::string& text);
+  void warning(const std::string& text);
+  void error(const std::string& text);
+  void results_are_in(const std::filesystem::path& directory);
+  /// Holds the notes and the warnings of a config until it has passed its checks.
+  void announce(const config::Config& config);
+  void release_announcements();
 
-  /// All the warnings so far.
-  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
-
-  /// A bar on a terminal, and ever rarer plain lines in a log.
-  virtual void show_progress(double done, std::string_view details);
-
-  /// Likewise, for the work before the first step.
-  virtual void show_set_up(double done, std::string_view details) { show_progress(done, details); }
-
-  [[nodiscard]] virtual bool wants_progress() const;
+  [[nodiscard]] bool wants_progress() const;
+  void show_progress(double done, const std::string& details, std::string_view kind = "progress");
   void clear_progress();
 
+  [[nodiscard]] virtual std::optional<std::string> stop_reason() const {
+    return stop_ != nullptr ? stop_->reason() : std::nullopt;
+  }
+
+  void on_setup(const Setup& setup) override;
+  void on_building(double done, const std::string& status) override;
+  void on_finding(const Finding& finding) override { warning(describe(finding)); }
+  void on_start(const Simulation& simulation) override;
+  void on_progress(Simulation& simulation) override;
+  bool wants_stop() override { return stop_reason().has_value(); }
+
+  Verbosity verbosity;
+
  private:
-  Stopwatch stopwatch_;
-  Verbosity verbosity_;
-  bool terminal_;
+  void send(std::string_view kind, const std::string& text);
+
+  const StopRequest* stop_;
+  MessageSink sink_;
+  bool is_terminal_;
   bool bar_is_shown_ = false;
+  Stopwatch stopwatch_;
   double next_progress_seconds_;
-  std::vector<std::string> warnings_;
+  Stopwatch since_start_;
+  Step first_step_ = 0;
+  std::vector<std::string> held_notes_;
+  std::vector<std::string> held_warnings_;
 };
 
-void print_note(std::string_view text);
-void print_error(std::string_view text);
+/// How a command has ended by the exception that is being handled.
+struct CommandResult {
+  ExitStatus status;
+  std::string message;
+};
+CommandResult result_of_exception();
 
 }  // namespace wigner

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <csignal>
 
+#include "support/errors.hpp"
+
 namespace wigner {
 namespace {
 

@@ -1,18 +1,11 @@
 #pragma once
 
 #include <optional>
-#include <stdexcept>
 #include <string>
 
-#include "core/stopwatch.hpp"
+#include "support/stopwatch.hpp"
 
 namespace wigner {
-
-/// Work that was stopped on request, where there is nothing to keep.
-class Interrupted : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 /// Catches SIGINT, SIGTERM and SIGUSR1 from now on, and keeps the wall time. A second SIGINT ends
 /// the process at once; the others may come again, as a scheduler sends them.

@@ -1,4 +1,4 @@
-"""Prints the evidence for the limits of the watch over the grid (docs/health.md).
+"""Prints the evidence for the limits of the grid's monitor (docs/validation.md).
 
 Each reference case runs on smaller boxes and on fewer points, and is compared with its own run.
 """

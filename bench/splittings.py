@@ -6,13 +6,11 @@ edges. The error is the largest of those in the means and mean squares of the fo
 t = 10. A splitting moves W exactly as it moves the wavefunction, so this steps the wavefunction,
 which needs no GPU.
 
-With --program, it also runs both orders of wigner_sim with those steps. That needs a GPU and h5py.
+With --solve, it also runs both orders of wigner_sim with those steps. That needs a GPU.
 """
 
-import argparse
 import itertools
-import subprocess
-import tempfile
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -85,32 +83,21 @@ def steps_needed(fractions: list[float], order: int, exact: list[float]) -> int:
     return steps
 
 
-def run(program: Path, order: int, steps: int) -> tuple[float, list[float]]:
+def run(order: int, steps: int) -> tuple[float, list[float]]:
     """The seconds of stepping, and the moments."""
-    import h5py
+    import wigner_sim
 
-    settings = [
-        *(
-            f"grid.{axis}={{ min = -9, max = 9, points = 128 }}"
-            for axis in ("x", "y", "p_x", "p_y")
-        ),
-        f"time={{ end = {END}, step = {END / steps}, order = {order} }}",
-        "hamiltonian.potential=(x^2 + y^2)/2 + x^2*y^2/20",
-        "output={ projection_interval = 1e9, snapshots = false }",
-    ]
-    with tempfile.TemporaryDirectory() as output:
-        command = [str(program), "run", str(CONFIG), "--quiet", "--output", output]
-        subprocess.run(command + [f"--set={setting}" for setting in settings], check=True)
-        with h5py.File(Path(output) / "observables.h5") as file:
-            seconds = float(file.attrs["seconds_per_step"]) * steps
-            return seconds, [float(file[name][-1]) for name in NAMES]
+    overrides = {
+        "grid": {axis: {"min": -9, "max": 9, "points": 128} for axis in ("x", "y", "p_x", "p_y")},
+        "time": {"end": END, "step": END / steps, "order": order},
+        "hamiltonian.potential": "(x^2 + y^2)/2 + x^2*y^2/20",
+        "output": {"projection_interval": 1e9, "snapshots": False},
+    }
+    results = wigner_sim.solve(CONFIG, overrides, quiet=True)
+    return results.seconds_per_step * steps, [float(results[name][-1]) for name in NAMES]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path)
-    program = parser.parse_args().program
-
     exact = moments(SPLITTINGS[FOURTH], 1000)
     print("| splitting | drifts a step | steps | drifts in all | seconds | error |")
     print("|---|---|---|---|---|---|")
@@ -118,8 +105,8 @@ def main() -> None:
         order = 2 if name == SECOND else 4
         steps, drifts = steps_needed(fractions, order, exact), len(fractions) // 2
         measured = " | "
-        if program and name in (SECOND, FOURTH):
-            seconds, found = run(program, order, steps)
+        if "--solve" in sys.argv and name in (SECOND, FOURTH):
+            seconds, found = run(order, steps)
             measured = f"{seconds:.3g} | {error_of(found, exact):.1e}"
         print(f"| {name} | {drifts} | {steps} | {drifts * steps} | {measured} |", flush=True)
 

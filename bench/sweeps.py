@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Print the figures of docs/sweeps.md: a sweep on one GPU, and validating and collecting many runs.
+"""Print the tables of docs/performance.md for a sweep on one GPU, and for collecting many runs.
 
 Needs h5py, and for the first table a GPU that nothing else is using.
 """

@@ -1,4 +1,5 @@
-# What `cmake --install`, CPack and pip install: the program, the examples and the manual.
+# What `cmake --install`, CPack and pip install: the program, the examples and the manual. The first
+# two also give the C++ library.
 
 include(GNUInstallDirs)
 if(SKBUILD)
@@ -11,8 +12,24 @@ set(shared_files ${CMAKE_INSTALL_DATADIR}/wigner_sim)
 set_target_properties(wigner_sim PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS wigner_sim)
 install(DIRECTORY configs docs DESTINATION ${shared_files})
-install(FILES README.md CHANGELOG.md DESTINATION ${shared_files})
+install(FILES README.md CHANGELOG.md CITATION.cff CONTRIBUTING.md DESTINATION ${shared_files})
 install(FILES python/tour.ipynb DESTINATION ${shared_files}/python)
+
+if(NOT SKBUILD)
+  set(folders support core physics propagators observables initial simulation input outputs)
+  list(TRANSFORM folders PREPEND wigner_ OUTPUT_VARIABLE libraries)
+  set(package ${CMAKE_INSTALL_LIBDIR}/cmake/wigner_sim)
+  set_target_properties(wigner_outputs PROPERTIES EXPORT_NAME wigner_sim)
+  install(TARGETS ${libraries} wigner_device EXPORT targets)
+  install(EXPORT targets NAMESPACE wigner_sim:: DESTINATION ${package})
+  install(DIRECTORY ${folders} DESTINATION include/wigner_sim FILES_MATCHING PATTERN "*.hpp")
+  install(DIRECTORY examples DESTINATION ${shared_files})
+  include(CMakePackageConfigHelpers)
+  configure_file(cmake/wigner_sim-config.cmake.in wigner_sim-config.cmake @ONLY)
+  write_basic_package_version_file(wigner_sim-config-version.cmake COMPATIBILITY SameMajorVersion)
+  install(FILES ${PROJECT_BINARY_DIR}/wigner_sim-config.cmake
+                ${PROJECT_BINARY_DIR}/wigner_sim-config-version.cmake DESTINATION ${package})
+endif()
 
 set(CPACK_GENERATOR TGZ)
 if(EXISTS /etc/debian_version)

@@ -19,6 +19,7 @@ struct PerAxis {
 
   constexpr T& operator[](Axis axis) { return values[static_cast<std::size_t>(axis)]; }
   constexpr const T& operator[](Axis axis) const { return values[static_cast<std::size_t>(axis)]; }
+  bool operator==(const PerAxis&) const = default;
 };
 
 constexpr std::string_view name_of(Axis axis) {
@@ -26,14 +27,14 @@ constexpr std::string_view name_of(Axis axis) {
 }
 
 /// A degree of freedom. `index` picks its half of a pair such as [mass for x, mass for y].
-struct Freedom {
+struct DegreeOfFreedom {
   std::size_t index;
   Axis position;
   Axis momentum;
 };
 
-inline constexpr std::array all_freedoms{Freedom{0, Axis::x, Axis::p_x},
-                                         Freedom{1, Axis::y, Axis::p_y}};
+inline constexpr std::array all_freedoms{DegreeOfFreedom{0, Axis::x, Axis::p_x},
+                                         DegreeOfFreedom{1, Axis::y, Axis::p_y}};
 
 /// [for x, for y]
 using Pair = std::array<double, all_freedoms.size()>;

@@ -1,19 +1,24 @@
 #include "core/grid.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
+#include <map>
 #include <numbers>
 
-#include "core/decimal.hpp"
+#include "support/decimal.hpp"
 
 namespace wigner {
 
 std::vector<double> AxisGrid::coordinates() const {
+  // A set-up asks for the same few axes dozens of times, and `as_typed` is slow.
+  thread_local std::map<std::tuple<double, double, Index>, std::vector<double>> known;
+  if (known.size() > 2 * all_axes.size()) known.clear();
+  std::vector<double>& values = known[{min, max, points}];
+  if (!values.empty()) return values;
   // A symmetric box gets exactly symmetric points, and one that is meant to be 0 is exactly 0:
   // heaviside(x) and 1/x can tell the difference.
   const double rounding = std::numeric_limits<double>::epsilon() * std::max(-min, max);
-  std::vector<double> values(points);
+  values.resize(points);
   for (Index j = 0; j < points; ++j) {
     const auto above = static_cast<long double>(j);
     const auto below = static_cast<long double>(points - j);
@@ -48,7 +53,7 @@ Index AxisGrid::last_mode() const {
   return std::min((points - 1) / 2, static_cast<Index>(modes_in_window));
 }
 
-std::span<const Freedom> Grid::freedoms() const {
+std::span<const DegreeOfFreedom> Grid::freedoms() const {
   return std::span(all_freedoms).first(has(Axis::y) ? 2 : 1);
 }
 
@@ -83,6 +88,13 @@ double Grid::bytes(std::size_t bytes_per_cell) const {
   auto product = static_cast<double>(bytes_per_cell);
   for (const AxisGrid& axis : values) product *= static_cast<double>(axis.points);
   return product;
+}
+
+std::string format_points(const Grid& grid) {
+  std::string text;
+  for (const Axis axis : grid.axes())
+    text += (text.empty() ? "" : " x ") + std::to_string(grid[axis].points);
+  return text;
 }
 
 double planck_volume(const Grid& grid, double hbar) {

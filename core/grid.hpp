@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/axis.hpp"
@@ -12,7 +12,12 @@ namespace wigner {
 using Index = std::int64_t;
 
 /// How many parts of this size it takes to cover `count`.
-constexpr Index parts_of(Index count, Index part) { return (count + part - 1) / part; }
+constexpr Index ceil_div(Index count, Index part) { return (count + part - 1) / part; }
+
+/// Even, and with no prime factor above 5. All propagators are quick on such a length.
+constexpr bool is_smooth(Index points) {
+  return points % 2 == 0 && (Index{1} << 20) * 59049 * 15625 % points == 0;  // 2^20 3^10 5^6
+}
 
 /// On one axis. Cells within a plane are counted in 32 bits.
 inline constexpr Index most_points = 32768;
@@ -29,6 +34,7 @@ struct AxisGrid {
   /// The Fourier window: modes beyond this wave number are removed at each step.
   std::optional<double> conjugate_max = std::nullopt;
 
+  bool operator==(const AxisGrid&) const = default;
   [[nodiscard]] double spacing() const { return (max - min) / static_cast<double>(points); }
   [[nodiscard]] std::vector<double> coordinates() const;
 
@@ -48,7 +54,7 @@ struct AxisGrid {
 /// With one degree of freedom, y and p_y keep their defaults: the one point 0, with a spacing of 1.
 struct Grid : PerAxis<AxisGrid> {
   // These four hold only the axes that the system has.
-  [[nodiscard]] std::span<const Freedom> freedoms() const;
+  [[nodiscard]] std::span<const DegreeOfFreedom> freedoms() const;
   [[nodiscard]] std::vector<Axis> axes() const;
   [[nodiscard]] AxisRange positions() const { return {Axis::x, freedoms().back().position}; }
   [[nodiscard]] AxisRange momenta() const { return {Axis::p_x, freedoms().back().momentum}; }
@@ -66,6 +72,9 @@ struct Grid : PerAxis<AxisGrid> {
   /// In floating point, so that it also holds for a grid that is far too large to index.
   [[nodiscard]] double bytes(std::size_t bytes_per_cell) const;
 };
+
+/// "64 x 64 x 48 x 48"
+std::string format_points(const Grid& grid);
 
 /// (2 pi hbar)^d for d degrees of freedom: the volume of phase space that a pure state takes.
 double planck_volume(const Grid& grid, double hbar);

@@ -3,10 +3,6 @@
 // What passes between the propagators, which sum; the observables, which give the sums a meaning;
 // and the outputs, which store named values.
 
-#include <array>
-#include <string>
-#include <vector>
-
 #include "core/expression/expression.hpp"
 #include "core/grid.hpp"
 #include "core/timeline.hpp"
@@ -25,6 +21,7 @@ struct OccasionalProbes {
 /// Integrals over phase space at a whole step.
 struct Sums {
   Step step = 0;
+  double time = 0;
   std::vector<double> integrals;   ///< Of O W, one for each probe.
   double square = 0;               ///< Of W^2.
   std::vector<double> occasional;  ///< Like `integrals`, or empty if they were not due.
@@ -75,6 +72,25 @@ struct CellSums {
   double square = 0;    ///< Of W^2.
 };
 
+/// A projection as lines along one of its two axes.
+struct ProjectedLines {
+  ProjectedLines(const CellSums& sums, const std::array<Axis, 2>& axes, Axis along,
+                 const Grid& grid)
+      : values(sums.planes[projection_of(axes[0], axes[1])]),
+        length(grid[along].points),
+        count(std::ssize(values) / length),
+        stride(along == axes[1] ? 1 : count) {}
+
+  [[nodiscard]] const double& at(Index line, Index point) const {
+    return values[(stride == 1 ? line * length : line) + point * stride];
+  }
+
+  const std::vector<double>& values;
+  Index length;
+  Index count;
+  Index stride;  ///< From one point to the next.
+};
+
 /// A variable of a result file: a function of time and of `axes`.
 struct Quantity {
   std::string name;
@@ -93,6 +109,12 @@ struct Quantity {
 struct Records {
   std::vector<double> times;
   std::vector<std::vector<double>> values;  ///< For each quantity; time is the slowest index.
+
+  void reserve(Index rows, const std::vector<Quantity>& quantities, const Grid& grid) {
+    values.resize(quantities.size());
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i].reserve(rows * quantities[i].values_on(grid));
+  }
 
   void append(const Records& later) {
     times.insert(times.end(), later.times.begin(), later.times.end());

@@ -2,8 +2,6 @@
 
 #include <omp.h>
 
-#include <vector>
-
 #include "core/grid.hpp"
 
 namespace wigner {
@@ -24,8 +22,7 @@ auto for_each_thread(Make make, int threads = omp_get_max_threads()) {
   return objects;
 }
 
-/// Calls work(item) for each item below `count`. Items go to threads in no fixed way, so each must
-/// write results of its own.
+/// Calls work(item) for each item below `count`, on any thread, so each writes its own results.
 template <class Work>
 void parallel_for(Index count, Work work, int threads = omp_get_max_threads()) {
 #pragma omp parallel for schedule(guided) num_threads(threads)

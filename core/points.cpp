@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/errors.hpp"
 #include "core/expression/evaluator.hpp"
 #include "core/shifts.hpp"
-#include "core/text.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace wigner {
 namespace {

@@ -2,9 +2,6 @@
 
 // Points of phase space, for messages about what an expression does there.
 
-#include <optional>
-#include <string>
-
 #include "core/expression/expression.hpp"
 #include "core/grid.hpp"
 

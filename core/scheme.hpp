@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <variant>
-#include <vector>
 
 #include "core/expression/expression.hpp"
 #include "core/precision.hpp"
@@ -29,13 +28,14 @@ struct Rescale {
 };
 
 using Stage = std::variant<Multiply, Rescale>;
+using Stages = std::vector<Stage>;
 
-/// The step from t to t + dt: `half_kick` at t, each of `inner` at t, and `half_kick` at t + dt.
-/// The half kick that closes a step thus equals the one that opens the next, and they merge.
+/// The step from t to t + dt: `half_kick` at t, each stage of `body` at t, and `half_kick` at t +
+/// dt. The half kick that closes a step thus equals the one that opens the next, and they merge.
 struct Scheme {
   Timeline timeline;
   Multiply half_kick;  ///< Spectral in all momenta.
-  std::vector<Stage> inner;
+  Stages body;
 };
 
 /// What undoes a stage that acted at this time on cells of this precision. A mode that it damped

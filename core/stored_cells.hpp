@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstddef>
 #include <functional>
 #include <memory>
-#include <span>
 
 #include "core/grid.hpp"
 #include "core/precision.hpp"
@@ -15,9 +13,6 @@ using HostMemory = std::unique_ptr<void, std::function<void(void*)>>;
 /// A state as the outputs see it: cells that can be copied out quickly, and turned into W later.
 class StoredCells {
  public:
-  StoredCells() = default;
-  StoredCells(const StoredCells&) = delete;
-  StoredCells& operator=(const StoredCells&) = delete;
   virtual ~StoredCells() = default;
 
   [[nodiscard]] virtual Precision precision() const = 0;
@@ -30,6 +25,21 @@ class StoredCells {
 
   virtual void copy_out(Index first_cell, Index count, void* destination) = 0;
 };
+
+/// W on a grid of its own, in a file, an array or another state.
+class StateSource {
+ public:
+  virtual ~StateSource() = default;
+
+  [[nodiscard]] virtual const Grid& grid() const = 0;
+  /// Empty if it does not say.
+  [[nodiscard]] virtual std::optional<double> hbar() const { return std::nullopt; }
+  /// All the cells at one point of x, in the order of a state.
+  virtual void read_slab(Index x, std::span<double> values) = 0;
+};
+
+/// Whether W stays well within the range of a float, given the unit of its cells.
+inline bool floats_hold(double unit) { return unit >= 0x1p-60 && unit <= 0x1p60; }
 
 /// W from cells of single precision.
 inline void widen(const float* cells, double unit, std::span<double> values) {

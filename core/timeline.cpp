@@ -1,10 +1,9 @@
 #include "core/timeline.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
-#include "core/decimal.hpp"
+#include "support/decimal.hpp"
 
 namespace wigner {
 namespace {

@@ -33,8 +33,7 @@ struct Timeline {
 
   [[nodiscard]] double time(Step step) const;
 
-  /// The first step after `step` that is the nearest to a multiple of `interval` from the start, or
-  /// else the last.
+  /// The next step that is nearest to a multiple of `interval` from the start, or else the last.
   [[nodiscard]] Step next_multiple(double interval, Step step) const;
 
   /// How many steps `next_multiple` gives in all, or up to one more.

@@ -1,10 +1,10 @@
 add_library(wigner_initial STATIC
   bloch.cpp
   equilibrium.cpp
-  fit.cpp
+  grid_check.cpp
   initial_state.cpp
   packet.cpp
   stored_state.cpp
   wavefunction.cpp
   wigner_function.cpp)
-target_link_libraries(wigner_initial PUBLIC wigner_propagators PRIVATE wigner_outputs)
+target_link_libraries(wigner_initial PUBLIC wigner_physics wigner_propagators)

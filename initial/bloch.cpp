@@ -4,14 +4,9 @@
 // Richardson's combination (4 W(h) - W(2h))/3 of the last two has an error of order h^4. The passes
 // go on until that combination has settled. No step is negative, so nothing can blow up.
 
-#include "initial/bloch.hpp"
-
-#include <algorithm>
-#include <cmath>
-
-#include "core/equation.hpp"
-#include "core/gibbs.hpp"
-#include "initial/fit.hpp"
+#include "initial/kinds.hpp"
+#include "physics/equation.hpp"
+#include "physics/gibbs.hpp"
 
 namespace wigner::initial {
 namespace {
@@ -137,7 +132,7 @@ class Cooler {
     const double wanted_steps = std::round(beta_ / h);
     const Step steps = wanted_steps < most_steps ? static_cast<Step>(wanted_steps) : most_steps;
     const Timeline timeline{h * static_cast<double>(steps), steps};
-    const auto propagator = backend_.make_propagator(
+    const auto propagator = backend_.compile(
         {grid_, imaginary_time(kinetic_, potential_, grid_, context_.hamiltonian.hbar, timeline),
          FactoredProbes({1, kinetic_, potential_})},
         *fine_);
@@ -169,13 +164,13 @@ class Cooler {
 
   Reading run_batch(Propagator& propagator, Step count, double h) {
     const Step last = propagator.step() + count;
-    const Sums sums = propagator.advance(last, last, Landing::whole_step).back();
+    const Sums sums = propagator.advance(last, last, Stagger::whole_step).back();
     const double norm = sums.integrals[0];
     if (!(norm > 0) || !std::isnormal(sums.square)) {
       context_.refuse(
           "cooling has lost the state, as the grid is far too coarse for it; add points, or narrow "
           "the box",
-          {});
+          GridProblem(grid_));
     }
     fine_->scale(1 / norm);
     return {sums.integrals[1] / norm, sums.integrals[2] / norm,

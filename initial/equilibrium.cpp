@@ -1,16 +1,11 @@
 // The types "thermal" and "ground".
 
-#include <algorithm>
-#include <cmath>
 #include <limits>
 
-#include "core/expression/evaluator.hpp"
-#include "core/gibbs.hpp"
 #include "core/points.hpp"
 #include "core/shifts.hpp"
-#include "initial/bloch.hpp"
-#include "initial/fit.hpp"
 #include "initial/kinds.hpp"
+#include "physics/gibbs.hpp"
 
 namespace wigner::initial {
 namespace {
@@ -40,8 +35,8 @@ double require_minimum_inside(const Energy& energy, const Grid& grid) {
     if (!index) continue;
     throw KeyError(
         energy.key,
-        fmt::format("{} does not confine the state: it is lowest on the edge of the box "
-                    "in {}, with {:.4g} at {}. {}, or put the box round its well",
+        fmt::format("{} does not confine the state: it is lowest on the edge of the box in {}, "
+                    "with {:.4g} at {}. {}, or put the box round its well",
                     energy.symbol, name_of(axis), gibbs.lowest(),
                     describe_point(energy.expression, point_at(*index, grid)), energy.remedy));
   }
@@ -61,8 +56,7 @@ Expression outside_box(const Energy& energy, const Grid& grid, double factor = 1
   return is_outside;
 }
 
-/// If the energy is no higher far from the box than near it, no wider box would hold a thermal
-/// state.
+/// If the energy is no higher far from the box than near it, no box holds a thermal state.
 void require_rising(const Energy& energy, double thermal_energy, const Grid& grid) {
   const auto lowest_beyond = [&](double factor) {
     Grid region = grid;
@@ -80,8 +74,8 @@ void require_rising(const Energy& energy, double thermal_energy, const Grid& gri
   if (std::isinf(near) || lowest_beyond(8) > near + thermal_energy / 10) return;
   throw KeyError(
       energy.key,
-      fmt::format("{} does not confine the thermal state: it does not rise beyond the box, "
-                  "so the state would reach the edge of any. {}, or lower the temperature",
+      fmt::format("{} does not confine the thermal state: it does not rise beyond the box, so the "
+                  "state would reach the edge of any. {}, or lower the temperature",
                   energy.symbol, energy.remedy));
 }
 
@@ -106,13 +100,12 @@ void require_no_escape(const Energy& energy, double lowest, const Context& conte
 
   const GridIndex index =
       unflatten(deepest - outside.begin(), extents_of(variables_of(energy.axes), region));
-  throw KeyError(energy.key,
-                 fmt::format("{} does not confine the state: it falls to {:.4g} at {}, below the "
-                             "bottom of its well; {}. {}, or {}",
-                             energy.symbol, *deepest,
-                             describe_point(energy.expression, point_at(index, region)),
-                             describe_reach(grid, hbar, energy.axes), energy.remedy,
-                             shorter_reach(energy.axes)));
+  throw KeyError(energy.key, fmt::format("{} does not confine the state: it falls to {:.4g} at {}, "
+                                         "below the bottom of its well; {}. {}, or {}",
+                                         energy.symbol, *deepest,
+                                         describe_point(energy.expression, point_at(index, region)),
+                                         describe_reach(grid, hbar, energy.axes), energy.remedy,
+                                         shorter_reach(energy.axes)));
 }
 
 Expression above_its_minimum(const Energy& energy, const Grid& grid) {
@@ -154,40 +147,37 @@ void build(const Equilibrium& equilibrium, const Context& context, State& state,
   const CellSums sums = state.project();
   normalise(state, sums.total);
 
-  const Misfit gross = find_misfit(sums, grid);
+  const GridProblem gross = check_grid(sums, grid);
   if (gross.lacks_box()) {
     if (!is_ground && (gross.lacks_box(Axis::x) || gross.lacks_box(Axis::y))) {
       require_rising(potential, equilibrium.thermal_energy, grid);
     }
     context.refuse(fmt::format("the {} state outgrows the box", is_ground ? "ground" : "thermal"),
-                   gross.warnings());
+                   gross);
   }
-  Misfit misfit = find_misfit(sums, grid, cooling_tolerance);
+  GridProblem problem = check_grid(sums, grid, cooling_tolerance);
   const double purity = purity_of(sums, grid, context.hamiltonian.hbar);
   if (cooling.is_degenerate) {
-    for (const Freedom& freedom : grid.freedoms()) {
+    for (const DegreeOfFreedom& freedom : grid.freedoms()) {
       check_coherence(freedom.position, marginal_of(freedom.position, sums, grid), grid,
-                      context.hamiltonian.hbar, misfit);
+                      context.hamiltonian.hbar, problem);
     }
     context.refuse(fmt::format("the lowest levels are nearly degenerate, so cooling cannot single "
                                "out a ground state: the purity stays at {:.3g}. Tilt {} to favour "
                                "one well, or start from a warm thermal state or a wavefunction",
                                purity, potential.key),
-                   misfit.warnings());
+                   problem);
   }
 
-  const std::vector<Warning> misfits = misfit.warnings();
-  context.warn(misfits);
+  context.warn(problem);
   if (cooling.error > cooling_tolerance) {
-    context.warn(
-        fmt::format("cooling reached a relative error of {:.2g} only; smooth any jump or "
-                    "steep wall in {}",
-                    cooling.error, potential.key));
-  } else if (is_ground && misfits.empty() && std::abs(purity - 1) > cooling_tolerance) {
-    context.warn(
-        fmt::format("on this grid the ground state has the purity {:.9g}, and not 1; add "
-                    "points on every axis",
-                    purity));
+    context.warn(fmt::format(
+        "cooling reached a relative error of {:.2g} only; smooth any jump or steep wall in {}",
+        cooling.error, potential.key));
+  } else if (is_ground && !problem.fails() && std::abs(purity - 1) > cooling_tolerance) {
+    context.warn(fmt::format(
+        "on this grid the ground state has the purity {:.9g}, and not 1; add points on every axis",
+        purity));
   }
 }
 

@@ -1,9 +1,8 @@
 #include "initial/initial_state.hpp"
 
-#include <algorithm>
-
 #include "core/expression/separation.hpp"
 #include "initial/kinds.hpp"
+#include "propagators/resampling.hpp"
 
 namespace wigner {
 namespace {
@@ -29,7 +28,6 @@ void build_component(const Component& component, const initial::Context& context
 }  // namespace
 
 SpareMemory spare_memory_for_initial_state(const Description& description) {
-  const Listener nobody;
   const Precision precision = description.compute.precision;
   const Grid& grid = description.grid;
   const double precise_state = grid.bytes(sizeof(double));
@@ -57,8 +55,7 @@ SpareMemory spare_memory_for_initial_state(const Description& description) {
     spare.state_bytes = std::max(spare.state_bytes, bytes);
     if (const auto* const stored = std::get_if<StoredState>(&component.state)) {
       spare.host_bytes =
-          std::max(spare.host_bytes,
-                   initial::host_bytes(*stored, context_of(component, description, nobody)));
+          std::max(spare.host_bytes, resampling_bytes(initial::open(*stored)->grid(), grid));
     }
   }
   return spare;

@@ -1,18 +1,14 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <string>
-
-#include "core/description.hpp"
-#include "core/findings.hpp"
+#include "physics/description.hpp"
+#include "physics/findings.hpp"
 #include "propagators/propagator.hpp"
 
 namespace wigner {
 
-/// Where the making of a state reports to.
+/// Is told what building a state finds, and how far it has come.
 struct Listener {
-  std::function<void(Warning warning)> warning;
+  std::function<void(const Finding& finding)> finding;
   std::function<void(double done, const std::string& status)> progress;
 };
 
@@ -30,8 +26,7 @@ SpareMemory spare_memory_for_initial_state(const Description& description);
 /// The checks that need no state in memory. Throws a KeyError.
 void check_initial_state(const Description& description, const Listener& listener);
 
-/// W at the start, with the integral 1, built where the back end keeps its states. Throws a
-/// KeyError.
+/// W at the start, with the integral 1, in the memory of the back end. Throws a KeyError.
 std::unique_ptr<State> build_initial_state(const Description& description, const Backend& backend,
                                            const Listener& listener);
 

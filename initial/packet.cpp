@@ -1,20 +1,17 @@
 // The types "gaussian" and "oscillator". Their profile is known, so all their checks are analytic.
 
-#include <cmath>
 #include <numbers>
 #include <numeric>
 
 #include "core/expression/evaluator.hpp"
 #include "core/expression/functions.hpp"
-#include "initial/fit.hpp"
-#include "initial/gauge.hpp"
 #include "initial/kinds.hpp"
 
 namespace wigner::initial {
 namespace {
 
 /// A grid on which the sum of the state is off by more than this factor has missed it.
-constexpr double largest_misfit = 10;
+constexpr double largest_factor = 10;
 
 /// This lets through a pure state whose widths are typed with four digits.
 constexpr double uncertainty_margin = 1 - 1e-3;
@@ -28,12 +25,12 @@ double radius_of(int level, double height) {
   return radius;
 }
 
-Misfit misfit_of(const Packet& packet, const Context& context) {
+GridProblem grid_problem_of(const Packet& packet, const Context& context) {
   // In a field, the momentum of each freedom moves by B/2 times the position of the other.
   const double shear = packet.is_pure ? std::abs(context.hamiltonian.field) / 2 : 0;
-  Misfit misfit(context.grid);
-  for (const Freedom& own : context.grid.freedoms()) {
-    const Freedom& other = all_freedoms[1 - own.index];
+  GridProblem problem(context.grid);
+  for (const DegreeOfFreedom& own : context.grid.freedoms()) {
+    const DegreeOfFreedom& other = all_freedoms[1 - own.index];
 
     // Gaussian tails add in quadrature, and the room that a higher level takes adds in full.
     const auto extent = [&](double own_width, double other_width, double height) {
@@ -55,18 +52,18 @@ Misfit misfit_of(const Packet& packet, const Context& context) {
       const double needed = extent(sigma, width, noticeable_height);
       if (center - needed < grid.min || center + needed > grid.max) {
         const double ample = extent(sigma, width, negligible_height);
-        misfit.needs_box(axis, center - ample, center + ample);
+        problem.needs_box(axis, center - ample, center + ample);
       }
       if (extent(1 / sigma, wave, noticeable_height) > grid.highest_wave()) {
-        misfit.needs_wave(axis, extent(1 / sigma, wave, negligible_height));
+        problem.needs_wave(axis, extent(1 / sigma, wave, negligible_height));
       }
     }
   }
-  return misfit;
+  return problem;
 }
 
 /// The factor of W for one degree of freedom, with integral 1 over the whole plane.
-Expression factor_of(const Packet& packet, const Freedom& freedom) {
+Expression factor_of(const Packet& packet, const DegreeOfFreedom& freedom) {
   const auto parameter = [](std::string_view name, Axis axis, double value) {
     return Expression::parameter(fmt::format("{} {}", name, name_of(axis)), value);
   };
@@ -83,7 +80,7 @@ Expression factor_of(const Packet& packet, const Freedom& freedom) {
          compose(Operation::laguerre, {parameter("level", freedom.position, level), u});
 }
 
-double weight_on_grid(const Expression& factor, const Freedom& freedom, const Grid& grid) {
+double weight_on_grid(const Expression& factor, const DegreeOfFreedom& freedom, const Grid& grid) {
   const auto& [index, q, p] = freedom;
   LineEvaluator evaluator({&factor, 1}, grid, p, grid[p].points);
   double sum = 0;
@@ -128,15 +125,15 @@ void check_uncertainty(const Packet& packet, const Context& context) {
 }  // namespace
 
 void check(const Packet& packet, const Context& context) {
-  const std::vector<Warning> misfits = misfit_of(packet, context).warnings();
-  for (const Freedom& freedom : context.grid.freedoms()) {
+  const GridProblem problem = grid_problem_of(packet, context);
+  for (const DegreeOfFreedom& freedom : context.grid.freedoms()) {
     const double weight = weight_on_grid(factor_of(packet, freedom), freedom, context.grid);
-    if (weight >= 1 / largest_misfit && weight <= largest_misfit) continue;
+    if (weight >= 1 / largest_factor && weight <= largest_factor) continue;
     context.refuse(fmt::format("the grid of {} and {} misses the initial state",
                                name_of(freedom.position), name_of(freedom.momentum)),
-                   misfits);
+                   problem);
   }
-  context.warn(misfits);
+  context.warn(problem);
   if (context.hamiltonian.dynamics == Dynamics::quantum && !packet.is_pure) {
     check_uncertainty(packet, context);
   }
@@ -144,7 +141,7 @@ void check(const Packet& packet, const Context& context) {
 
 void build(const Packet& packet, const Context& context, State& state) {
   Expression w = 1;
-  for (const Freedom& freedom : context.grid.freedoms()) w = w * factor_of(packet, freedom);
+  for (const DegreeOfFreedom& freedom : context.grid.freedoms()) w = w * factor_of(packet, freedom);
   if (packet.is_pure) {
     const PerAxis<Expression> a = vector_potential(context.hamiltonian.field, packet.center);
     w = substitute(w, {{Variable::p_x, Variable::p_x + a[Axis::p_x]},
@@ -153,7 +150,7 @@ void build(const Packet& packet, const Context& context, State& state) {
   state.fill(w);
   const double total = state.project().total;
   if (!(total > 0)) {
-    context.refuse("the grid misses the initial state", misfit_of(packet, context).warnings());
+    context.refuse("the grid misses the initial state", grid_problem_of(packet, context));
   }
   normalise(state, total);
 }

@@ -5,15 +5,10 @@
 // The transform folds momentum from outside the box back in, and drops the coherence between points
 // that lie too far apart. Neither leaves a trace at an edge, so psi itself is asked about both.
 
-#include <algorithm>
-#include <cmath>
-
+#include "core/expression/calculus.hpp"
 #include "core/expression/evaluator.hpp"
-#include "core/expression/slope.hpp"
 #include "core/points.hpp"
 #include "core/shifts.hpp"
-#include "initial/fit.hpp"
-#include "initial/gauge.hpp"
 #include "initial/kinds.hpp"
 
 namespace wigner::initial {
@@ -48,7 +43,8 @@ struct Moments {
 };
 
 /// Of the kinetic momentum -i hbar d/dq - A. Unlike a transform, a derivative knows no aliasing.
-Moments momentum_of(const ComplexExpression& psi, const Freedom& freedom, const Context& context) {
+Moments momentum_of(const ComplexExpression& psi, const DegreeOfFreedom& freedom,
+                    const Context& context) {
   const Grid& grid = context.grid;
   const double hbar = context.hamiltonian.hbar;
   const Expression a = vector_potential(context.hamiltonian.field, {})[freedom.momentum];
@@ -67,13 +63,13 @@ Moments momentum_of(const ComplexExpression& psi, const Freedom& freedom, const 
   return {mean, sum(squared_modulus(applied(mean))) / norm};
 }
 
-void needs_box_for(const Moments& momentum, Axis axis, Misfit& misfit) {
+void needs_box_for(const Moments& momentum, Axis axis, GridProblem& problem) {
   const double ample = std::sqrt(-2 * std::log(negligible_height) * momentum.variance);
-  misfit.needs_box(axis, momentum.mean - ample, momentum.mean + ample);
+  problem.needs_box(axis, momentum.mean - ample, momentum.mean + ample);
 }
 
 /// The distribution of each position, as far beyond the box as psi is sampled.
-void check_positions(const ComplexExpression& psi, const Context& context, Misfit& misfit) {
+void check_positions(const ComplexExpression& psi, const Context& context, GridProblem& problem) {
   const Grid& grid = context.grid;
   const double hbar = context.hamiltonian.hbar;
   const Grid region = sampled_region(grid, hbar, position_axes);
@@ -98,27 +94,27 @@ void check_positions(const ComplexExpression& psi, const Context& context, Misfi
     if (const auto [low, high] = span_above(noticeable_height);
         low < grid[q].min || high > grid[q].max) {
       const auto [min, max] = span_above(negligible_height);
-      misfit.needs_box(q, min, max);
+      problem.needs_box(q, min, max);
     } else {
-      check_coherence(q, marginal, grid, hbar, misfit);
+      check_coherence(q, marginal, grid, hbar, problem);
     }
   }
 }
 
 void check_momenta(const ComplexExpression& psi, const CellSums& sums, const Context& context,
-                   Misfit& misfit) {
+                   GridProblem& problem) {
   constexpr double noticeable_share = 1e-3;
-  for (const Freedom& freedom : context.grid.freedoms()) {
+  for (const DegreeOfFreedom& freedom : context.grid.freedoms()) {
     const Axis p = freedom.momentum;
-    if (misfit.fails(p) || misfit.lacks_box(freedom.position)) continue;
+    if (problem.fails(p) || problem.lacks_box(freedom.position)) continue;
     const Moments wanted = momentum_of(psi, freedom, context);
     const Marginal built = marginal_of(p, sums, context.grid);
     const double spread = built.variance() + std::pow(built.mean() - wanted.mean, 2);
     if (std::abs(spread - wanted.variance) > noticeable_share * wanted.variance &&
-        !misfit.fails(freedom.position)) {
-      needs_box_for(wanted, p, misfit);
+        !problem.fails(freedom.position)) {
+      needs_box_for(wanted, p, problem);
     } else {
-      check_coherence(p, built, context.grid, context.hamiltonian.hbar, misfit);
+      check_coherence(p, built, context.grid, context.hamiltonian.hbar, problem);
     }
   }
 }
@@ -142,15 +138,15 @@ ComplexExpression modes_of(const ComplexExpression& psi, const Context& context)
 
 void check(const Wavefunction& wavefunction, const Context& context) {
   const ComplexExpression psi = scaled(wavefunction, context);
-  for (const Freedom& freedom : context.grid.freedoms()) {
+  for (const DegreeOfFreedom& freedom : context.grid.freedoms()) {
     const Axis p = freedom.momentum;
     const Moments momentum = momentum_of(psi, freedom, context);
     if (momentum.mean >= context.grid[p].min && momentum.mean <= context.grid[p].max) continue;
-    Misfit misfit(context.grid);
-    needs_box_for(momentum, p, misfit);
+    GridProblem problem(context.grid);
+    needs_box_for(momentum, p, problem);
     context.refuse(fmt::format("psi has the mean momentum {} = {:.4g}, which lies outside the box",
                                name_of(p), momentum.mean),
-                   misfit.warnings());
+                   problem);
   }
 }
 
@@ -167,13 +163,12 @@ void build(const Wavefunction& wavefunction, const Context& context, State& stat
   }
   normalise(state, sums.total);
 
-  Misfit misfit = find_misfit(sums, grid);
-  check_positions(psi, context, misfit);
-  check_momenta(psi, sums, context, misfit);
-  const std::vector<Warning> misfits = misfit.warnings();
-  context.warn(misfits);
+  GridProblem problem = check_grid(sums, grid);
+  check_positions(psi, context, problem);
+  check_momenta(psi, sums, context, problem);
+  context.warn(problem);
   const double purity = purity_of(sums, grid, hbar);
-  if (misfits.empty() && std::abs(purity - 1) > noticeable_height) {
+  if (!problem.fails() && std::abs(purity - 1) > noticeable_height) {
     context.warn(
         fmt::format("on this grid psi has the purity {:.6g}, and not 1; add points on every axis",
                     purity),

@@ -1,10 +1,8 @@
 // The type "wigner".
 
-#include <cmath>
 #include <numbers>
 
 #include "core/points.hpp"
-#include "initial/fit.hpp"
 #include "initial/kinds.hpp"
 
 namespace wigner::initial {
@@ -29,15 +27,15 @@ void build(const WignerFunction& function, const Context& context, State& state)
                                integral));
   }
 
-  Misfit misfit = find_misfit(unscaled, grid);
+  GridProblem problem = check_grid(unscaled, grid);
   for (const Axis axis : grid.axes()) {
-    if (misfit.fails(axis)) continue;
+    if (problem.fails(axis)) continue;
     constexpr double cells_moved = 2 - std::numbers::phi;  // No multiple of it is nearly whole.
     const Expression offset = Expression::parameter("offset", cells_moved * grid[axis].spacing());
     state.fill(substitute(function.w, {{coordinate(axis), coordinate(axis) + offset}}));
-    check_aliasing(axis, unscaled, state.project(), cells_moved, grid, misfit);
+    check_aliasing(axis, unscaled, state.project(), cells_moved, grid, problem);
   }
-  context.warn(misfit.warnings());
+  context.warn(problem);
 
   state.fill(function.w);
   normalise(state, unscaled.total);

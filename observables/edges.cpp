@@ -4,94 +4,67 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <numbers>
+#include <numeric>
 
 #include "core/parallel.hpp"
 
 namespace wigner {
 namespace {
 
-/// A projection as lines along one of its two axes.
-struct Lines {
-  Lines(const CellSums& sums, const std::array<Axis, 2>& axes, Axis along, const Grid& grid)
-      : values(sums.planes[projection_of(axes[0], axes[1])]),
-        length(grid[along].points),
-        count(std::ssize(values) / length),
-        are_contiguous(along == axes[1]) {}
-
-  [[nodiscard]] double at(Index line, Index point) const {
-    return values[are_contiguous ? line * length + point : point * count + line];
+/// exp(2 pi i mode j/points), as its real parts and then its imaginary ones. Summing one mode
+/// directly is several times quicker than a whole transform.
+std::vector<double> wave_of(Index mode, Index points) {
+  std::vector<double> wave(2 * points);
+  const std::complex<long double> turn =
+      std::polar(1.0L, 2 * std::numbers::pi_v<long double> * mode / points);
+  std::complex<long double> value = 1;
+  for (Index j = 0; j < points; ++j, value *= turn) {
+    wave[j] = static_cast<double>(value.real());
+    wave[points + j] = static_cast<double>(value.imag());
   }
-
-  const std::vector<double>& values;
-  Index length;
-  Index count;
-  bool are_contiguous;
-};
-
-/// One mode of an axis. Summing it directly is several times quicker than a whole transform.
-struct Wave {
-  Wave(Index mode, Index points) : cosines(points), sines(points) {
-    for (Index j = 0; j < points; ++j) {
-      const double turns = static_cast<double>(mode * j % points) / static_cast<double>(points);
-      cosines[j] = std::cos(2 * std::numbers::pi * turns);
-      sines[j] = std::sin(2 * std::numbers::pi * turns);
-    }
-  }
-
-  std::vector<double> cosines;
-  std::vector<double> sines;
-};
-
-/// Sums over some lines, of the squared size of a wave's mode and of the constant one.
-struct Power {
-  double of_wave = 0;
-  double of_constant = 0;
-};
-
-/// Lines are summed side by side, so that no sum waits for its own last addition.
-constexpr Index lines_in_a_strip = 16;
-
-Power power_in_strip(Index strip, const Wave& wave, const Lines& lines) {
-  const Index first = strip * lines_in_a_strip;
-  const Index count = std::min(lines_in_a_strip, lines.count - first);
-  std::array<double, lines_in_a_strip> constant{};
-  std::array<double, lines_in_a_strip> re{};
-  std::array<double, lines_in_a_strip> im{};
-  for (Index point = 0; point < lines.length; ++point) {
-    for (Index line = 0; line < count; ++line) {
-      const double w = lines.at(first + line, point);
-      constant[line] += w;
-      re[line] += w * wave.cosines[point];
-      im[line] += w * wave.sines[point];
-    }
-  }
-  Power power;
-  for (Index line = 0; line < count; ++line) {
-    power.of_wave += re[line] * re[line] + im[line] * im[line];
-    power.of_constant += constant[line] * constant[line];
-  }
-  return power;
+  return wave;
 }
 
-double relative_size(const Wave& wave, const Lines& lines) {
-  std::vector<Power> strips(parts_of(lines.count, lines_in_a_strip));
-  const auto sum_strip = [&](Index strip) { strips[strip] = power_in_strip(strip, wave, lines); };
-  parallel_for(std::ssize(strips), sum_strip, threads_for(std::ssize(lines.values)));
-  Power total;
-  for (const auto [of_wave, of_constant] : strips) {
-    total.of_wave += of_wave;
-    total.of_constant += of_constant;
-  }
-  return std::sqrt(total.of_wave / total.of_constant);
+double relative_size(const std::vector<double>& wave, const ProjectedLines& lines) {
+  constexpr Index strip =
+      4;  // ProjectedLines go side by side, so that no sum waits for its last addition.
+  const Index strips = ceil_div(lines.count, strip);
+  std::vector<double> constants(strips * strip);
+  std::vector<double> modes(2 * strips * strip);
+  const auto sum_strip = [&](Index number) {
+    std::array<const double*, strip> starts{};
+    for (Index i = 0; i < strip; ++i)
+      starts[i] = &lines.at(std::min(number * strip + i, lines.count - 1), 0);
+    std::array<std::array<double, strip>, 3> sums{};
+    for (Index j = 0; j < lines.length; ++j) {
+      for (Index i = 0; i < strip; ++i) {
+        const double w = starts[i][j * lines.stride];
+        sums[0][i] += w;
+        sums[1][i] += w * wave[j];
+        sums[2][i] += w * wave[lines.length + j];
+      }
+    }
+    const Index count = std::min(strip, lines.count - number * strip);
+    std::copy_n(sums[0].begin(), count, &constants[number * strip]);
+    std::copy_n(sums[1].begin(), count, &modes[number * strip]);
+    std::copy_n(sums[2].begin(), count, &modes[(strips + number) * strip]);
+  };
+  parallel_for(strips, sum_strip, threads_for(std::ssize(lines.values)));
+  return std::sqrt(sum_of_squares(modes) / sum_of_squares(constants));
 }
 
 }  // namespace
 
+double sum_of_squares(const std::vector<double>& values) {
+  return std::transform_reduce(values.begin(), values.end(), values.begin(), 0.0);
+}
+
 std::string edge_weight_name(Axis axis) { return fmt::format("edge_weight_{}", name_of(axis)); }
 std::string spectral_tail_name(Axis axis) { return fmt::format("spectral_tail_{}", name_of(axis)); }
 
-Index edge_points(const AxisGrid& axis) { return parts_of(axis.points, 32); }
+Index edge_points(const AxisGrid& axis) { return ceil_div(axis.points, 32); }
 
 Expression edge_indicator(const Grid& grid, Axis axis) {
   const AxisGrid& box = grid[axis];
@@ -108,7 +81,7 @@ Expression edge_indicator(const Grid& grid, Axis axis) {
 PerAxis<double> edge_weights(const CellSums& sums, const Grid& grid) {
   PerAxis<double> weights;
   for (const Axis axis : grid.axes()) {
-    const Lines lines(sums, projections_with(axis, grid).front(), axis, grid);
+    const ProjectedLines lines(sums, projections_with(axis, grid).front(), axis, grid);
     double sum = 0;
     for (Index line = 0; line < lines.count; ++line) {
       for (Index j = 0; j < edge_points(grid[axis]); ++j) {
@@ -123,9 +96,10 @@ PerAxis<double> edge_weights(const CellSums& sums, const Grid& grid) {
 PerAxis<double> spectral_tails(const CellSums& sums, const Grid& grid) {
   PerAxis<double> tails;
   for (const Axis axis : grid.axes()) {
-    const Wave wave(grid[axis].last_mode(), grid[axis].points);
+    const std::vector<double> wave = wave_of(grid[axis].last_mode(), grid[axis].points);
     for (const auto& axes : projections_with(axis, grid)) {
-      tails[axis] = std::max(tails[axis], relative_size(wave, Lines(sums, axes, axis, grid)));
+      tails[axis] =
+          std::max(tails[axis], relative_size(wave, ProjectedLines(sums, axes, axis, grid)));
     }
   }
   return tails;

@@ -2,11 +2,11 @@
 
 // How near a state comes to the two edges of each axis: that of the box, and that of its spectrum.
 
-#include <string>
-
 #include "core/measurements.hpp"
 
 namespace wigner {
+
+double sum_of_squares(const std::vector<double>& values);
 
 std::string edge_weight_name(Axis axis);
 std::string spectral_tail_name(Axis axis);

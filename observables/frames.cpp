@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <numbers>
-#include <numeric>
 
 #include "observables/edges.hpp"
 
@@ -36,12 +35,14 @@ std::vector<Quantity> frame_quantities(const Grid& grid) {
 }
 
 Records interpret_frame(CellSums sums, const PerAxis<double>& spectral_tails, double time,
-                        const Grid& grid, double hbar) {
+                        const Description& description) {
+  const Grid& grid = description.grid;
   const PerAxis<double> at_the_edges = edge_weights(sums, grid);
   const double norm = sums.total * grid.cell_volume();
   for (const auto& [first, second] : projections_on(grid)) {
     const double summed_area =
         grid.cell_volume() / (grid[first].spacing() * grid[second].spacing());
+    if (!grid.has(Axis::y)) break;
     for (double& value : sums.planes[projection_of(first, second)]) value *= summed_area;
   }
 
@@ -49,9 +50,9 @@ Records interpret_frame(CellSums sums, const PerAxis<double>& spectral_tails, do
   Pair purities{};
   for (const auto& [index, q, p] : grid.freedoms()) {
     const std::vector<double>& w = sums.planes[projection_of(q, p)];
-    const double square = std::inner_product(w.begin(), w.end(), w.begin(), 0.0) *
+    const double square = (grid.has(Axis::y) ? sum_of_squares(w) : sums.square) *
                           grid[q].spacing() * grid[p].spacing();
-    purities[index] = 2 * std::numbers::pi * hbar * square / (norm * norm);
+    purities[index] = 2 * std::numbers::pi * description.hamiltonian.hbar * square / (norm * norm);
   }
 
   Records frame{.times = {time}, .values = {}};
@@ -59,7 +60,8 @@ Records interpret_frame(CellSums sums, const PerAxis<double>& spectral_tails, do
     frame.values.push_back(std::move(sums.planes[projection_of(first, second)]));
   }
   frame.values.push_back({sums.negative / sums.total});
-  for (const Freedom& freedom : grid.freedoms()) frame.values.push_back({purities[freedom.index]});
+  for (const DegreeOfFreedom& freedom : grid.freedoms())
+    frame.values.push_back({purities[freedom.index]});
   for (const Axis axis : grid.axes()) frame.values.push_back({at_the_edges[axis]});
   for (const Axis axis : grid.axes()) frame.values.push_back({spectral_tails[axis]});
   return frame;

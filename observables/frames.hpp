@@ -1,9 +1,7 @@
 #pragma once
 
-#include <vector>
-
-#include "core/grid.hpp"
 #include "core/measurements.hpp"
+#include "physics/description.hpp"
 
 namespace wigner {
 
@@ -12,6 +10,6 @@ std::vector<Quantity> frame_quantities(const Grid& grid);
 
 /// One record of them.
 Records interpret_frame(CellSums sums, const PerAxis<double>& spectral_tails, double time,
-                        const Grid& grid, double hbar);
+                        const Description& description);
 
 }  // namespace wigner

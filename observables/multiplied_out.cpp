@@ -1,11 +1,9 @@
-#include "observables/multiplied_out.hpp"
-
 #include <algorithm>
-#include <cmath>
 #include <random>
 
 #include "core/expression/evaluator.hpp"
 #include "core/expression/separation.hpp"
+#include "observables/series.hpp"
 
 namespace wigner {
 namespace {

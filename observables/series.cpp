@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "core/errors.hpp"
-#include "core/expression/slope.hpp"
 #include "observables/frames.hpp"
-#include "observables/multiplied_out.hpp"
+#include "physics/equation.hpp"
+#include "support/errors.hpp"
 
 namespace wigner {
 namespace {
@@ -26,9 +24,7 @@ bool is_reserved(std::string_view name, const Grid& grid) {
 }  // namespace
 
 Series::Series(const Description& description)
-    : timeline_(description.timeline),
-      every_(description.observables.every),
-      planck_volume_(planck_volume(description.grid, description.hamiltonian.hbar)) {
+    : planck_volume_(planck_volume(description.grid, description.hamiltonian.hbar)) {
   const Grid& grid = description.grid;
   const Expression& kinetic = description.hamiltonian.kinetic;
   const Expression& potential = description.hamiltonian.potential;
@@ -44,13 +40,8 @@ Series::Series(const Description& description)
     add(fmt::format("mean_{}2", name_of(axis)), fmt::format("mean of {}^2", name_of(axis)),
         coordinate(axis) * Expression(coordinate(axis)));
   }
-  for (const auto& [index, q, p] : grid.freedoms()) {
-    add(fmt::format("force_{}", name_of(q)), fmt::format("mean of -dV/d{}", name_of(q)),
-        -slope_on_grid(potential, q, grid));
-  }
-  for (const auto& [index, q, p] : grid.freedoms()) {
-    add(fmt::format("velocity_{}", name_of(q)), fmt::format("mean of dK/d{}", name_of(p)),
-        slope_on_grid(kinetic, p, grid));
+  for (const Flow& flow : flows_of(description)) {
+    if (!flow.long_name.empty()) add(flow.series, flow.long_name, flow.weight);
   }
   if (grid.has(Axis::y)) {
     add("angular_momentum", "mean of x p_y - y p_x",
@@ -65,7 +56,7 @@ Series::Series(const Description& description)
     add(custom.name,
         fmt::format("{} {}", custom.divided_by_norm ? "mean of" : "integral of W times",
                     custom.text),
-        multiplied_out(custom.weight, grid, timeline_), custom.divided_by_norm);
+        multiplied_out(custom.weight, grid, description.timeline), custom.divided_by_norm);
   }
   quantities_.push_back({"purity", "purity, the trace of the density matrix squared", {}});
 }
@@ -83,10 +74,9 @@ std::size_t Series::position_of(std::string_view name) const {
 Records Series::interpret(std::span<const Sums> sums) const {
   Records records{.times = {}, .values = std::vector<std::vector<double>>(quantities_.size())};
   for (std::vector<double>& values : records.values) values.reserve(sums.size());
-  for (const auto& [step, integrals, square, occasional] : sums) {
-    if (step % every_ != 0 && step != timeline_.steps) continue;
+  for (const auto& [step, time, integrals, square, occasional] : sums) {
     const double norm = integrals[norm_probe];
-    records.times.push_back(timeline_.time(step));
+    records.times.push_back(time);
     for (std::size_t probe = 0; probe < probes_.size(); ++probe) {
       records.values[probe].push_back(integrals[probe] / (divided_by_norm_[probe] ? norm : 1));
     }

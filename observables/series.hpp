@@ -1,11 +1,7 @@
 #pragma once
 
-#include <span>
-#include <string_view>
-#include <vector>
-
-#include "core/description.hpp"
 #include "core/measurements.hpp"
+#include "physics/description.hpp"
 
 namespace wigner {
 
@@ -24,14 +20,11 @@ class Series {
   /// The position of a quantity in `quantities`, and in the values of a record.
   [[nodiscard]] std::size_t position_of(std::string_view name) const;
 
-  /// Of the sums at those steps that `observables.every` asks for.
   [[nodiscard]] Records interpret(std::span<const Sums> sums) const;
 
  private:
   void add(std::string name, std::string long_name, Expression weight, bool divided_by_norm = true);
 
-  Timeline timeline_;
-  Step every_;
   double planck_volume_;
   std::vector<Quantity> quantities_;  ///< One for each probe, then the purity.
   Probes probes_;
@@ -40,5 +33,10 @@ class Series {
 
 /// Whether the state behind these sums is finite in every cell.
 bool state_is_finite(const Sums& sums);
+
+/// A weight such as (x p_y - y p_x)^2 as a sum of products f(x, y, t) g(p_x, p_y, t), which the
+/// propagators sum with no pass of their own. It stays as it is if it has no such form, or if the
+/// products would cancel, as those of (x - p_x)^2 do on a box far from the origin.
+Expression multiplied_out(const Expression& weight, const Grid& grid, const Timeline& timeline);
 
 }  // namespace wigner

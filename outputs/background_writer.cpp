@@ -31,7 +31,7 @@ void BackgroundWriter::wait_until_idle() {
   changed_.wait(lock, [&] { return jobs_.empty(); });
 }
 
-bool BackgroundWriter::has_failed() {
+bool BackgroundWriter::has_failed() const {
   const std::lock_guard lock(mutex_);
   return has_failed_;
 }

@@ -28,7 +28,7 @@ class BackgroundWriter {
   void wait_until_idle();
 
   /// Whether any job has ever had an error.
-  [[nodiscard]] bool has_failed();
+  [[nodiscard]] bool has_failed() const;
 
   /// Throws the first error that a job has had since the last call. Later jobs still run.
   void rethrow_error();
@@ -42,7 +42,7 @@ class BackgroundWriter {
   void work();
 
   std::function<void()> precondition_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Job> jobs_;  ///< The front one stays while it runs.
   std::size_t queued_bytes_ = 0;

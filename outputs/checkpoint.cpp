@@ -3,10 +3,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
-#include <map>
 #include <sstream>
-
-#include "outputs/checksum.hpp"
 
 namespace wigner {
 namespace {
@@ -15,9 +12,9 @@ constexpr const char* damaged = "it is damaged, as its checksum shows";
 
 /// Calls visit(name, member) for each member that is one line of the text.
 void for_each_field(auto& checkpoint, auto visit) {
-  auto& [timeline, step, is_in_flight, findings] = checkpoint.progress;
+  auto& [timeline, step, is_half_kick_ahead, log] = checkpoint.progress;
   visit("step", step);
-  visit("in_flight", is_in_flight);
+  visit("in_flight", is_half_kick_ahead);
   visit("step_size", timeline.step_size);
   visit("first_step", timeline.first);
   visit("first_time", timeline.first_time);
@@ -53,27 +50,27 @@ std::string text_of(const Checkpoint& checkpoint) {
   for_each_field(checkpoint, [&](std::string_view name, const auto& value) {
     text += fmt::format("{}\t{}\n", name, spelled(value));
   });
-  for (const auto& [name, value] : checkpoint.progress.findings.tallies) {
+  for (const auto& [name, value] : checkpoint.progress.health.statistics) {
     text += fmt::format("tally\t{}\t{}\n", name, value);
   }
-  for (const Warning& warning : checkpoint.progress.findings.warnings) {
-    text += fmt::format("warning\t{}\t{}\n", warning.cause, warning.text);
+  for (const Finding& warning : checkpoint.progress.health.findings) {
+    text += fmt::format("warning\t{}\t{}\n", warning.cause, describe(warning));
   }
   return text;
 }
 
 Checkpoint checkpoint_of(const std::string& text) {
   Checkpoint checkpoint;
-  Findings& findings = checkpoint.progress.findings;
+  HealthLog& log = checkpoint.progress.health;
   std::map<std::string, std::string> fields;
   std::istringstream lines(text);
   for (std::string kind, name, value; std::getline(lines, kind, '\t');) {
     if (kind == "tally" || kind == "warning") std::getline(lines, name, '\t');
     std::getline(lines, value);
     if (kind == "tally") {
-      parse(value, findings.tallies[name]);
+      parse(value, log.statistics[name]);
     } else if (kind == "warning") {
-      findings.warnings.push_back({name, value});
+      log.findings.push_back({name, value});
     } else {
       fields[kind] = value;
     }
@@ -82,19 +79,18 @@ Checkpoint checkpoint_of(const std::string& text) {
   return checkpoint;
 }
 
-std::string checksum_of(const std::string& config, const std::string& text) {
-  Checksum checksum;
-  checksum.add(config);
-  checksum.add(text);
-  return checksum.hexadecimal();
-}
-
 }  // namespace
+
+void add_as_stored(std::span<const double> values, Precision stored, Checksum& checksum) {
+  if (stored == Precision::float64) return checksum.add(std::as_bytes(values));
+  const std::vector<float> narrowed(values.begin(), values.end());
+  checksum.add(std::as_bytes(std::span(narrowed)));
+}
 
 void write_checkpoint(const Checkpoint& checkpoint, const std::string& config, Hdf5File& snapshot) {
   const std::string text = text_of(checkpoint);
   snapshot.set_text("checkpoint", text);
-  snapshot.set_label("checksum", checksum_of(config, text));
+  snapshot.set_label("checksum", checksum_of(config + text));
 }
 
 bool holds_checkpoint(const std::filesystem::path& snapshot) {
@@ -105,20 +101,21 @@ Checkpoint read_checkpoint(const std::filesystem::path& path) {
   const Hdf5Reader file(path);
   const std::optional<std::string> text = file.text("checkpoint");
   if (!text) throw ReadError("it does not say where the run stands");
-  if (file.text("checksum") != checksum_of(file.text("config").value_or(""), *text))
+  if (file.text("checksum") != checksum_of(file.text("config").value_or("") + *text))
     throw ReadError(damaged);
   return checkpoint_of(*text);
 }
 
-void read_state(const std::filesystem::path& path, const Checkpoint& checkpoint, const Grid& grid,
-                const std::function<void(Index first_cell, std::span<const double>)>& take) {
+void read_state(const std::filesystem::path& path, const Checkpoint& checkpoint, State& state) {
   const Hdf5Reader file(path);
+  const Grid& grid = state.grid();
   std::vector<double> slab(grid.cells() / grid[Axis::x].points);
   Checksum checksum;
+  state.expect_size(checkpoint.unit);
   for (Index x = 0; x < grid[Axis::x].points; ++x) {
     file.read("W", {0, x}, slab);
-    checksum.add(slab, checkpoint.stored_precision);
-    take(x * std::ssize(slab), slab);
+    add_as_stored(slab, checkpoint.stored_precision, checksum);
+    state.write(x * std::ssize(slab), slab);
   }
   if (checksum.hexadecimal() != checkpoint.state_checksum) throw ReadError(damaged);
 }

@@ -2,16 +2,10 @@
 
 // A checkpoint is a snapshot that also says where the run stands. docs/resuming.md has the format.
 
-#include <filesystem>
-#include <functional>
-#include <span>
-#include <string>
-
-#include "core/findings.hpp"
-#include "core/precision.hpp"
-#include "core/timeline.hpp"
-#include "outputs/hdf5_file.hpp"
-#include "outputs/hdf5_reader.hpp"
+#include "outputs/hdf5/file.hpp"
+#include "outputs/hdf5/reader.hpp"
+#include "simulation/simulation.hpp"
+#include "support/checksum.hpp"
 
 namespace wigner {
 
@@ -22,16 +16,8 @@ struct Counts {
   Index snapshots = 0;
 };
 
-/// Where a run stands, with all that it has to do at that step done.
-struct Progress {
-  Timeline timeline;  ///< A file has its start only in the config.
-  Step step = 0;
-  bool is_in_flight = false;  ///< The state has had the opening half kick of the next step.
-  Findings findings;
-};
-
 struct Checkpoint {
-  Progress progress;
+  Progress progress;  ///< A file has the start of its timeline only in the config.
   Counts counts;
   bool is_a_snapshot = false;  ///< The last of those that it counts.
 
@@ -43,6 +29,9 @@ struct Checkpoint {
 /// An attribute of a W that is half a kick ahead. It stays with W when a notebook saves that alone.
 inline constexpr const char* half_kick_label = "half_kick_ahead";
 
+/// For `state_checksum`.
+void add_as_stored(std::span<const double> values, Precision stored, Checksum& checksum);
+
 /// Makes a checkpoint of a snapshot, given the config among its attributes.
 void write_checkpoint(const Checkpoint& checkpoint, const std::string& config, Hdf5File& snapshot);
 
@@ -53,8 +42,7 @@ bool holds_checkpoint(const std::filesystem::path& snapshot);
 /// Checks all but W against the checksum.
 Checkpoint read_checkpoint(const std::filesystem::path& path);
 
-/// Hands over W in slabs, and checks it once the last has gone.
-void read_state(const std::filesystem::path& path, const Checkpoint& checkpoint, const Grid& grid,
-                const std::function<void(Index first_cell, std::span<const double>)>& take);
+/// Checks W once it is in the state.
+void read_state(const std::filesystem::path& path, const Checkpoint& checkpoint, State& state);
 
 }  // namespace wigner

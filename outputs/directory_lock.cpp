@@ -12,8 +12,8 @@
 #include <sstream>
 #include <vector>
 
-#include "core/errors.hpp"
 #include "outputs/results_directory.hpp"
+#include "support/errors.hpp"
 
 namespace wigner {
 namespace {
@@ -83,8 +83,7 @@ DirectoryLock::~DirectoryLock() {
   ::close(descriptor_);
 }
 
-/// Nobody takes over within `seconds_to_watch` of a count, so mostly this needs no look at the
-/// file.
+/// Nobody takes over within `seconds_to_watch` of a count, so mostly this reads no file.
 bool DirectoryLock::is_held() const {
   return stopwatch_.seconds() - seconds_at_last_count_ < seconds_to_watch / 2 ||
          !has_another_owner();
@@ -131,10 +130,9 @@ void DirectoryLock::require_abandoned() const {
 }
 
 void DirectoryLock::refuse() const {
-  throw InputError(
-      fmt::format("another run is writing to {}; wait for it to end, or choose another "
-                  "directory with --output",
-                  path_.parent_path().string()));
+  throw InputError(fmt::format(
+      "another run is writing to {}; wait for it to end, or choose another directory with --output",
+      path_.parent_path().string()));
 }
 
 /// A disk that fails here fails the results too, and that is the error to report.

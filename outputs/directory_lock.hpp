@@ -5,7 +5,7 @@
 #include <string>
 #include <thread>
 
-#include "core/stopwatch.hpp"
+#include "support/stopwatch.hpp"
 
 namespace wigner {
 

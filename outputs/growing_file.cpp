@@ -1,12 +1,6 @@
 #include "outputs/growing_file.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <utility>
-
-#include "core/errors.hpp"
-#include "outputs/hdf5_reader.hpp"
+#include "outputs/hdf5/reader.hpp"
 #include "outputs/run_directory.hpp"
 
 namespace wigner {
@@ -89,22 +83,23 @@ double GrowingFile::bytes() const {
 
 bool GrowingFile::is_due() const { return clock_.is_due(bytes(), stopwatch_.seconds()); }
 
-void GrowingFile::publish_copy(LastTouch touch) {
+void GrowingFile::publish_copy(AddAttributes add_attributes) {
   send();
   safe_rows_ = rows_;
   clock_.note_queued();
-  file_.read([this, touch = std::move(touch), bytes = bytes()](const Hdf5File& file) {
-    const double start = stopwatch_.seconds();
-    Hdf5File copy = file.copy();
-    if (touch) touch(copy);
-    copy.publish();
-    clock_.note_copied(bytes, start, stopwatch_.seconds());
-    remove_supplements();
-  });
+  file_.read(
+      [this, add_attributes = std::move(add_attributes), bytes = bytes()](const Hdf5File& file) {
+        const double start = stopwatch_.seconds();
+        Hdf5File copy = file.copy();
+        if (add_attributes) add_attributes(copy);
+        copy.publish();
+        clock_.note_copied(bytes, start, stopwatch_.seconds());
+        remove_supplements();
+      });
 }
 
-void GrowingFile::make_safe(LastTouch touch) {
-  if (safe_rows_ == 0 || is_due()) publish_copy(std::move(touch));
+void GrowingFile::make_safe(AddAttributes add_attributes) {
+  if (safe_rows_ == 0 || is_due()) publish_copy(std::move(add_attributes));
   if (safe_rows_ == rows_) return;
   send();
   file_.read([this, first = safe_rows_, count = rows_ - safe_rows_](const Hdf5File& file) {
@@ -115,10 +110,10 @@ void GrowingFile::make_safe(LastTouch touch) {
   safe_rows_ = rows_;
 }
 
-void GrowingFile::close(LastTouch touch) {
+void GrowingFile::close(AddAttributes add_attributes) {
   send();
-  file_.change([this, touch = std::move(touch)](ResultFile& file) {
-    if (touch) touch(file.hdf5());
+  file_.change([this, add_attributes = std::move(add_attributes)](ResultFile& file) {
+    if (add_attributes) add_attributes(file.hdf5());
     file.hdf5().publish();
     remove_supplements();
   });

@@ -6,13 +6,9 @@
 // checkpoint may instead store the rows since the last copy as a supplement: a file of the same
 // form, which goes once those rows are published.
 
-#include <filesystem>
-#include <functional>
-#include <vector>
-
-#include "core/stopwatch.hpp"
 #include "outputs/publishing_clock.hpp"
 #include "outputs/queued_file.hpp"
+#include "support/stopwatch.hpp"
 
 namespace wigner {
 
@@ -30,7 +26,7 @@ std::vector<StoredRows> find_rows(const std::filesystem::path& path, Index count
 class GrowingFile {
  public:
   /// Sets the attributes that a file has only once it is published.
-  using LastTouch = std::function<void(Hdf5File&)>;
+  using AddAttributes = std::function<void(Hdf5File&)>;
 
   /// It starts with the first rows that are stored under this path.
   GrowingFile(BackgroundWriter& writer, std::filesystem::path path, const Provenance& provenance,
@@ -42,13 +38,13 @@ class GrowingFile {
 
   /// Whether so much time has passed that a copy costs little.
   [[nodiscard]] bool is_due() const;
-  void publish_copy(LastTouch touch = nullptr);
+  void publish_copy(AddAttributes add_attributes = nullptr);
 
   /// Puts all rows where a kill cannot lose them, by a copy if that is due.
-  void make_safe(LastTouch touch = nullptr);
+  void make_safe(AddAttributes add_attributes = nullptr);
 
   /// Publishes the file itself.
-  void close(LastTouch touch = nullptr);
+  void close(AddAttributes add_attributes = nullptr);
 
  private:
   [[nodiscard]] double bytes() const;

@@ -6,13 +6,16 @@
 //   has passed its checks.
 //
 // Files count as finished unless something there shows that they are not. So moving or deleting
-// some of them never gives leave to remove the rest.
+// some of them never allows the removal of the rest.
 
-#include <cstdint>
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <filesystem>
 #include <functional>
-#include <string>
 #include <vector>
+
+#include "support/errors.hpp"
 
 namespace wigner {
 
@@ -26,10 +29,32 @@ struct OldFiles {
 };
 
 /// Throws an InputError unless they can be removed. `resume` stands for a start afresh.
-void require_removable(const OldFiles& old, OldResults asked);
+inline void require_removable(const OldFiles& old, OldResults asked) {
+  if (asked == OldResults::overwrite) return;
+  const auto name_of = [&](const std::filesystem::path& file) {
+    return file.lexically_relative(old.directory).string();
+  };
+  if (asked == OldResults::refuse && !old.paths.empty()) {
+    // The last by name is no hidden temporary file, if there is any other.
+    throw InputError(fmt::format(
+        "{} already holds files of a run, such as {}; go on with --resume, replace them with "
+        "--overwrite, or choose another directory with --output",
+        old.directory.string(), name_of(std::ranges::max(old.paths))));
+  }
+  if (!old.finished.empty()) {
+    throw InputError(fmt::format(
+        "{} holds results that would be lost, such as {}; replace them with --overwrite, or choose "
+        "another directory with --output",
+        old.directory.string(), name_of(old.finished)));
+  }
+}
 
-/// `check_config` throws if the new config cannot run. It is called only if something is at stake.
-void remove_results(const OldFiles& old, OldResults asked,
-                    const std::function<void()>& check_config);
+/// `check_config` throws if the new config cannot run. It is called only if a file may be finished.
+inline void remove_results(const OldFiles& old, OldResults asked,
+                           const std::function<void()>& check_config) {
+  require_removable(old, asked);
+  if (!old.finished.empty()) check_config();
+  for (const std::filesystem::path& file : old.paths) std::filesystem::remove(file);
+}
 
 }  // namespace wigner

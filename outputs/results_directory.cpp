@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <fstream>
 
-#include "core/errors.hpp"
+#include "support/errors.hpp"
 
 namespace wigner {
 namespace {

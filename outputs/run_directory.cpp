@@ -1,16 +1,11 @@
 #include "outputs/run_directory.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <charconv>
 #include <map>
-#include <vector>
 
-#include "core/atomic_file.hpp"
-#include "core/errors.hpp"
-#include "outputs/hdf5_reader.hpp"
+#include "outputs/hdf5/reader.hpp"
 #include "outputs/results_directory.hpp"
+#include "support/atomic_file.hpp"
 
 namespace wigner {
 namespace {
@@ -120,7 +115,7 @@ bool RunDirectory::is_known_to_be_unfinished() const {
 
 OldFiles RunDirectory::old_files() const {
   OldFiles old{.directory = path_, .paths = earlier_results(path_), .finished = {}};
-  // What vouches for other files goes first. What shows that the rest is unfinished goes last.
+  // Files that refer to others go first. What shows that the rest is unfinished goes last.
   const auto rank = [&](const fs::path& file) {
     if (file == report() || file == checkpoint()) return 0;
     if (file == projections()) return 1;

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "core/grid.hpp"
 #include "outputs/directory_lock.hpp"
 #include "outputs/old_results.hpp"
@@ -41,8 +36,7 @@ class RunDirectory {
   void go_on_from(const std::filesystem::path& state, Index kept_snapshots,
                   const std::string& config);
 
-  /// The checkpoint and its supplements, which a finished run does not need, and any temporary
-  /// file that a kill has left.
+  /// What a finished run does not need: the checkpoint, its supplements and temporary files.
   void remove_leftovers() const;
 
   /// Whether another process has taken it over, so that this one must write no more.

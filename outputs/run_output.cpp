@@ -1,89 +1,122 @@
 #include "outputs/run_output.hpp"
 
-#include <utility>
+#include <fmt/ranges.h>
+
+#include "observables/frames.hpp"
+#include "support/host.hpp"
 
 namespace wigner {
-namespace {
 
-void set_status(Hdf5File& file, const char* status, const Remarks& remarks) {
-  std::string warnings;
-  for (const std::string& warning : remarks.warnings) {
-    warnings += (warnings.empty() ? "" : "\n") + warning;
-  }
-  file.set_label("status", status);
-  file.set_text("warnings", warnings);
-  if (!remarks.error.empty()) file.set_text("error", remarks.error);
-  file.set_real("seconds_per_step", remarks.seconds_per_step);
+Provenance provenance_of(const config::Config& config, const Setup& setup, std::string inputs) {
+  const Description& run = setup.description;
+  std::map<std::string, double> numbers = config.parameters;
+  for (const auto& [index, q, p] : run.grid.freedoms())
+    numbers["mass_" + label_of(q)] = run.hamiltonian.mass[index];
+  return {.program_version = program_version(),
+          .config = config.document.resolved_text(),
+          .inputs = std::move(inputs),
+          .hbar = run.hamiltonian.hbar,
+          .propagator = std::string(name_of(setup.choice.kind)),
+          .precision = std::string(name_of(run.compute.precision)),
+          .device = setup.hardware.name_for(setup.choice.kind),
+          .numbers = numbers};
 }
 
-GrowingFile::LastTouch as_running(const Remarks& remarks) {
-  return [remarks](Hdf5File& file) { set_status(file, "running", remarks); };
-}
-
-}  // namespace
-
-RunOutput::RunOutput(const RunDirectory& directory, Provenance provenance, const Grid& grid,
-                     const std::vector<Quantity>& series, const std::vector<Quantity>& frames,
-                     double spare_bytes, Counts kept)
+RunOutput::RunOutput(const RunDirectory& directory, const config::Config& config,
+                     Provenance provenance, Simulation& simulation, Counts kept)
     : directory_(directory),
+      config_(config),
       provenance_(std::move(provenance)),
-      grid_(grid),
+      simulation_(simulation),
       snapshots_(kept.snapshots),
       is_resumed_(kept.series > 0),
       writer_([&directory] { directory.require_lock(); }),
-      series_(writer_, directory.observables(), provenance_, grid_, series, kept.series),
-      frames_(writer_, directory.projections(), provenance_, grid_, frames, kept.frames),
-      states_(writer_, provenance_, grid_, spare_bytes) {
+      series_(writer_, directory.observables(), provenance_, config.description.grid,
+              simulation.setup().series.quantities(), kept.series),
+      frames_(writer_, directory.projections(), provenance_, config.description.grid,
+              frame_quantities(config.description.grid), kept.frames),
+      states_(writer_, provenance_, config.description.grid,
+              simulation.setup().choice.spare_host_bytes / 2) {
   if (is_resumed_) wait_for_disk();  // Damaged rows must show before anything is published.
 }
 
-void RunOutput::add_series(const Records& records) {
-  series_.append(records);
+std::vector<std::string> RunOutput::warnings() const {
+  std::vector<std::string> lines = config_.warnings;
+  std::ranges::transform(simulation_.progress().health.findings, std::back_inserter(lines),
+                         describe);
+  return lines;
+}
+
+/// Once any write has failed, so has the run.
+GrowingFile::AddAttributes RunOutput::with_status(const char* status,
+                                                  const std::string& error) const {
+  return [=, this, lines = warnings(), speed = simulation_.speed()](Hdf5File& file) {
+    file.set_label("status", writer_.has_failed() ? "failed" : status);
+    file.set_text("warnings", fmt::format("{}", fmt::join(lines, "\n")));
+    if (!error.empty()) file.set_text("error", error);
+    file.set_real("seconds_per_step", speed.seconds_per_step());
+  };
+}
+
+void RunOutput::on_start(const Simulation& /*simulation*/) {
+  if (!is_resumed_) return;
+  series_.publish_copy(with_status("running"));  // The stored status no longer holds.
+  frames_.publish_copy();
+}
+
+void RunOutput::on_rows(const Records& rows) {
+  series_.append(rows);
   writer_.rethrow_error();
 }
 
-void RunOutput::add_frame(const Records& frame) {
+void RunOutput::on_frame(const Records& frame) {
   frames_.append(frame);
   writer_.rethrow_error();
 }
 
-void RunOutput::add_snapshot(double time, StoredCells& cells) {
-  states_.write(directory_.snapshot(snapshots_++), time, cells, Stepping::goes_on);
+void RunOutput::on_snapshot(double time, State& state) {
+  states_.write(directory_.snapshot(snapshots_++), time, state, Stepping::goes_on);
   states_.file().publish();
 }
 
-void RunOutput::publish(const Remarks& remarks) {
-  series_.publish_copy(as_running(remarks));
-  frames_.publish_copy();
+void RunOutput::on_progress(Simulation& /*simulation*/) {
+  if (config_.checkpoint_minutes &&
+      since_checkpoint_.seconds() >= 60 * *config_.checkpoint_minutes) {
+    write_checkpoint(Stepping::goes_on);
+    series_.make_safe(with_status("running"));
+    frames_.make_safe();
+    states_.file().publish_if_all_is_well();
+    since_checkpoint_ = {};
+  } else {
+    if (series_.is_due()) series_.publish_copy(with_status("running"));
+    if (frames_.is_due()) frames_.publish_copy();
+  }
 }
 
-void RunOutput::publish_if_due(const Remarks& remarks) {
-  if (series_.is_due()) series_.publish_copy(as_running(remarks));
-  if (frames_.is_due()) frames_.publish_copy();
+void RunOutput::write_checkpoint(Stepping stepping) {
+  states_.write(directory_.checkpoint(), simulation_.time(), simulation_.state(), stepping,
+                Checkpoint{.progress = simulation_.progress(), .counts = counts()});
 }
 
-void RunOutput::write_checkpoint(const Progress& progress, StoredCells& cells, Stepping stepping) {
-  states_.write(directory_.checkpoint(), progress.timeline.time(progress.step), cells, stepping,
-                Checkpoint{.progress = progress, .counts = counts()});
-}
-
-void RunOutput::add_checkpoint(const Progress& progress, StoredCells& cells,
-                               const Remarks& remarks) {
-  write_checkpoint(progress, cells, Stepping::goes_on);
-  series_.make_safe(as_running(remarks));
-  frames_.make_safe();
-  states_.file().publish_if_all_is_well();
-}
-
-void RunOutput::finish(const Progress& progress, StoredCells* cells, const Remarks& remarks) {
+void RunOutput::end(Ending ending) {
+  if (ending != Ending::finished) {
+    if (config_.checkpoint_minutes) write_checkpoint(Stepping::has_ended);
+    // A failure of this must show before the status is written.
+    states_.file().change([](ResultFile& file) { file.hdf5().flush(); });
+    close(ending == Ending::stopped ? "stopped" : "failed");
+    states_.file().publish_if_all_is_well();
+    wait_for_disk();
+    return;
+  }
   const std::filesystem::path path = directory_.snapshot(snapshots_);
-  if (cells != nullptr) {
+  if (config_.description.output.snapshots) {
     ++snapshots_;
-    states_.write(path, progress.timeline.end, *cells, Stepping::has_ended,
-                  Checkpoint{.progress = progress, .counts = counts(), .is_a_snapshot = true});
+    states_.write(
+        path, simulation_.time(), simulation_.state(), Stepping::has_ended,
+        Checkpoint{.progress = simulation_.progress(), .counts = counts(), .is_a_snapshot = true});
     states_.file().publish();
   }
-  close("finished", remarks);
+  close("finished");
   writer_.submit([this, path] {
     if (writer_.has_failed()) std::filesystem::remove(path);  // It would count rows that are lost.
   });
@@ -91,35 +124,22 @@ void RunOutput::finish(const Progress& progress, StoredCells* cells, const Remar
   directory_.remove_leftovers();
 }
 
-void RunOutput::stop(const char* status, const Progress& progress, StoredCells* cells,
-                     const Remarks& remarks) {
-  if (cells != nullptr) write_checkpoint(progress, *cells, Stepping::has_ended);
-  states_.file().change(
-      [](ResultFile& file) { file.hdf5().flush(); });  // The status depends on it.
-  close(status, remarks);
-  states_.file().publish_if_all_is_well();
-  wait_for_disk();
-}
-
-void RunOutput::fail(const Remarks& remarks) {
+void RunOutput::fail(const std::string& error) {
   states_.file().discard();  // One that an error cut short.
-  close("failed", remarks);
+  close("failed", error);
   wait_for_disk();
 }
 
-void RunOutput::close(const char* status, const Remarks& remarks) {
+void RunOutput::close(const char* status, const std::string& error) {
   frames_.close();
-  series_.close([this, status, remarks](Hdf5File& file) {
-    set_status(file, writer_.has_failed() ? "failed" : status, remarks);
-  });
+  series_.close(with_status(status, error));
   if (is_resumed_) return;
-  // Without their series, these would pass for what is left of a finished run, and bar --resume.
+  // Without their series, --resume would take these for part of a finished run, and refuse.
   writer_.submit([this] {
     if (!writer_.has_failed() || std::filesystem::exists(directory_.observables())) return;
     std::filesystem::remove(directory_.projections());
-    for (Index number = 0; number < snapshots_; ++number) {
+    for (Index number = 0; number < snapshots_; ++number)
       std::filesystem::remove(directory_.snapshot(number));
-    }
   });
 }
 

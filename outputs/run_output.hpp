@@ -1,74 +1,62 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
+#include "input/config.hpp"
 #include "outputs/growing_file.hpp"
 #include "outputs/run_directory.hpp"
 #include "outputs/state_writer.hpp"
 
 namespace wigner {
 
-/// What observables.h5 says of its run, beside the status.
-struct Remarks {
-  std::vector<std::string> warnings;
-  double seconds_per_step = 0;
-  std::string error;  ///< Why it has failed.
-};
+/// What the results of a config on this setup say of themselves.
+Provenance provenance_of(const config::Config& config, const Setup& setup, std::string inputs);
 
 /// The result files of one run. Values go to the disk as they come, in the background; a call may
 /// therefore throw the RunError of an earlier one.
 ///
 /// A kill at any moment must leave a run that can go on. So a checkpoint is published only after
 /// all that it counts, and the status "finished" only after everything else.
-class RunOutput {
+class RunOutput final : public Observer {
  public:
   /// The directory has been started or continued, and holds at least the results to be `kept`.
-  /// States may hold up to `spare_bytes` of main memory on their way to the disk.
-  RunOutput(const RunDirectory& directory, Provenance provenance, const Grid& grid,
-            const std::vector<Quantity>& series, const std::vector<Quantity>& frames,
-            double spare_bytes, Counts kept = {});
+  RunOutput(const RunDirectory& directory, const config::Config& config, Provenance provenance,
+            Simulation& simulation, Counts kept);
   RunOutput(const RunOutput&) = delete;
   RunOutput& operator=(const RunOutput&) = delete;
-  ~RunOutput() { writer_.wait_until_idle(); }
+  ~RunOutput() override { writer_.wait_until_idle(); }
+
+  void on_start(const Simulation& simulation) override;
+  void on_rows(const Records& rows) override;
+  void on_frame(const Records& frame) override;
+  void on_snapshot(double time, State& state) override;
+  /// Takes a checkpoint if one is due, or else publishes what has become cheap enough to copy.
+  void on_progress(Simulation& simulation) override;
+  [[nodiscard]] bool stores_half_kicks() const override { return true; }
 
   [[nodiscard]] Counts counts() const { return {series_.rows(), frames_.rows(), snapshots_}; }
+  /// Those of the config, and the findings.
+  [[nodiscard]] std::vector<std::string> warnings() const;
 
-  void add_series(const Records& records);
-  void add_frame(const Records& frame);
-  void add_snapshot(double time, StoredCells& cells);
+  // Each waits until all is on the disk.
 
-  /// Publishes the series and the frames so far. That copies them, so it takes ever longer.
-  void publish(const Remarks& remarks);
-
-  /// Publishes the series, or the frames, if copying them now stays within 1% of the run's time.
-  void publish_if_due(const Remarks& remarks);
-
-  void add_checkpoint(const Progress& progress, StoredCells& cells, const Remarks& remarks);
-
-  // The ways in which a run ends. Each waits until all is on the disk.
-
-  /// With the final snapshot, unless there are no cells.
-  void finish(const Progress& progress, StoredCells* cells, const Remarks& remarks);
-
-  /// With a checkpoint, unless there are no cells.
-  void stop(const char* status, const Progress& progress, StoredCells* cells,
-            const Remarks& remarks);
-
+  /// With the final snapshot, or else a checkpoint.
+  void end(Ending ending);
   /// Publishes what it can, also after one of the others has thrown.
-  void fail(const Remarks& remarks);
+  void fail(const std::string& error);
 
  private:
-  void write_checkpoint(const Progress& progress, StoredCells& cells, Stepping stepping);
-  void close(const char* status, const Remarks& remarks);
+  [[nodiscard]] GrowingFile::AddAttributes with_status(const char* status,
+                                                       const std::string& error = "") const;
+  void write_checkpoint(Stepping stepping);
+  void close(const char* status, const std::string& error = "");
   void wait_for_disk();
 
   const RunDirectory& directory_;
+  const config::Config& config_;
   Provenance provenance_;
-  Grid grid_;
+  Simulation& simulation_;
   Index snapshots_;
   bool is_resumed_;
-
+  Stopwatch since_checkpoint_;
   BackgroundWriter writer_;
   GrowingFile series_;
   GrowingFile frames_;

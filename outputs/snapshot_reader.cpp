@@ -2,17 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <climits>
-#include <cmath>
-#include <functional>
 #include <limits>
 #include <numeric>
 
-#include "core/errors.hpp"
-#include "core/text.hpp"
 #include "outputs/checkpoint.hpp"
 #include "outputs/results_directory.hpp"
+#include "support/text.hpp"
 
 namespace wigner {
 namespace {

@@ -1,30 +1,24 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
+#include <mutex>
 
-#include "core/grid.hpp"
-#include "outputs/hdf5_reader.hpp"
+#include "core/stored_cells.hpp"
+#include "outputs/hdf5/reader.hpp"
 
 namespace wigner {
 
 /// Reads W and its grid from a snapshot, or from a file that a notebook wrote: with its axes in any
 /// order and either direction, and packed or not. Every failure is a KeyError that blames `key`.
-class SnapshotReader {
+class SnapshotReader final : public StateSource {
  public:
   SnapshotReader(std::filesystem::path path, std::string key);
 
-  [[nodiscard]] const Grid& grid() const { return grid_; }
+  [[nodiscard]] const Grid& grid() const override { return grid_; }
 
-  // Each is empty if the file does not say.
-  [[nodiscard]] std::optional<double> hbar() const { return hbar_; }
+  [[nodiscard]] std::optional<double> hbar() const override { return hbar_; }
   [[nodiscard]] std::optional<double> time() const { return time_; }
 
-  /// All the cells at one point of x, in the order of a state.
-  void read_slab(Index x, std::span<double> values);
+  void read_slab(Index x, std::span<double> values) override;
 
  private:
   /// How netCDF stores a variable: a value is scale * stored + offset.
@@ -49,6 +43,8 @@ class SnapshotReader {
   [[noreturn]] void refuse_missing_cells();
   [[noreturn]] void refuse(const ReadError& error) const;
 
+  static inline std::recursive_mutex mutex;  ///< HDF5 need not be thread-safe.
+  std::lock_guard<std::recursive_mutex> lock_{mutex};
   std::filesystem::path path_;
   std::string key_;
   std::unique_ptr<Hdf5Reader> file_;
@@ -60,8 +56,7 @@ class SnapshotReader {
   std::optional<double> hbar_;
   std::optional<double> time_;
 
-  /// Some slabs from `first_x_` on. They are read together, as x may be the fastest axis of the
-  /// file.
+  /// Slabs from `first_x_` on. They are read together, as x may be the fastest axis of the file.
   std::vector<double> slabs_;
   Index first_x_ = 0;
   Index slab_count_ = 0;

@@ -1,12 +1,5 @@
 #include "outputs/state_writer.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
-#include "core/errors.hpp"
-#include "outputs/checksum.hpp"
-
 namespace wigner {
 namespace {
 
@@ -15,13 +8,6 @@ constexpr Index cells_in_a_piece = Index{2} << 20;
 
 /// One piece is copied while another is written.
 constexpr std::size_t fewest_pieces = 2;
-
-/// That of the cells, unless W would come near either end of the range of a float.
-Precision precision_to_store(const StoredCells& cells) {
-  constexpr double widest_unit = 0x1p60;
-  return std::max(cells.unit(), 1 / cells.unit()) <= widest_unit ? cells.precision()
-                                                                 : Precision::float64;
-}
 
 void create_folder_of(const std::filesystem::path& path) {
   std::error_code error;
@@ -33,7 +19,7 @@ void create_folder_of(const std::filesystem::path& path) {
 
 void StateWriter::write(const std::filesystem::path& path, double time, StoredCells& cells,
                         Stepping stepping, std::optional<Checkpoint> checkpoint) {
-  const Precision stored = precision_to_store(cells);
+  const Precision stored = floats_hold(cells.unit()) ? cells.precision() : Precision::float64;
   file_.open([this, path, stored] {
     create_folder_of(path);
     const Quantity w{"W", "Wigner function", grid_.axes()};
@@ -44,7 +30,7 @@ void StateWriter::write(const std::filesystem::path& path, double time, StoredCe
   const auto checksum = checkpoint ? std::make_shared<Checksum>() : nullptr;
   queue_pieces(cells, stepping,
                [=](ResultFile& file, Index x, Index row, std::span<const double> values) {
-                 if (checksum) checksum->add(values, stored);
+                 if (checksum) add_as_stored(values, stored, *checksum);
                  file.write_part(0, {x, row}, values);
                });
   if (!checkpoint) return;
@@ -53,7 +39,7 @@ void StateWriter::write(const std::filesystem::path& path, double time, StoredCe
   file_.change([this, checksum, whole = *std::move(checkpoint)](ResultFile& file) mutable {
     whole.state_checksum = checksum->hexadecimal();
     write_checkpoint(whole, provenance_.config, file.hdf5());
-    if (whole.progress.is_in_flight)
+    if (whole.progress.is_half_kick_ahead)
       file.hdf5().set_label(file.variable(0), half_kick_label, "true");
   });
 }
@@ -68,7 +54,7 @@ void StateWriter::queue_pieces(StoredCells& cells, Stepping stepping,
   const std::size_t piece_bytes = rows_in_a_piece * row_size * real_bytes(cells.precision());
   if (!pieces_) pieces_.emplace(piece_bytes);
   const std::size_t with_room =
-      std::min<std::size_t>(x_points * parts_of(rows, rows_in_a_piece),
+      std::min<std::size_t>(x_points * ceil_div(rows, rows_in_a_piece),
                             static_cast<std::size_t>(spare_bytes_) / piece_bytes);
   const std::size_t most_pieces =
       std::max(fewest_pieces, stepping == Stepping::goes_on ? with_room : 0);

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <optional>
-
 #include "outputs/checkpoint.hpp"
 #include "outputs/piece_pool.hpp"
 #include "outputs/queued_file.hpp"

@@ -1,14 +1,10 @@
 #include "outputs/sweep_directory.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <fstream>
 
-#include "core/atomic_file.hpp"
-#include "core/errors.hpp"
-#include "outputs/hdf5_reader.hpp"
+#include "outputs/hdf5/reader.hpp"
 #include "outputs/results_directory.hpp"
+#include "support/atomic_file.hpp"
 
 namespace wigner {
 namespace {
@@ -19,8 +15,7 @@ constexpr std::string_view runs_name = "runs";
 constexpr std::string_view config_heading =
     "# The config of this sweep, as wigner_sim froze it. Its queued jobs read this file.";
 
-/// Its first line is "exit status N", with " in NAME" for a named submission. The rest is the
-/// message.
+/// A line "exit status N", with " in NAME" for a named submission, and then the message.
 constexpr std::string_view failure_name = "error.txt";
 
 /// Also what a kill has left of it.

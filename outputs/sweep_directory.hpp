@@ -1,12 +1,15 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <string>
-
 #include "outputs/run_directory.hpp"
 
 namespace wigner {
+
+/// The status of a run that has not begun, is under way, or was killed with its whole sweep.
+inline constexpr int not_run = -1;
+
+inline bool is_a_failure(int status) {
+  return status > 0 && status != static_cast<int>(ExitStatus::stopped);
+}
 
 /// Why a run of a sweep has no results.
 struct Failure {

@@ -1,7 +1,5 @@
 #include "outputs/sweep_file.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <numeric>
 
 namespace wigner {

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <vector>
-
+#include "input/sweep.hpp"
 #include "outputs/result_file.hpp"
 
 namespace wigner {
@@ -67,5 +64,11 @@ class SweepFile {
   std::vector<Hdf5File::Dataset> dimensions_;
   std::vector<std::vector<Variable>> variables_;  ///< (group, quantity)
 };
+
+inline constexpr std::size_t series_group = 0;  ///< The other has the scalars of the frames.
+
+/// The names and coordinates of sweep.h5, without any times.
+/// Throws an InputError if two things would have one name.
+SweepLayout layout_of(const config::Sweep& sweep);
 
 }  // namespace wigner

@@ -1,3 +1,33 @@
+add_library(wigner_propagators STATIC
+  factored_probes.cpp
+  propagator.cpp
+  resampling.cpp
+  rescaling.cpp
+  state.cpp
+  cpu/cpu_propagator.cpp
+  cpu/cpu_state.cpp
+  cpu/factor_table.cpp
+  cpu/fftw_transform.cpp
+  cpu/matrix.cpp
+  cpu/multiplier.cpp
+  cpu/probe_sums.cpp
+  cufft/cufft_propagator.cpp
+  cufft/gains.cpp
+  fused/fused_propagator.cpp
+  fused/lengths.cpp
+  fused/line_passes.cpp
+  fused/pass_source.cpp
+  fused/plan.cpp
+  fused/plane_passes.cpp
+  fused/roots.cpp
+  fused/shapes.cpp
+  gpu/batched_transform.cpp
+  gpu/gpu_propagator.cpp
+  gpu/gpu_rescaler.cpp
+  gpu/gpu_state.cpp
+  gpu/source_builder.cpp)
+target_link_libraries(wigner_propagators PUBLIC wigner_device PRIVATE PkgConfig::FFTW)
+
 # What NVRTC may include, by its path in the source tree.
 set(device_files
   core/expression/functions.hpp
@@ -26,33 +56,23 @@ set(device_files
   propagators/gpu/probes.cu
   propagators/gpu/state.cu)
 
-add_library(wigner_propagators STATIC
-  factored_probes.cpp
-  propagator.cpp
-  rescaling.cpp
-  state.cpp
-  cpu/cpu_propagator.cpp
-  cpu/cpu_state.cpp
-  cpu/factor_table.cpp
-  cpu/fftw_transform.cpp
-  cpu/matrix.cpp
-  cpu/multiplier.cpp
-  cpu/probe_sums.cpp
-  cufft/cufft_propagator.cpp
-  cufft/gains.cpp
-  fused/fused_propagator.cpp
-  fused/lengths.cpp
-  fused/line_passes.cpp
-  fused/pass_source.cpp
-  fused/plan.cpp
-  fused/plane_passes.cpp
-  fused/roots.cpp
-  fused/shapes.cpp
-  gpu/batched_transform.cpp
-  gpu/gpu_propagator.cpp
-  gpu/gpu_rescaler.cpp
-  gpu/gpu_state.cpp
-  gpu/source_builder.cpp)
 embed_files(wigner_propagators wigner::device_files propagators/gpu/source_builder.hpp
             ${device_files})
-target_link_libraries(wigner_propagators PUBLIC wigner_core PRIVATE PkgConfig::FFTW)
+
+# A target of its own, so that all else compiles alike with and without CUDA.
+if(CUDAToolkit_FOUND)
+  add_library(wigner_device STATIC
+    device/cuda/compiler.cpp
+    device/cuda/cuda_device.cpp
+    device/cuda/cuda_module.cpp
+    device/cuda/cufft_transform.cpp
+    device/cuda/toolkit_library.cpp)
+  # The driver, NVRTC and cuFFT are loaded when needed: the program must start where there are none.
+  target_link_libraries(wigner_device PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+  set_source_files_properties(device/cuda/toolkit_library.cpp PROPERTIES
+    COMPILE_DEFINITIONS WIGNER_TOOLKIT_OF_THE_BUILD="${CUDAToolkit_LIBRARY_DIR}")
+else()
+  add_library(wigner_device STATIC device/no_cuda.cpp)
+endif()
+target_sources(wigner_device PRIVATE device/kernel_cache.cpp)
+target_link_libraries(wigner_device PUBLIC wigner_core)

@@ -46,6 +46,7 @@ std::vector<Expression> FactoredProbes::weights() const {
 Sums FactoredProbes::assemble(Step step, bool is_full, std::span<const double> term_sums,
                               double cell_volume, double unit) const {
   Sums sums{.step = step,
+            .time = 0,
             .integrals = std::vector<double>(routine_probes),
             .square = 0,
             .occasional = std::vector<double>(is_full ? probe_count - routine_probes : 0)};

@@ -10,31 +10,33 @@ Propagator::Propagator(Problem problem, State& state)
     throw std::logic_error("a state of another precision");
 }
 
-void Propagator::take_over_at(Step step, Landing landing) {
+void Propagator::take_over_at(const Timeline& timeline, Step step, Stagger stagger) {
+  problem_.scheme.timeline = timeline;
   step_ = step;
-  landing_ = landing;
+  stagger_ = stagger;
 }
 
-std::vector<Sums> Propagator::advance(Step last, Cadence cadence, Landing landing) {
-  const Scheme& scheme = problem_.scheme;
-  const Timeline& timeline = scheme.timeline;
+std::vector<Sums> Propagator::advance(Step last, Cadence cadence, Stagger stagger) {
+  const Timeline& timeline = problem_.scheme.timeline;
   if (last <= step_ || last > timeline.steps) throw std::logic_error("no such step lies ahead");
 
-  if (landing_ == Landing::whole_step) kick(timeline.time(step_), {.open = true});
+  if (stagger_ == Stagger::whole_step) kick(timeline.time(step_), {.open = true});
   std::vector<Step> recorded;
   while (step_ < last) {
-    for (std::size_t stage = 0; stage < scheme.inner.size(); ++stage) {
-      apply_inner(stage, timeline.time(step_));
-    }
     ++step_;
     const Kick parts{.close = true,
                      .record = cadence.includes(step_) || step_ == timeline.steps,
-                     .open = step_ < last || landing == Landing::in_flight};
-    kick(timeline.time(step_), parts);
+                     .open = step_ < last || stagger == Stagger::half_kick_ahead};
+    take_step(timeline.time(step_ - 1), timeline.time(step_), parts);
     if (parts.record) recorded.push_back(step_);
   }
-  landing_ = landing;
+  stagger_ = stagger;
   return collect(recorded);
+}
+
+void Propagator::take_step(double start, double end, Kick parts) {
+  for (const auto& pass : body_) pass(start);
+  kick(end, parts);
 }
 
 bool Propagator::is_full_record(Step step) const {
@@ -57,23 +59,15 @@ std::vector<Sums> Propagator::collect(std::span<const Step> steps) {
     const auto record = std::span(records).subspan(sums.size() * terms, terms);
     sums.push_back(problem_.probes.assemble(step, is_full_record(step), record,
                                             problem_.grid.cell_volume(), state_.unit()));
+    sums.back().time = problem_.scheme.timeline.time(step);
   }
   return sums;
 }
 
-State& Propagator::state() const {
-  require_whole_step();
-  return state_;
-}
-
 Sums Propagator::measure() {
-  require_whole_step();
+  if (stagger_ != Stagger::whole_step) throw std::logic_error("the state is half a kick ahead");
   record_sums(problem_.scheme.timeline.time(step_));
   return collect({&step_, 1}).front();
-}
-
-void Propagator::require_whole_step() const {
-  if (landing_ != Landing::whole_step) throw std::logic_error("the state is half a kick ahead");
 }
 
 }  // namespace wigner

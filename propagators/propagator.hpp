@@ -1,13 +1,5 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <functional>
-#include <memory>
-#include <span>
-#include <vector>
-
-#include "core/measurements.hpp"
 #include "core/scheme.hpp"
 #include "propagators/factored_probes.hpp"
 #include "propagators/state.hpp"
@@ -25,9 +17,9 @@ struct Problem {
 };
 
 /// Where `advance` leaves the state.
-enum class Landing : std::uint8_t {
-  whole_step,  ///< Ready to be looked at.
-  in_flight,   ///< With the next step's opening half kick merged in, which saves a pass.
+enum class Stagger : std::uint8_t {
+  whole_step,       ///< Ready to be measured.
+  half_kick_ahead,  ///< With the next step's opening half kick merged in, which saves a pass.
 };
 
 /// The steps at which sums are taken: the multiples of either number, and the last of the timeline.
@@ -42,7 +34,8 @@ struct Cadence {
   std::array<Step, 2> strides;
 };
 
-/// Steps a state, which must outlive it. This class orders the stages; a back end carries them out.
+/// A compiled step, which takes a state along its timeline. The state must outlive it. A back end
+/// gets the whole scheme, and turns it into passes as it likes.
 class Propagator {
  public:
   Propagator(Problem problem, State& state);
@@ -51,16 +44,16 @@ class Propagator {
   virtual ~Propagator() = default;
 
   [[nodiscard]] Step step() const { return step_; }
-  [[nodiscard]] Landing landing() const { return landing_; }
+  [[nodiscard]] Stagger stagger() const { return stagger_; }
 
-  /// For a state that another propagator has left there, and not at the timeline's first step.
-  void take_over_at(Step step, Landing landing);
+  /// For a state that stands there, on a timeline with the same size of step.
+  void take_over_at(const Timeline& timeline, Step step, Stagger stagger);
+  [[nodiscard]] double step_size() const { return problem_.scheme.timeline.step_size; }
 
   /// Steps on to `last` with no round trip to the host, and returns the sums on the way.
-  std::vector<Sums> advance(Step last, Cadence cadence, Landing landing);
+  std::vector<Sums> advance(Step last, Cadence cadence, Stagger stagger);
 
-  // These two need the state at a whole step.
-  [[nodiscard]] State& state() const;
+  /// Needs the state at a whole step.
   Sums measure();
 
  protected:
@@ -73,6 +66,9 @@ class Propagator {
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
 
+  /// Appends to what a step does between its kicks. The argument is the time of the step's start.
+  void add_pass(std::function<void(double)> pass) { body_.push_back(std::move(pass)); }
+
   /// Whether a record at this step has the occasional probes too.
   [[nodiscard]] bool is_full_record(Step step) const;
 
@@ -81,7 +77,8 @@ class Propagator {
 
  private:
   virtual void kick(double time, Kick parts) = 0;
-  virtual void apply_inner(std::size_t stage, double time) = 0;
+  /// All from the opening half kick on. A back end may merge the kick with the passes before it.
+  virtual void take_step(double start, double end, Kick parts);
 
   /// Queues the sum of each term of the probes.
   virtual void record_sums(double time) = 0;
@@ -89,19 +86,19 @@ class Propagator {
   /// Waits for all work, and hands over the sums queued since the last call, record by record.
   virtual std::vector<double> take_records() = 0;
 
-  void require_whole_step() const;
   std::vector<Sums> collect(std::span<const Step> steps);
 
   Problem problem_;
   State& state_;
+  std::vector<std::function<void(double)>> body_;
   Step step_;
-  Landing landing_ = Landing::whole_step;
+  Stagger stagger_ = Stagger::whole_step;
 };
 
 /// One of the three ways of stepping, on its hardware. Its propagators take only its own states.
 struct Backend {
   std::function<std::unique_ptr<State>(const Grid&, Precision)> make_state;
-  std::function<std::unique_ptr<Propagator>(Problem, State&)> make_propagator;
+  std::function<std::unique_ptr<Propagator>(Problem, State&)> compile;
 
   /// A hint that this propagator comes soon, so that its kernels compile while the state is built.
   std::function<void(const Problem&)> expect = [](const Problem& /*problem*/) {};

@@ -15,10 +15,10 @@ std::vector<double> rescaling_matrix(const Rescale& stage, const AxisGrid& axis)
   const std::vector<double> coordinates = axis.coordinates();
   const cpu::FftwTransform<double> transform({&n, 1}, 1);
   auto workspaces =
-      for_each_thread([&] { return cpu::SheetBuffers<double>(n, n / 2 + 1); }, threads_for(n * n));
+      for_each_thread([&] { return cpu::SliceBuffers<double>(n, n / 2 + 1); }, threads_for(n * n));
 
   std::vector<double> matrix(n * n);
-  parallel_for(n, workspaces, [&](Index source, cpu::SheetBuffers<double>& work) {
+  parallel_for(n, workspaces, [&](Index source, cpu::SliceBuffers<double>& work) {
     const double cells_moved = (stage.factor - 1) * coordinates[source] / axis.spacing();
     for (Index k = 0; k <= n / 2; ++k) {
       const auto mode = static_cast<double>(k);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "core/grid.hpp"
 #include "core/scheme.hpp"
 

@@ -44,6 +44,12 @@ void State::combine(double weight, const State& other, double other_weight) {
   combine_cells(weight / unit_, other, other_weight / unit_);
 }
 
+void State::assign(const State& other, double unit) {
+  fill_cells(0, 1);  // New memory may hold NaN.
+  combine_cells(0, other, other.unit_ / unit);
+  unit_ = unit;
+}
+
 void State::write(Index first_cell, std::span<const double> values) {
   require_cells(first_cell, std::ssize(values));
   const std::size_t size = real_bytes(precision_);

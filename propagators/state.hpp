@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <span>
-#include <vector>
-
 #include "core/expression/complex.hpp"
 #include "core/measurements.hpp"
 #include "core/stored_cells.hpp"
@@ -27,11 +23,11 @@ Index projection_sums(const Grid& grid);
 ///
 /// W is `unit` times what a cell holds. In double precision the unit is 1. In single it is a power
 /// of two that keeps the cells near 1, since W in SI units is far beyond the range of a float.
-class State : public StoredCells {
+class State : public StoredCells, public StateSource {
  public:
   State(const Grid& grid, Precision precision) : grid_(grid), precision_(precision) {}
 
-  [[nodiscard]] const Grid& grid() const { return grid_; }
+  [[nodiscard]] const Grid& grid() const final { return grid_; }
   [[nodiscard]] Precision precision() const final { return precision_; }
   [[nodiscard]] double unit() const final { return unit_; }
 
@@ -48,11 +44,15 @@ class State : public StoredCells {
   void combine(double weight, const State& other, double other_weight);
   void scale(double factor) { combine(factor, *this, 0); }
 
+  /// Takes the cells of such a state, and with them this unit.
+  void assign(const State& other, double unit);
+
   /// Gives up W, and makes ready for `write` to bring values whose mean size is about this.
   void expect_size(double size);
 
   void write(Index first_cell, std::span<const double> values);
   void read(Index first_cell, std::span<double> values);
+  void read_slab(Index x, std::span<double> values) final { read(x * std::ssize(values), values); }
   void copy_out(Index first_cell, Index count, void* destination) final;
   CellSums project();
 

@@ -24,15 +24,15 @@ def data_of(directory):
     return content
 
 
-def planes_of(film, frame):
+def planes_of(animation, frame):
     low, high = np.frombuffer(inflate(frame["levels"]), np.uint8).astype(int).reshape(2, -1)
     zigzag = low + 256 * high
     levels = np.cumsum(np.where(zigzag % 2, -(zigzag + 1) // 2, zigzag // 2))
     planes = {}
-    for plane, peak in zip(film["planes"], frame["peaks"], strict=True):
+    for plane, peak in zip(animation["planes"], frame["peaks"], strict=True):
         shape = plane["across"]["points"], plane["up"]["points"]
         own, levels = np.split(levels, [shape[0] * shape[1]])
-        planes[plane["name"]] = own.reshape(shape) * peak / film["topLevel"]
+        planes[plane["name"]] = own.reshape(shape) * peak / animation["topLevel"]
     assert levels.size == 0
     return planes
 

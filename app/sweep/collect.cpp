@@ -1,16 +1,11 @@
-#include "app/sweep/collect.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-#include <set>
 #include <sstream>
 
-#include "app/report.hpp"
+#include "app/run.hpp"
 #include "app/sweep/collected.hpp"
 #include "app/sweep/freezing.hpp"
-#include "app/sweep/layout.hpp"
-#include "core/text.hpp"
+#include "support/host.hpp"
+#include "support/text.hpp"
 
 namespace wigner::sweep {
 namespace {
@@ -147,8 +142,7 @@ class Collector {
     if (!group.times.empty() || collected_.times(group).empty()) return;
     throw RunError(
         fmt::format("{} has the only series of run {}, and would lose them, as the runs now differ "
-                    "in `{}`. Move "
-                    "it away, and make the missing runs again with --resume",
+                    "in `{}`. Move it away, and make the missing runs again with --resume",
                     directory_.results().string(), run, group.time_name));
   }
 
@@ -161,10 +155,10 @@ class Collector {
             .config = sweep_.frozen_text(),
             .inputs = frozen_checksums(directory_),
             .hbar = hbar,
-            .masses = {},
             .propagator = all_of(records_, &Provenance::propagator),
             .precision = all_of(records_, &Provenance::precision),
-            .device = all_of(records_, &Provenance::device)};
+            .device = all_of(records_, &Provenance::device),
+            .numbers = {}};
   }
 
   const config::Sweep& sweep_;

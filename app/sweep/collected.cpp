@@ -1,24 +1,16 @@
 #include "app/sweep/collected.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <sstream>
 
 #include "app/sweep/freezing.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace wigner::sweep {
 
 auto CollectedRuns::reading(auto work) const {
-  try {
-    return work();
-  } catch (const ReadError& error) {
-    throw InputError(fmt::format(
-        "{} may hold the only values of finished runs, and cannot be carried on: {}. Move it away, "
-        "or choose another directory with --output",
-        path_.string(), error.what()));
-  }
+  return explaining_read_errors(
+      path_.string() + " may hold the only values of finished runs, and cannot be carried on",
+      ". Move it away, or choose another directory with --output", work);
 }
 
 CollectedRuns::CollectedRuns(const SweepDirectory& directory) : path_(directory.results()) {

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <map>
-#include <memory>
-#include <span>
-#include <vector>
-
 #include "app/sweep/records.hpp"
 #include "outputs/sweep_file.hpp"
 

@@ -1,13 +1,8 @@
 #include "app/sweep/freezing.hpp"
 
-#include <fmt/format.h>
-
-#include <set>
-
-#include "app/config/text_file.hpp"
-#include "app/input_files.hpp"
-#include "core/text.hpp"
-#include "outputs/checksum.hpp"
+#include "outputs/initial_files.hpp"
+#include "support/checksum.hpp"
+#include "support/text.hpp"
 
 namespace wigner::sweep {
 namespace {
@@ -44,17 +39,17 @@ void require_same_sweep(const config::Sweep& sweep, const Plan& plan,
   const bool holds_results = directory.holds_results();
   if (!fs::exists(directory.config())) {
     if (!holds_results) return;
-    throw InputError(fmt::format(
-        "{} holds results, but not their config.toml; restore it, start anew with {}, or choose "
-        "another directory with --output",
-        directory.path().string(), way_to_overwrite));
+    throw InputError(
+        fmt::format("{} holds results, but not their config.toml; restore it, start anew with {}, "
+                    "or choose another directory with --output",
+                    directory.path().string(), way_to_overwrite));
   }
   const config::Sweep stored = stored_sweep(directory);
   if (const auto key = sweep.difference_from(stored)) {
-    throw InputError(fmt::format(
-        "the sweep has changed: {} is not as in {}. Restore it or give that file as the config, "
-        "start anew with {}, or choose another directory with --output",
-        *key, directory.config().string(), way_to_overwrite));
+    throw InputError(
+        fmt::format("the sweep has changed: {} is not as in {}. Restore it or give that file as "
+                    "the config, start anew with {}, or choose another directory with --output",
+                    *key, directory.config().string(), way_to_overwrite));
   }
   for (const fs::path& snapshot : snapshots_of(plan)) {
     require_same_snapshot(snapshot, checksum_of_file(snapshot), stored.source().text,
@@ -92,8 +87,7 @@ void freeze(const config::Sweep& sweep, const Plan& plan, SweepDirectory& direct
   if (old_results == OldResults::refuse && directory.holds_results()) {
     throw InputError(
         fmt::format("{} already holds results of a sweep; go on with --resume, replace them with "
-                    "--overwrite, or "
-                    "choose another directory with --output",
+                    "--overwrite, or choose another directory with --output",
                     directory.path().string()));
   }
   if (old_results != OldResults::overwrite) {
@@ -115,10 +109,10 @@ bool freeze_for_a_queue(const config::Sweep& sweep, const Plan& plan, SweepDirec
   freeze(sweep, plan, directory, old_results, check_config);
   if (stored_sweep(directory).frozen_text() == sweep.frozen_text()) return false;
   if (old_results != OldResults::resume) {
-    throw InputError(fmt::format(
-        "{} has these runs with other settings, and queued jobs may read it; change it with "
-        "--resume, or choose another directory with --output",
-        directory.config().string()));
+    throw InputError(
+        fmt::format("{} has these runs with other settings, and queued jobs may read it; change it "
+                    "with --resume, or choose another directory with --output",
+                    directory.config().string()));
   }
   directory.write_config(text_to_store(sweep, plan));
   return true;
@@ -134,12 +128,10 @@ void join(const config::Sweep& sweep, const Plan& plan, const SweepDirectory& di
   directory.write_config(text_to_store(sweep, validate_for_a_cluster(sweep)));
 }
 
-void require_frozen_snapshots(const Description& description, const SweepDirectory& directory) {
-  for (const Component& component : description.initial) {
-    if (const auto* const stored = std::get_if<StoredState>(&component.state)) {
-      require_same_snapshot(stored->path, stored->checksum,
-                            config::read_text_file(directory.config()), "--overwrite");
-    }
+void require_frozen_snapshots(Description description, const SweepDirectory& directory) {
+  for (const StoredState* const stored : description.stored_states()) {
+    require_same_snapshot(stored->path, stored->checksum, frozen_checksums(directory),
+                          "--overwrite");
   }
 }
 
@@ -151,12 +143,10 @@ std::string frozen_checksums(const SweepDirectory& directory) {
   return lines;
 }
 
-bool has_frozen_inputs(const Description& description, const std::string& inputs,
+bool has_frozen_inputs(Description description, const std::string& inputs,
                        const SweepDirectory& directory) {
-  return std::ranges::all_of(description.initial, [&](const Component& component) {
-    const auto* const stored = std::get_if<StoredState>(&component.state);
-    if (stored == nullptr) return true;
-    const std::optional<std::string> checksum = checksum_in(inputs, component.key + ".path");
+  return std::ranges::all_of(description.stored_states(), [&](const StoredState* stored) {
+    const std::optional<std::string> checksum = checksum_in(inputs, stored->key);
     return !checksum || frozen_checksums(directory).find(
                             checksum_comment(stored->path, *checksum)) != std::string::npos;
   });
@@ -168,7 +158,7 @@ config::Sweep stored_sweep(const SweepDirectory& directory) {
                                  directory.path().string()));
   }
   directory.require_usable();
-  return config::Sweep({directory.config(), config::read_text_file(directory.config()), {}});
+  return config::Sweep(config::Source::from_file(directory.config()));
 }
 
 }  // namespace wigner::sweep

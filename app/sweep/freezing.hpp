@@ -13,8 +13,7 @@ namespace wigner::sweep {
 void freeze(const config::Sweep& sweep, const Plan& plan, SweepDirectory& directory,
             OldResults old_results, const std::function<void()>& check_config);
 
-/// Likewise, for jobs that will read the stored config. Resuming gives that the keys which may
-/// change. True if any did.
+/// Likewise, for jobs that will read the stored config. True if resuming has changed keys in it.
 bool freeze_for_a_queue(const config::Sweep& sweep, const Plan& plan, SweepDirectory& directory,
                         OldResults old_results, const std::function<void()>& check_config);
 
@@ -24,13 +23,13 @@ void join(const config::Sweep& sweep, const Plan& plan, const SweepDirectory& di
 
 /// For a run that is about to start: its snapshots, whose checksums are taken, may have been
 /// replaced since the sweep began.
-void require_frozen_snapshots(const Description& description, const SweepDirectory& directory);
+void require_frozen_snapshots(Description description, const SweepDirectory& directory);
 
 /// A line for each snapshot that runs start from.
 std::string frozen_checksums(const SweepDirectory& directory);
 
 /// Whether a run with this attribute `inputs` has started from those snapshots.
-bool has_frozen_inputs(const Description& description, const std::string& inputs,
+bool has_frozen_inputs(Description description, const std::string& inputs,
                        const SweepDirectory& directory);
 
 config::Sweep stored_sweep(const SweepDirectory& directory);

@@ -5,8 +5,8 @@
 
 #include <numeric>
 
-#include "app/host.hpp"
-#include "core/text.hpp"
+#include "support/host.hpp"
+#include "support/text.hpp"
 
 namespace wigner::sweep {
 namespace {
@@ -65,7 +65,7 @@ Resources Machine::resources_for(const Compute& compute) {
   return {card, static_cast<double>(card.total_bytes) - context_bytes, host_bytes_};
 }
 
-std::vector<Seat> Machine::seats_for(const Plan& plan, std::optional<int> jobs) {
+std::vector<Slot> Machine::slots_for(const Plan& plan, std::optional<int> jobs) {
   if (plan.demands.empty()) return {};
   const int cores = omp_get_max_threads();
   const bool uses_a_gpu = plan.uses_a_gpu();
@@ -91,19 +91,19 @@ std::vector<Seat> Machine::seats_for(const Plan& plan, std::optional<int> jobs) 
     throw InputError(fmt::format("--jobs: the memory holds only {} at a time; write --jobs {}",
                                  format_count(fitting, "run"), fitting));
   }
-  std::vector<Seat> seats(count);
+  std::vector<Slot> slots(count);
   const std::vector<int> cpus = cpus_of_places();
-  for (Index seat = 0; seat < count; ++seat) {
+  for (Index slot = 0; slot < count; ++slot) {
     if (!cpus.empty()) {
-      const Index first = seat * std::ssize(cpus) / count;
-      const Index end = std::max(first + 1, (seat + 1) * std::ssize(cpus) / count);
-      seats[seat].cpus.assign(cpus.begin() + first, cpus.begin() + end);
+      const Index first = slot * std::ssize(cpus) / count;
+      const Index end = std::max(first + 1, (slot + 1) * std::ssize(cpus) / count);
+      slots[slot].cpus.assign(cpus.begin() + first, cpus.begin() + end);
     }
-    if (deals_gpus) seats[seat].device = devices[seat % gpus];
-    seats[seat].threads =
-        std::max(1, static_cast<int>((seat + 1) * cores / count - seat * cores / count));
+    if (deals_gpus) slots[slot].device = devices[slot % gpus];
+    slots[slot].threads =
+        std::max(1, static_cast<int>((slot + 1) * cores / count - slot * cores / count));
   }
-  return seats;
+  return slots;
 }
 
 }  // namespace wigner::sweep

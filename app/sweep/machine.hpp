@@ -1,21 +1,17 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "app/sweep/plan.hpp"
 
 namespace wigner::sweep {
 
 /// The part of the machine that one worker has.
-struct Seat {
+struct Slot {
   std::optional<int> device;  ///< Empty for the one that each config names.
   int threads = 1;            ///< Unless a config says how many.
   std::vector<int> cpus;      ///< Empty unless OpenMP binds threads, which would put all on one.
 };
 
-/// Shares this machine among the runs of a sweep. It opens no GPU, so each is left whole to its
-/// worker.
+/// Shares this machine among the runs of a sweep. It opens no GPU: the workers do.
 class Machine {
  public:
   /// With no `devices` it takes all. Throws an InputError if one is not there.
@@ -26,7 +22,7 @@ class Machine {
 
   /// By default one for each GPU or else for each core, as far as the memory holds them.
   /// Throws an InputError if it cannot hold `jobs` of them.
-  std::vector<Seat> seats_for(const Plan& plan, std::optional<int> jobs);
+  std::vector<Slot> slots_for(const Plan& plan, std::optional<int> jobs);
 
  private:
   const gpu::Survey& survey();

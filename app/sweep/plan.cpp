@@ -1,16 +1,13 @@
 #include "app/sweep/plan.hpp"
 
-#include <fmt/format.h>
-
-#include <map>
 #include <numeric>
-#include <set>
 
-#include "app/preflight.hpp"
 #include "app/stop_request.hpp"
-#include "app/sweep/layout.hpp"
-#include "core/text.hpp"
+#include "outputs/disk_need.hpp"
+#include "outputs/initial_files.hpp"
 #include "outputs/results_directory.hpp"
+#include "outputs/sweep_file.hpp"
+#include "simulation/setup.hpp"
 
 namespace wigner::sweep {
 namespace {
@@ -36,22 +33,13 @@ std::string shape_of(const config::Config& config) {
   return shape;
 }
 
-std::vector<std::filesystem::path> snapshots_of(const Description& description) {
-  std::vector<std::filesystem::path> paths;
-  for (const Component& component : description.initial) {
-    if (const auto* const stored = std::get_if<StoredState>(&component.state))
-      paths.push_back(stored->path);
-  }
-  return paths;
-}
-
 class Validator {
  public:
   Validator(const config::Sweep& sweep, const ResourcesFor& resources_for)
       : sweep_(sweep), resources_for_(resources_for) {}
 
   Demand demand_of(Index run) {
-    const config::Config config = sweep_.config_of(run);
+    config::Config config = sweep_.config_of(run);
     used_names_.insert(config.used_names.begin(), config.used_names.end());
     if (!notes_) notes_ = config.unused;
     std::erase_if(*notes_, [&](const std::string& note) {
@@ -59,7 +47,10 @@ class Validator {
     });
     return config::locating_errors(config, [&] {
       const Description& description = config.description;
-      const Series& series = series_ ? *series_ : series_.emplace(description);
+      if (series_ == 0) series_ = Series(description).quantities().size();
+      std::vector<std::filesystem::path> snapshots;
+      for (const StoredState* const stored : config.description.stored_states())
+        snapshots.push_back(stored->path);
       const Choice& choice = choice_for(config);
       const Grid& grid = description.grid;
       return Demand{.run = run,
@@ -68,10 +59,10 @@ class Validator {
                     .state_bytes = grid.bytes(real_bytes(description.compute.precision)),
                     .cell_steps = static_cast<double>(grid.cells()) *
                                   static_cast<double>(description.timeline.steps),
-                    .disk_bytes = DiskNeed(description, series).at_the_end,
+                    .disk_bytes = DiskNeed(description, series_).at_the_end,
                     .threads = description.compute.threads,
                     .names_its_gpu = config.document.has("compute.device"),
-                    .snapshots = snapshots_of(description)};
+                    .snapshots = snapshots};
     });
   }
 
@@ -87,8 +78,7 @@ class Validator {
       if (!sweep_.has_base_value(key)) {
         throw InputError(
             fmt::format("{}: {} is swept, but it is not under [parameters] and no expression uses "
-                        "it; check its "
-                        "spelling",
+                        "it; check its spelling",
                         origin, key));
       }
       warnings.push_back(fmt::format(
@@ -98,18 +88,19 @@ class Validator {
   }
 
  private:
-  const Choice& choice_for(const config::Config& config) {
+  const Choice& choice_for(config::Config& config) {
     const std::string shape = shape_of(config);
     if (const auto known = choices_.find(shape); known != choices_.end()) return known->second;
+    open_initial_files(config);
     const Description& description = config.description;
     return choices_[shape] = choose_propagator(
-               problem_of(description, Series(description)), description.compute.propagator,
+               problem_of(description), description.compute.propagator,
                resources_for_(description.compute), spare_memory_for_initial_state(description));
   }
 
   const config::Sweep& sweep_;
   const ResourcesFor& resources_for_;
-  std::optional<Series> series_;  ///< All runs have the same quantities.
+  std::size_t series_ = 0;  ///< All runs have the same quantities.
   std::map<std::string, Choice> choices_;
   std::set<std::string> used_names_;
   std::optional<std::vector<std::string>> notes_;

@@ -1,12 +1,7 @@
 #pragma once
 
-#include <algorithm>
-#include <functional>
-#include <string>
-#include <vector>
-
-#include "app/backend.hpp"
-#include "app/config/sweep.hpp"
+#include "input/sweep.hpp"
+#include "simulation/hardware.hpp"
 
 namespace wigner::sweep {
 

@@ -1,10 +1,6 @@
 #pragma once
 
-#include <functional>
-
 #include "app/console.hpp"
-#include "app/preflight.hpp"
-#include "app/stop_request.hpp"
 #include "app/sweep/machine.hpp"
 #include "outputs/sweep_directory.hpp"
 
@@ -22,14 +18,13 @@ struct Work {
   std::string submission;
 };
 
-/// Makes the runs of the plan in order, with a worker in each seat, and shows how they go. A seat
+/// Makes the runs of the plan in order, with a worker in each slot, and shows how they go. A slot
 /// whose GPU is busy is given up, unless it is the last. After a request to stop it starts no more,
 /// and waits for the checkpoints.
-void run_all(const Work& work, const std::vector<Seat>& seats, const StopRequest& stop,
+void run_all(const Work& work, const std::vector<Slot>& slots, const StopRequest& stop,
              Console& console, const EndListener& on_end);
 
-/// Has a worker check one run after another, until one passes. If none does, it throws the fault of
-/// the first.
-void require_a_valid_run(const Work& work, const std::vector<Seat>& seats, Patience patience);
+/// Has a worker check the runs until one passes. If none does, it throws the first fault.
+void require_a_valid_run(const Work& work, const std::vector<Slot>& slots, Effort effort);
 
 }  // namespace wigner::sweep

@@ -1,24 +1,10 @@
 #include "app/sweep/records.hpp"
 
-#include <fmt/format.h>
-
-#include <nlohmann/json.hpp>
-#include <span>
-
-#include "app/config/resuming.hpp"
 #include "app/sweep/freezing.hpp"
-#include "core/child_process.hpp"
-#include "core/text.hpp"
-
-namespace wigner {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, hbar, propagator, precision, device)
-
-}  // namespace wigner
+#include "input/resuming.hpp"
+#include "support/text.hpp"
 
 namespace wigner::sweep {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, run, status, error, warnings, provenance)
 
 namespace {
 
@@ -65,13 +51,10 @@ void read_results(const fs::path& path, const config::Config& config,
   record.provenance.device = text("device");
 }
 
-void take_on(const std::optional<Failure>& failure, Record& record) {
-  if (!failure) return;
-  record.status = failure->status;
-  record.error = failure->message;
-}
+}  // namespace
 
-Record read_folder(const config::Sweep& sweep, const SweepDirectory& directory, Index run) {
+Record read_record(const config::Sweep& sweep, const SweepDirectory& directory, Index run,
+                   const std::optional<Failure>& seen) {
   Record record;
   record.run = run;
   const RunDirectory folder(directory.run(run));
@@ -83,33 +66,10 @@ Record read_folder(const config::Sweep& sweep, const SweepDirectory& directory, 
   } catch (const ReadError& error) {
     record.mark_unusable(file, error);
   }
-  if (!record.is_finished()) take_on(directory.failure(run), record);
-  return record;
-}
-
-/// Hdf5Reader::text forks, and every fork makes this process fault its pages in anew, which costs
-/// more the more runs it has read. So the runs share one child, unless damage ends it.
-std::vector<Record> read_together(const config::Sweep& sweep, const SweepDirectory& directory,
-                                  std::span<const Index> runs) {
-  const auto read_each = [&] {
-    std::vector<Record> records;
-    for (const Index run : runs) records.push_back(read_folder(sweep, directory, run));
-    return records;
-  };
-  const std::optional<std::string> packed = in_child_process([&] {
-    std::string bytes;
-    nlohmann::json::to_msgpack(read_each(), bytes);
-    return bytes;
-  });
-  return packed ? nlohmann::json::from_msgpack(*packed).get<std::vector<Record>>() : read_each();
-}
-
-}  // namespace
-
-Record read_record(const config::Sweep& sweep, const SweepDirectory& directory, Index run,
-                   const std::optional<Failure>& seen) {
-  Record record = read_together(sweep, directory, {&run, 1}).front();
-  take_on(seen, record);
+  if (const auto failure = seen || record.is_finished() ? seen : directory.failure(run)) {
+    record.status = failure->status;
+    record.error = failure->message;
+  }
   return record;
 }
 
@@ -121,18 +81,10 @@ void Record::mark_unusable(const fs::path& file, const ReadError& cause) {
 
 std::vector<Record> read_records(const config::Sweep& sweep, const SweepDirectory& directory,
                                  const Runs& runs, std::map<Index, Record> known) {
-  constexpr std::size_t batch = 50;  // Far less work than in_child_process allows.
-  Runs unread = runs;
-  std::erase_if(unread, [&](Index run) { return known.contains(run); });
-  for (std::span<const Index> left = unread; !left.empty();) {
-    const std::size_t count = std::min(batch, left.size());
-    for (const Record& record : read_together(sweep, directory, left.first(count))) {
-      known[record.run] = record;
-    }
-    left = left.subspan(count);
-  }
   std::vector<Record> records;
-  for (const Index run : runs) records.push_back(std::move(known.at(run)));
+  for (const Index run : runs)
+    records.push_back(known.contains(run) ? std::move(known[run])
+                                          : read_record(sweep, directory, run, {}));
   return records;
 }
 

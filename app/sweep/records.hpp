@@ -1,19 +1,12 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
-#include "app/commands.hpp"
+#include "app/options.hpp"
 #include "app/sweep/plan.hpp"
-#include "outputs/hdf5_reader.hpp"
+#include "outputs/hdf5/reader.hpp"
 #include "outputs/result_file.hpp"
 #include "outputs/sweep_directory.hpp"
 
 namespace wigner::sweep {
-
-/// The status of a run that has not begun, is under way, or was killed with its whole sweep.
-inline constexpr int not_run = -1;
 
 /// What the folder of a run says of it.
 struct Record {
@@ -27,7 +20,7 @@ struct Record {
   [[nodiscard]] bool is_finished() const { return has(ExitStatus::done); }
   [[nodiscard]] bool is_stopped() const { return has(ExitStatus::stopped); }
   [[nodiscard]] bool has_ended() const { return status != not_run && !is_stopped(); }
-  [[nodiscard]] bool has_failed() const { return has_ended() && !is_finished(); }
+  [[nodiscard]] bool has_failed() const { return is_a_failure(status); }
 
   void mark_unusable(const std::filesystem::path& file, const ReadError& cause);
 
@@ -45,5 +38,17 @@ std::vector<Record> read_records(const config::Sweep& sweep, const SweepDirector
 
 /// Whether --resume has nothing to do there.
 bool is_complete(const RunDirectory& directory);
+
+/// Writes sweep.h5 from the finished ones of all runs. What it already has of any other stays. One
+/// that cannot be read from either place becomes a failure.
+/// Returns what the summary says of the file.
+std::string collect(const config::Sweep& sweep, const SweepDirectory& directory,
+                    std::vector<Record>& records, Console& console);
+
+/// "10 finished, 2 failed"
+std::string count_endings(const std::vector<Record>& records);
+
+/// The lines of a summary that say what these runs were made on, and what went wrong in them.
+std::string list_runs(const config::Sweep& sweep, const std::vector<Record>& records);
 
 }  // namespace wigner::sweep

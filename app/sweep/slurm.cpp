@@ -1,11 +1,8 @@
 #include "app/sweep/slurm.hpp"
 
-#include <fmt/format.h>
-
 #include <cctype>
-#include <cmath>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace wigner::sweep {
 namespace {
@@ -77,7 +74,7 @@ std::string shell_word(const std::string& text) {
 std::optional<std::string> note_on_array_size(const Plan& plan, const SweepOptions& sweep_options) {
   constexpr int usual_limit = 1001;
   const Index count = std::ssize(plan.demands);
-  const Index tasks = parts_of(count, parts_of(count, sweep_options.tasks));
+  const Index tasks = ceil_div(count, ceil_div(count, sweep_options.tasks));
   if (tasks <= usual_limit) return std::nullopt;
   return fmt::format(
       "this array has {}, and sbatch refuses more than MaxArraySize, which is {} by default; see "
@@ -88,7 +85,7 @@ std::optional<std::string> note_on_array_size(const Plan& plan, const SweepOptio
 std::string slurm_script(const Plan& plan, const SweepDirectory& directory, const Options& options,
                          const SweepOptions& sweep_options) {
   const Index count = std::ssize(plan.demands);
-  const Index runs_in_a_task = parts_of(count, sweep_options.tasks);
+  const Index runs_in_a_task = ceil_div(count, sweep_options.tasks);
   const bool uses_a_gpu = plan.uses_a_gpu();
 
   // On a GPU one core steps and one writes. On the CPU, runs side by side beat threads.
@@ -118,7 +115,7 @@ std::string slurm_script(const Plan& plan, const SweepDirectory& directory, cons
   using namespace fmt::literals;
   return fmt::format(
       fmt::runtime(script), "runs"_a = format_count(count, "run"), "count"_a = count,
-      "runs_in_a_task"_a = runs_in_a_task, "last_task"_a = parts_of(count, runs_in_a_task) - 1,
+      "runs_in_a_task"_a = runs_in_a_task, "last_task"_a = ceil_div(count, runs_in_a_task) - 1,
       "throttle"_a = sweep_options.jobs ? fmt::format("%{}", *sweep_options.jobs) : "",
       "name"_a = name, "cores"_a = cores, "gpu"_a = uses_a_gpu ? "\n#SBATCH --gres=gpu:1" : "",
       "mebibytes"_a = std::llround(bytes / (1 << 20)),

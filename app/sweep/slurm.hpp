@@ -1,8 +1,6 @@
 #pragma once
 
-#include <string>
-
-#include "app/commands.hpp"
+#include "app/options.hpp"
 #include "app/sweep/plan.hpp"
 #include "outputs/sweep_directory.hpp"
 

@@ -1,22 +1,8 @@
-#include "app/sweep/summary.hpp"
 
-#include <fmt/format.h>
-
-#include <map>
-
-#include "app/summary.hpp"
-#include "core/text.hpp"
+#include "app/sweep/records.hpp"
+#include "support/text.hpp"
 
 namespace wigner::sweep {
-
-std::string describe(const config::Sweep& sweep) {
-  const bool gives_lengths = !sweep.table().is_zip && sweep.table().keys.size() > 1;
-  std::vector<std::string> keys;
-  for (const auto& [key, values, origin, numbers] : sweep.table().keys) {
-    keys.push_back(gives_lengths ? fmt::format("{} ({})", key, values.size()) : key);
-  }
-  return fmt::format("{}, over {}", format_count(sweep.count(), "run"), format_list(keys, "and"));
-}
 
 std::string count_endings(const std::vector<Record>& records) {
   std::string text =

@@ -1,20 +1,15 @@
-#include <fmt/format.h>
 #include <omp.h>
 
 #include <charconv>
 #include <iostream>
 
 #include "app/commands.hpp"
-#include "app/config/text_file.hpp"
-#include "app/host.hpp"
-#include "app/summary.hpp"
-#include "app/sweep/collect.hpp"
 #include "app/sweep/collected.hpp"
 #include "app/sweep/freezing.hpp"
 #include "app/sweep/pool.hpp"
 #include "app/sweep/slurm.hpp"
-#include "app/sweep/summary.hpp"
-#include "core/text.hpp"
+#include "support/host.hpp"
+#include "support/text.hpp"
 
 namespace wigner {
 namespace sweep {
@@ -40,7 +35,7 @@ Runs runs_in(std::string_view text, Index count) {
 fs::path directory_of(const config::Sweep& sweep, const Options& options) {
   if (!options.output.empty()) return config::resolve_path(options.output, "");
   if (auto own = SweepDirectory::holding(sweep.source().path, sweep.source().text)) return *own;
-  return sweep.for_run(0, [&] { return sweep.config_of(0); }).description.output.directory;
+  return sweep.for_run(0, [&] { return sweep.config_of(0); }).directory;
 }
 
 class Command {
@@ -48,13 +43,14 @@ class Command {
   Command(const Options& options, const SweepOptions& sweep_options)
       : options_(options),
         sweep_options_(sweep_options),
-        sweep_({options.config, config::read_text_file(options.config), options.overrides}),
+        sweep_(options.source()),
         directory_(directory_of(sweep_, options)),
         console_(options.verbosity()) {
     sweep_.require_overrides_used();
   }
 
   ExitStatus carry_out() {
+    console_.results_are_in(directory_.path());
     note_unused_options();
     if (sweep_options_.collect) return collect_stored();
     if (!sweep_options_.count && !sweep_options_.freeze && !sweep_options_.slurm) return run_here();
@@ -96,8 +92,8 @@ class Command {
     const std::string script =
         sweep_options_.slurm ? slurm_script(plan, directory_, options_, sweep_options_) : "";
     const auto check = [&] {
-      const Seat seat{.device = 0, .threads = omp_get_max_threads(), .cpus = cpus_of_places()};
-      require_a_valid_run(work_of(plan), {seat}, Patience::brief);
+      const Slot slot{.device = 0, .threads = omp_get_max_threads(), .cpus = cpus_of_places()};
+      require_a_valid_run(work_of(plan), {slot}, Effort::brief);
     };
     if (freeze_for_a_queue(sweep_, plan, directory_, options_.old_results(), check)) {
       console_.note("any jobs that are still queued get the new settings too");
@@ -124,17 +120,17 @@ class Command {
     if (options_.resume) collected.emplace(directory_);
     const Plan plan = validate(sweep_, collected ? left_to_make(runs, *collected) : runs,
                                [&](const Compute& asked) { return machine.resources_for(asked); });
-    const std::vector<Seat> seats = machine.seats_for(plan, sweep_options_.jobs);
+    const std::vector<Slot> slots = machine.slots_for(plan, sweep_options_.jobs);
     if (is_whole) {
       freeze(sweep_, plan, directory_, options_.old_results(),
-             [&] { require_a_valid_run(work_of(plan), seats, Patience::unlimited); });
+             [&] { require_a_valid_run(work_of(plan), slots, Effort::full); });
     } else {
       join(sweep_, plan, directory_, options_.old_results());
     }
-    announce(plan, std::ssize(runs), std::ssize(seats));
+    announce(plan, std::ssize(runs), std::ssize(slots));
 
     std::map<Index, Record> ended;
-    run_all(work_of(plan), seats, stop, console_,
+    run_all(work_of(plan), slots, stop, console_,
             [&](Index run, const std::optional<Failure>& failure) {
               ended[run] = read_record(sweep_, directory_, run, failure);
             });
@@ -144,15 +140,15 @@ class Command {
     }
     const std::string files = is_whole ? collect(sweep_, directory_, records, console_)
                                        : "for sweep.h5, run " + command_to_collect();
-    const std::string tally =
+    const std::string counts =
         fmt::format("{}, in {}", count_endings(records), format_duration(stopwatch_.seconds()));
     if (std::ranges::all_of(records, &Record::has_ended)) {
-      print_summary(fmt::format("The {} has ended: {}.", is_whole ? "sweep" : "task", tally), files,
-                    sweep_, records);
+      print_summary(fmt::format("The {} has ended: {}.", is_whole ? "sweep" : "task", counts),
+                    files, sweep_, records);
       return verdict_on(records);
     }
     print_summary(fmt::format("Stopped by {}: {}. --resume goes on from there.",
-                              stop.reason().value_or("a signal to a worker"), tally),
+                              stop.reason().value_or("a signal to a worker"), counts),
                   files, sweep_, records);
     return ExitStatus::stopped;
   }
@@ -188,14 +184,14 @@ class Command {
     return verdict_on(records);
   }
 
-  void announce(const Plan& plan, Index runs, Index seats) {
+  void announce(const Plan& plan, Index runs, Index slots) {
     for (const std::string& warning : plan.warnings) console_.warning(warning);
     if (const auto warning = plan.disk_warning(directory_.path())) console_.warning(*warning);
     if (!sweep_options_.devices.empty() && !plan.demands.empty() && !plan.uses_a_gpu())
       console_.note("--devices has no effect, as no run uses a GPU");
     const Index ended = runs - std::ssize(plan.demands);
     std::string text = format_count(std::ssize(plan.demands), "run") + " to make";
-    if (seats > 1) text += fmt::format(", {} at a time", seats);
+    if (slots > 1) text += fmt::format(", {} at a time", slots);
     if (ended > 0) text += fmt::format("; {} ended before", ended);
     console_.note(text);
   }
@@ -204,7 +200,7 @@ class Command {
                      const config::Sweep& sweep, const std::vector<Record>& records) const {
     if (options_.quiet) return;
     std::cout << headline << '\n'
-              << labelled_line("sweep", describe(sweep))
+              << labelled_line("sweep", sweep.summary())
               << labelled_line("results", fmt::format("{}: {}", directory_.path().string(), files))
               << list_runs(sweep, records) << std::flush;
   }
@@ -212,9 +208,9 @@ class Command {
   static ExitStatus verdict_on(const std::vector<Record>& records) {
     const auto first = std::ranges::find_if(records, &Record::has_failed);
     if (first == records.end()) return ExitStatus::done;
-    print_error(fmt::format("{} of {} failed; the first is run {}",
-                            std::ranges::count_if(records, &Record::has_failed),
-                            format_count(std::ssize(records), "run"), first->run));
+    print_message("error", fmt::format("{} of {} failed; the first is run {}",
+                                       std::ranges::count_if(records, &Record::has_failed),
+                                       format_count(std::ssize(records), "run"), first->run));
     return ExitStatus::failed;
   }
 

@@ -1,7 +1,6 @@
 #include "core/expression/bounds.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "core/expression/tape.hpp"

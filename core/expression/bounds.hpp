@@ -18,4 +18,10 @@ struct Interval {
 /// own interval. It may be far too wide, and is finite only if all those values are.
 Interval bounds_of(const Expression& expression, const std::function<Interval(Variable)>& range_of);
 
+/// The same function, in a form whose exponentials cannot overflow or underflow on the way to a
+/// value that a double can hold, as those of exp(x)/(1 + exp(x)) and log(cosh(x)) do. Only the
+/// parts that would do so within these ranges change, and only where their exponents are large.
+Expression without_overflow(const Expression& expression,
+                            const std::function<Interval(Variable)>& range_of);
+
 }  // namespace wigner

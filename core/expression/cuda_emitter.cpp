@@ -4,8 +4,6 @@
 
 #include <bit>
 #include <cmath>
-#include <cstdint>
-#include <optional>
 
 #include "core/expression/tape.hpp"
 

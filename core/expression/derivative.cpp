@@ -1,9 +1,8 @@
-#include "core/expression/derivative.hpp"
-
 #include <algorithm>
 #include <numbers>
 #include <stdexcept>
 
+#include "core/expression/calculus.hpp"
 #include "core/expression/tape.hpp"
 
 namespace wigner {

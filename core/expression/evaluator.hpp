@@ -1,10 +1,5 @@
 #pragma once
 
-#include <array>
-#include <optional>
-#include <span>
-#include <vector>
-
 #include "core/expression/tape.hpp"
 #include "core/grid.hpp"
 

@@ -85,6 +85,10 @@ Expression operator/(const Expression& a, const Expression& b) {
 }
 
 Expression substitute(const Expression& expression, const Substitution& substitution) {
+  const auto occurs = [&](const auto& change) {
+    return expression.variables().contains(change.first);
+  };
+  if (std::ranges::none_of(substitution, occurs)) return expression;
   return fold<Expression>(expression, [&](const Expression& node, auto operands) {
     if (node.variables().empty()) return node;
     if (node.operation() != Operation::variable) {

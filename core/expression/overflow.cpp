@@ -1,8 +1,7 @@
-#include "core/expression/overflow.hpp"
-
 #include <algorithm>
 #include <numbers>
 
+#include "core/expression/bounds.hpp"
 #include "core/expression/evaluator.hpp"
 
 namespace wigner {

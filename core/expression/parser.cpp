@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <optional>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace wigner {
 namespace {

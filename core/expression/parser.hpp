@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <string_view>
 
 #include "core/expression/expression.hpp"
 #include "core/expression/lexer.hpp"

@@ -4,7 +4,6 @@
 // Any other variable, such as the time, may stand on either side.
 
 #include <optional>
-#include <vector>
 
 #include "core/expression/expression.hpp"
 

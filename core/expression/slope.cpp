@@ -1,11 +1,9 @@
-#include "core/expression/slope.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/expression/derivative.hpp"
+#include "core/expression/calculus.hpp"
 #include "core/expression/evaluator.hpp"
 #include "core/expression/separation.hpp"
 

@@ -1,8 +1,9 @@
 #include "core/expression/tape.hpp"
 
+#include <algorithm>
 #include <bit>
-#include <cstdint>
 #include <map>
+#include <memory_resource>
 #include <tuple>
 #include <unordered_map>
 
@@ -10,21 +11,25 @@ namespace wigner {
 namespace {
 
 /// Equal for equal trees. Two parameters with one value stay apart by their names.
-using Signature = std::tuple<Operation, std::vector<std::size_t>, std::uint64_t, std::string>;
+using Signature =
+    std::tuple<Operation, std::array<std::size_t, most_operands>, std::uint64_t, std::string_view>;
 
 Signature signature_of(const Tape::Entry& entry) {
   const Expression& node = entry.node;
   const auto leaf = node.operation() == Operation::variable
                         ? static_cast<std::uint64_t>(node.variable())
                         : std::bit_cast<std::uint64_t>(node.value());
-  return {node.operation(), entry.operands, leaf, node.name()};
+  std::array<std::size_t, most_operands> operands{};
+  std::ranges::copy(entry.operands, operands.begin());
+  return {node.operation(), operands, leaf, node.name()};
 }
 
 }  // namespace
 
 Tape::Tape(std::span<const Expression> expressions) {
-  std::unordered_map<const void*, std::size_t> position_of_node;
-  std::map<Signature, std::size_t> position_of_tree;
+  std::pmr::monotonic_buffer_resource memory;
+  std::pmr::unordered_map<const void*, std::size_t> position_of_node(&memory);
+  std::pmr::map<Signature, std::size_t> position_of_tree(&memory);
   for (const Expression& root : expressions) {
     std::vector<Entry> path{{root, {}}};
     while (!path.empty()) {

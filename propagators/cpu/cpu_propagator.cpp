@@ -1,10 +1,6 @@
-#include "propagators/cpu/cpu_propagator.hpp"
-
-#include <utility>
 
 #include "core/parallel.hpp"
-#include "propagators/cpu/cpu_state.hpp"
-#include "propagators/cpu/matrix.hpp"
+#include "propagators/backends.hpp"
 #include "propagators/cpu/multiplier.hpp"
 #include "propagators/cpu/probe_sums.hpp"
 #include "propagators/rescaling.hpp"
@@ -13,7 +9,7 @@ namespace wigner {
 namespace {
 
 /// Two stages over lines have far smaller tables than one over planes.
-std::vector<Multiply> parts_of(const Multiply& stage) {
+std::vector<Multiply> separated(const Multiply& stage) {
   if (const auto parts = split_by_freedom(stage)) return {parts->begin(), parts->end()};
   return {stage};
 }
@@ -27,25 +23,23 @@ class CpuPropagator final : public Propagator {
         cells_(static_cast<Real*>(state.cells())),
         half_kick_(Multiplier::make(problem().scheme.half_kick, grid_)),
         probe_sums_(problem().probes, grid_) {
-    for (const Stage& stage : problem().scheme.inner) {
-      Inner& inner = inner_.emplace_back();
+    for (const Stage& stage : problem().scheme.body) {
       if (const auto* const rescale = std::get_if<Rescale>(&stage)) {
-        inner.matrix = rescaling_matrix(*rescale, grid_[rescale->along]);
+        add_pass([this, along = rescale->along,
+                  matrix = rescaling_matrix(*rescale, grid_[rescale->along])](double) {
+          cpu::multiply_lines(matrix, along, grid_.extents(), cells_, cells_);
+        });
         continue;
       }
-      for (const Multiply& part : parts_of(std::get<Multiply>(stage))) {
-        inner.parts.push_back(Multiplier::make(part, grid_));
+      for (const Multiply& part : separated(std::get<Multiply>(stage))) {
+        const std::shared_ptr<Multiplier> multiplier = Multiplier::make(part, grid_);
+        add_pass([this, multiplier](double time) { multiplier->apply(cells_, time, {}); });
       }
     }
   }
 
  private:
   using Multiplier = cpu::Multiplier<Real>;
-
-  struct Inner {
-    std::vector<std::unique_ptr<Multiplier>> parts;  ///< Of a Multiply.
-    std::vector<double> matrix;                      ///< Of a Rescale.
-  };
 
   void kick(double time, Kick parts) override {
     typename Multiplier::Pass pass{.before = parts.close ? 1 : 0, .after = parts.open ? 1 : 0};
@@ -65,13 +59,6 @@ class CpuPropagator final : public Propagator {
     if (parts.record) probe_sums_.finish(records_);
   }
 
-  void apply_inner(std::size_t stage, double time) override {
-    if (const auto* const rescale = std::get_if<Rescale>(&problem().scheme.inner[stage])) {
-      cpu::multiply_lines(inner_[stage].matrix, rescale->along, grid_.extents(), cells_, cells_);
-    }
-    for (const auto& part : inner_[stage].parts) part->apply(cells_, time, {});
-  }
-
   void record_sums(double time) override {
     probe_sums_.begin(time, is_full_record(step()));
     parallel_for(grid_.cells(position_axes), [&](Index plane) {
@@ -85,7 +72,6 @@ class CpuPropagator final : public Propagator {
   const Grid& grid_;
   Real* cells_;
   std::unique_ptr<Multiplier> half_kick_;
-  std::vector<Inner> inner_;
   cpu::ProbeSums probe_sums_;
   std::vector<double> records_;
 };
@@ -108,12 +94,12 @@ double cpu_bytes(const Problem& problem) {
       2 * marginal_cells(grid);
   double bytes = problem.state_bytes() + static_cast<double>(sums) * sizeof(double) +
                  cpu::multiplier_bytes(problem.scheme.half_kick, grid, problem.precision);
-  for (const Stage& stage : problem.scheme.inner) {
+  for (const Stage& stage : problem.scheme.body) {
     if (const auto* const rescale = std::get_if<Rescale>(&stage)) {
       bytes += rescaling_matrix_bytes(*rescale, grid);
       continue;
     }
-    for (const Multiply& part : parts_of(std::get<Multiply>(stage))) {
+    for (const Multiply& part : separated(std::get<Multiply>(stage))) {
       bytes += cpu::multiplier_bytes(part, grid, problem.precision);
     }
   }

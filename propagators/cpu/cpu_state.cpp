@@ -1,13 +1,12 @@
-#include "propagators/cpu/cpu_state.hpp"
-
 #include <algorithm>
 #include <cstring>
 #include <numeric>
 
 #include "core/expression/evaluator.hpp"
 #include "core/parallel.hpp"
+#include "propagators/backends.hpp"
 #include "propagators/cpu/fftw_transform.hpp"
-#include "propagators/sheets.hpp"
+#include "propagators/fft_layout.hpp"
 
 namespace wigner {
 namespace {
@@ -70,19 +69,19 @@ class CpuState final : public State {
   }
 
   void fill_cells_from_modes(const ComplexExpression& modes) override {
-    const Sheets sheets(grid(), grid().momenta());
-    const Index length = sheets.mode_extents[grid().last_axis()];
-    const cpu::FftwTransform<double> transform(sheets.shape, 1);
+    const FftLayout layout(grid(), grid().momenta());
+    const Index length = layout.mode_extents[grid().last_axis()];
+    const cpu::FftwTransform<double> transform(layout.shape, 1);
     auto workspaces = for_each_thread([&] {
       return std::pair{
           LineEvaluator(std::array{modes.re, modes.im}, grid(), grid().last_axis(), length),
-          cpu::SheetBuffers<double>(sheets.size, sheets.modes)};
+          cpu::SliceBuffers<double>(layout.size, layout.modes)};
     });
     parallel_for(planes_, workspaces, [&](Index plane, auto& workspace) {
       auto& [evaluator, buffers] = workspace;
       std::complex<double>* mode = buffers.spectrum.data();
-      GridIndex index = unflatten(plane, sheets.extents);
-      for (; index[Axis::p_x] < sheets.modes / length; ++index[Axis::p_x]) {
+      GridIndex index = unflatten(plane, layout.extents);
+      for (; index[Axis::p_x] < layout.modes / length; ++index[Axis::p_x]) {
         evaluator.evaluate(index, 0);
         for (Index j = 0; j < length; ++j) *mode++ = {evaluator[0][j], evaluator[1][j]};
       }
@@ -109,19 +108,25 @@ class CpuState final : public State {
   }
 
   void sum_planes() override {
-    parallel_for(planes_, [&](Index plane) {
-      double total = 0;
-      double negative = 0;
-      double square = 0;
-      for (const double w : std::span(cells_of(plane), plane_size_)) {
-        total += w;
-        negative += std::abs(w) - w;
-        square += w * w;
-      }
-      sums_[plane] = total;
-      sums_[planes_ + plane] = negative / 2;
-      sums_[2 * planes_ + plane] = square;
-    });
+    parallel_for(
+        planes_,
+        [&](Index plane) {
+          double total = 0;
+          double negative = 0;
+          double square = 0;
+          const Real* const cells = cells_of(plane);
+#pragma omp simd reduction(+ : total, negative, square)
+          for (Index i = 0; i < plane_size_; ++i) {
+            const double w = cells[i];
+            total += w;
+            negative += std::abs(w) - w;
+            square += w * w;
+          }
+          sums_[plane] = total;
+          sums_[planes_ + plane] = negative / 2;
+          sums_[2 * planes_ + plane] = square;
+        },
+        threads_for(grid().cells()));
   }
 
   void form_marginal(const AxisSum& shape) override { marginal_ = sum_axis(cells_.data(), shape); }

@@ -3,11 +3,11 @@
 #include <cmath>
 
 #include "core/parallel.hpp"
-#include "propagators/sheets.hpp"
+#include "propagators/fft_layout.hpp"
 
 namespace wigner::cpu {
 
-GridIndex distinct_sheets(const Multiply& stage, const Grid& grid) {
+GridIndex distinct_slices(const Multiply& stage, const Grid& grid) {
   GridIndex extents = extents_of(stage.variables(), grid);
   extents[stage.spectral.first] = extents[stage.spectral.last] = 1;
   return extents;
@@ -19,21 +19,21 @@ FactorTable<Real>::FactorTable(const Multiply& stage, const Grid& grid, const Gr
       modes_(volume(modes)),
       line_length_(modes[spectral_.last]),
       depends_on_time_(stage.variables().contains(Variable::time)),
-      extents_(distinct_sheets(stage, grid)),
+      extents_(distinct_slices(stage, grid)),
       evaluators_(for_each_thread([&] {
         return LineEvaluator(std::array{stage.phase, stage.damping}, grid, spectral_.last,
                              line_length_);
       })),
       factors_(volume(extents_) * modes_) {
-  const Sheets sheets(grid, spectral_);
-  distinct_of_sheet_.resize(sheets.count);
-  parallel_for(sheets.count, [&](Index sheet) {
-    const GridIndex index = unflatten(sheet, sheets.extents);
+  const FftLayout layout(grid, spectral_);
+  distinct_of_slice_.resize(layout.count);
+  parallel_for(layout.count, [&](Index slice) {
+    const GridIndex index = unflatten(slice, layout.extents);
     Index distinct = 0;
     for (const Axis axis : all_axes) {
       if (extents_[axis] > 1) distinct = distinct * extents_[axis] + index[axis];
     }
-    distinct_of_sheet_[sheet] = static_cast<std::uint32_t>(distinct);
+    distinct_of_slice_[slice] = static_cast<std::uint32_t>(distinct);
   });
 }
 
@@ -41,9 +41,9 @@ template <class Real>
 void FactorTable<Real>::update(double time) {
   if (time_ && (!depends_on_time_ || *time_ == time)) return;
   time_ = time;
-  parallel_for(volume(extents_), evaluators_, [&](Index sheet, LineEvaluator& evaluator) {
-    GridIndex index = unflatten(sheet, extents_);
-    Complex* factor = factors_.data() + sheet * modes_;
+  parallel_for(volume(extents_), evaluators_, [&](Index slice, LineEvaluator& evaluator) {
+    GridIndex index = unflatten(slice, extents_);
+    Complex* factor = factors_.data() + slice * modes_;
     for (Index line = 0; line < modes_ / line_length_; ++line) {
       index[spectral_.first] = line;
       evaluator.evaluate(index, time);

@@ -3,14 +3,16 @@
 #include <fftw3.h>
 
 #include <functional>
+#include <mutex>
 #include <new>
 #include <numeric>
-#include <vector>
 
-#include "core/errors.hpp"
+#include "support/errors.hpp"
 
 namespace wigner::cpu {
 namespace {
+
+std::recursive_mutex planner_mutex;  ///< Of FFTW, only `execute` is thread-safe.
 
 fftw_complex* as_fftw(std::complex<double>* values) {
   return reinterpret_cast<fftw_complex*>(values);
@@ -19,7 +21,10 @@ fftw_complex* as_fftw(std::complex<double>* values) {
 }  // namespace
 
 void FftwDeleter::operator()(void* memory) const { fftw_free(memory); }
-void FftwDeleter::operator()(fftw_plan_s* plan) const { fftw_destroy_plan(plan); }
+void FftwDeleter::operator()(fftw_plan_s* plan) const {
+  const std::lock_guard lock(planner_mutex);
+  fftw_destroy_plan(plan);
+}
 
 void* allocate_aligned(std::size_t bytes) {
   void* const memory = fftw_malloc(bytes);
@@ -33,10 +38,11 @@ FftwTransform<Value>::FftwTransform(std::span<const Index> shape, Index batch) {
   const std::vector<int> lengths(shape.begin(), shape.end());
   const int size = std::accumulate(lengths.begin(), lengths.end(), 1, std::multiplies());
   const int modes = is_real ? size / lengths.back() * (lengths.back() / 2 + 1) : size;
-  const SheetBuffers<Value> buffers(batch * size, batch * modes);
+  const SliceBuffers<Value> buffers(batch * size, batch * modes);
   Value* const values = buffers.values.data();
   auto* const spectrum = as_fftw(buffers.spectrum.data());
 
+  const std::lock_guard lock(planner_mutex);
   const auto plan = [&](auto make, auto* from, int from_size, auto* to, int to_size, auto... sign) {
     // A plan that is chosen by timing could round differently from one run to the next.
     return make(static_cast<int>(lengths.size()), lengths.data(), static_cast<int>(batch), from,

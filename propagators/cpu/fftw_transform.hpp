@@ -2,7 +2,6 @@
 
 #include <complex>
 #include <memory>
-#include <span>
 
 #include "core/grid.hpp"
 
@@ -31,8 +30,8 @@ class AlignedArray {
 
 /// Room for both sides of a transform.
 template <class Value>
-struct SheetBuffers {
-  SheetBuffers(Index cells, Index modes) : values(cells), spectrum(modes) {}
+struct SliceBuffers {
+  SliceBuffers(Index cells, Index modes) : values(cells), spectrum(modes) {}
 
   AlignedArray<Value> values;
   AlignedArray<std::complex<double>> spectrum;

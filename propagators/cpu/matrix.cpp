@@ -1,10 +1,7 @@
-#include "propagators/cpu/matrix.hpp"
-
 #include <algorithm>
-#include <array>
-#include <vector>
 
 #include "core/parallel.hpp"
+#include "propagators/cpu/multiplier.hpp"
 
 namespace wigner::cpu {
 namespace {

@@ -4,20 +4,21 @@
 
 #include "core/parallel.hpp"
 #include "propagators/cpu/factor_table.hpp"
-#include "propagators/sheets.hpp"
+#include "propagators/fft_layout.hpp"
 
 namespace wigner::cpu {
 namespace {
 
-/// How the sheets of a stage are cut into tiles.
+/// How the slices of a stage are cut into tiles.
 ///
-/// A stage maps real sheets to real sheets. So where the second half of the sheets has the factors
-/// of the first, two ride as the parts of one complex sheet, which FFTW transforms much faster.
-struct Tiling : Sheets {
-  Tiling(const Multiply& stage, const Grid& grid) : Sheets(grid, stage.spectral) {
+/// A stage maps real slices to real slices. So where the second half of the slices has the factors
+/// of the first, two are packed as the parts of one complex slice, which FFTW transforms much
+/// faster.
+struct Tiling : FftLayout {
+  Tiling(const Multiply& stage, const Grid& grid) : FftLayout(grid, stage.spectral) {
     const Axis slowest = stage.spectral.first == Axis::x ? Axis::y : Axis::x;
     is_paired = stage.spectral.first == stage.spectral.last && grid.has(Axis::y) &&
-                grid[slowest].points % 2 == 0 && distinct_sheets(stage, grid)[slowest] == 1;
+                grid[slowest].points % 2 == 0 && distinct_slices(stage, grid)[slowest] == 1;
     outer = count / inner;
     run = inner;
     if (is_paired) {
@@ -25,7 +26,7 @@ struct Tiling : Sheets {
       to_partner = run < inner ? run : outer * size * inner;
       mode_extents[stage.spectral.last] = modes = size;
     }
-    // Strided sheets are gathered at least a cache line at a time, and lines in tiles of 16 KiB.
+    // Strided slices are gathered at least a cache line at a time, and lines in tiles of 16 KiB.
     constexpr Index cells_in_a_cache_line = 8;
     constexpr Index cells_in_a_tile = 2048;
     width = std::min(run, std::max<Index>(1, cells_in_a_tile / size / cells_in_a_cache_line) *
@@ -34,12 +35,12 @@ struct Tiling : Sheets {
 
   bool is_paired;
   Index outer;
-  Index run;  ///< The neighbouring sheets, or pairs, at one value of the outer index.
+  Index run;  ///< The neighbouring slices, or pairs, at one value of the outer index.
   Index to_partner = 0;
   Index width;
 };
 
-/// `Value` is complex if the sheets are paired.
+/// `Value` is complex if the slices are paired.
 template <class Real, class Value>
 class TileMultiplier final : public Multiplier<Real> {
  public:
@@ -57,11 +58,11 @@ class TileMultiplier final : public Multiplier<Real> {
 
   void apply(Real* state, double time, const Pass& pass) override {
     factors_.update(time);
-    const Index tiles_across = parts_of(tiling_.run, tiling_.width);
+    const Index tiles_across = ceil_div(tiling_.run, tiling_.width);
     parallel_for(tiling_.outer * tiles_across, workspaces_, [&](Index item, Workspace& work) {
       const Index outer = item / tiles_across;
       const Index offset = item % tiles_across * tiling_.width;
-      const Tile tile{.first_sheet = outer * tiling_.inner + offset,
+      const Tile tile{.first_slice = outer * tiling_.inner + offset,
                       .width = std::min(tiling_.width, tiling_.run - offset),
                       .cells = state + outer * tiling_.size * tiling_.inner + offset};
       Value* const values = work.values.data();
@@ -70,7 +71,7 @@ class TileMultiplier final : public Multiplier<Real> {
       gather(tile, values);
       transform_.forward(values, spectrum);
       multiply(tile, spectrum, pass.before);
-      if constexpr (!is_paired) show(tile.first_sheet, work, pass);
+      if constexpr (!is_paired) show(tile.first_slice, work, pass);
       multiply(tile, spectrum, pass.after);
       transform_.backward(spectrum, values);
       scatter(values, tile);
@@ -80,24 +81,24 @@ class TileMultiplier final : public Multiplier<Real> {
  private:
   static constexpr bool is_paired = !std::is_same_v<Value, double>;
 
-  struct Workspace : SheetBuffers<Value> {
+  struct Workspace : SliceBuffers<Value> {
     AlignedArray<Complex> spectrum_copy;
   };
 
-  /// `width` neighbouring sheets, the first of which starts at `cells`.
+  /// `width` neighbouring slices, the first of which starts at `cells`.
   struct Tile {
-    Index first_sheet;
+    Index first_slice;
     Index width;
     Real* cells;
   };
 
-  /// A sheet over all momenta is contiguous, and so a tile by itself.
-  void show(Index sheet, Workspace& work, const Pass& pass) const {
-    if (pass.see_spectrum) pass.see_spectrum(sheet, work.spectrum.data());
+  /// A slice over all momenta is contiguous, and so a tile by itself.
+  void show(Index slice, Workspace& work, const Pass& pass) const {
+    if (pass.see_spectrum) pass.see_spectrum(slice, work.spectrum.data());
     if (!pass.see_values) return;
     std::copy_n(work.spectrum.data(), tiling_.modes, work.spectrum_copy.data());
     transform_.backward(work.spectrum_copy.data(), work.values.data());
-    pass.see_values(sheet, work.values.data());
+    pass.see_values(slice, work.values.data());
   }
 
   /// Calls visit(cell, its value in the buffer) over the tile, in the order of the state's memory.
@@ -109,12 +110,12 @@ class TileMultiplier final : public Multiplier<Real> {
     }
     for (Index point = 0; point < size; ++point) {
       Real* const cells = tile.cells + point * tiling_.inner;
-      for (Index sheet = 0; sheet < tile.width; ++sheet)
-        visit(cells + sheet, values[sheet * size + point]);
+      for (Index slice = 0; slice < tile.width; ++slice)
+        visit(cells + slice, values[slice * size + point]);
     }
   }
 
-  /// Also divides by the size of a sheet, which the transforms there and back multiply by.
+  /// Also divides by the size of a slice, which the transforms there and back multiply by.
   void gather(const Tile& tile, Value* values) const {
     const double scale = 1 / static_cast<double>(tiling_.size);
     const Index to_partner = tiling_.to_partner;
@@ -138,9 +139,9 @@ class TileMultiplier final : public Multiplier<Real> {
 
   void multiply(const Tile& tile, Complex* spectrum, int times) const {
     const Index count = tiling_.modes;
-    for (Index sheet = 0; times > 0 && sheet < tile.width; ++sheet) {
-      const auto* const factors = factors_.of_sheet(tile.first_sheet + sheet);
-      Complex* const modes = spectrum + sheet * count;
+    for (Index slice = 0; times > 0 && slice < tile.width; ++slice) {
+      const auto* const factors = factors_.of_slice(tile.first_slice + slice);
+      Complex* const modes = spectrum + slice * count;
       for (int repeat = 0; repeat < times; ++repeat) {
         for (Index mode = 0; mode < count; ++mode) {
           // Written out, as the operator's care for infinities keeps the loop from vectorising.
@@ -174,7 +175,7 @@ template class Multiplier<float>;
 
 double multiplier_bytes(const Multiply& stage, const Grid& grid, Precision precision) {
   const Tiling tiling(stage, grid);
-  const Index factors = volume(distinct_sheets(stage, grid)) * tiling.modes;
+  const Index factors = volume(distinct_slices(stage, grid)) * tiling.modes;
   const Index workspaces = (2 * tiling.width + 1) * tiling.modes * omp_get_max_threads();
   return static_cast<double>(factors) * static_cast<double>(complex_bytes(precision)) +
          static_cast<double>(workspaces * sizeof(std::complex<double>) +

@@ -8,20 +8,20 @@
 namespace wigner::cpu {
 namespace {
 
-/// In eight strands, which vectorise without leaving the order of the sum to the compiler.
+/// In eight lanes, which vectorise without leaving the order of the sum to the compiler.
 template <class A, class B>
 double dot(const A* a, const B* b, Index count) {
-  constexpr Index strands = 8;
-  std::array<double, strands> sums{};
+  constexpr Index lanes = 8;
+  std::array<double, lanes> sums{};
   Index i = 0;
-  for (; i + strands <= count; i += strands) {
-    for (Index strand = 0; strand < strands; ++strand) {
-      sums[strand] += static_cast<double>(a[i + strand]) * b[i + strand];
+  for (; i + lanes <= count; i += lanes) {
+    for (Index lane = 0; lane < lanes; ++lane) {
+      sums[lane] += static_cast<double>(a[i + lane]) * b[i + lane];
     }
   }
   double sum = 0;
   for (; i < count; ++i) sum += static_cast<double>(a[i]) * b[i];
-  for (const double strand : sums) sum += strand;
+  for (const double lane : sums) sum += lane;
   return sum;
 }
 
@@ -51,12 +51,12 @@ ProbeSums::ProbeSums(const FactoredProbes& probes, const Grid& grid)
       grid_(grid),
       planes_(grid.cells(position_axes)),
       plane_size_(grid.cells(momentum_axes)),
-      sheets_(grid, grid.momenta()),
+      layout_(grid, grid.momenta()),
       tabulated_columns_(columns_where(probes, false)),
       evaluated_columns_(columns_where(probes, true)),
       tabulator_(evaluator_of(tabulated_columns_, probes, grid)),
       tables_(tabulated_columns_.size() * plane_size_),
-      transform_(sheets_.shape, 1),
+      transform_(layout_.shape, 1),
       evaluators_(for_each_thread([&] { return evaluator_of(evaluated_columns_, probes, grid); })),
       weights_(probes.weights(), grid, grid.positions().last, grid[grid.positions().last].points),
       plane_sums_(probes.columns() * planes_) {
@@ -84,13 +84,13 @@ void ProbeSums::tabulate() {
       std::ranges::copy(tabulator_[table], &tables_[table * plane_size_ + row]);
     }
   }
-  const SheetBuffers<double> work(plane_size_, sheets_.modes);
+  const SliceBuffers<double> work(plane_size_, layout_.modes);
   for (std::size_t table = 0; table < spectra_.size(); ++table) {
     std::copy_n(&tables_[table * plane_size_], plane_size_, work.values.data());
     transform_.forward(work.values.data(), work.spectrum.data());
     auto& modes = spectra_[table].modes;
-    modes.assign(work.spectrum.data(), work.spectrum.data() + sheets_.modes);
-    for (Index mode = 0; mode < sheets_.modes; ++mode) {
+    modes.assign(work.spectrum.data(), work.spectrum.data() + layout_.modes);
+    for (Index mode = 0; mode < layout_.modes; ++mode) {
       if (2 * (mode % (length / 2 + 1)) % length != 0) modes[mode] *= 2;
     }
   }
@@ -105,8 +105,8 @@ void ProbeSums::add_spectrum(Index plane, const std::complex<double>* spectrum) 
   };
 
   // All modes of a row stand for their mirror images too, but the first and a Nyquist mode.
-  double square = 2 * product(spectrum, spectrum, sheets_.modes);
-  for (Index row = 0; row < sheets_.modes; row += row_modes) {
+  double square = 2 * product(spectrum, spectrum, layout_.modes);
+  for (Index row = 0; row < layout_.modes; row += row_modes) {
     square -= std::norm(spectrum[row]);
     if (length % 2 == 0) square -= std::norm(spectrum[row + length / 2]);
   }
@@ -115,8 +115,8 @@ void ProbeSums::add_spectrum(Index plane, const std::complex<double>* spectrum) 
   for (std::size_t table = 0; table < spectra_.size(); ++table) {
     if (tabulated_columns_[table] >= wanted_integrands_) break;
     const auto& [is_marginal, modes] = spectra_[table];
-    double sum = product(modes.data(), spectrum, is_marginal ? row_modes : sheets_.modes);
-    for (Index row = row_modes; is_marginal && row < sheets_.modes; row += row_modes) {
+    double sum = product(modes.data(), spectrum, is_marginal ? row_modes : layout_.modes);
+    for (Index row = row_modes; is_marginal && row < layout_.modes; row += row_modes) {
       sum += modes[row].real() * spectrum[row].real() + modes[row].imag() * spectrum[row].imag();
     }
     sum_of(tabulated_columns_[table], plane) = sum;

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <vector>
-
 #include "core/expression/evaluator.hpp"
 #include "propagators/cpu/fftw_transform.hpp"
 #include "propagators/factored_probes.hpp"
-#include "propagators/sheets.hpp"
+#include "propagators/fft_layout.hpp"
 
 namespace wigner::cpu {
 
@@ -17,8 +15,7 @@ class ProbeSums {
   /// Unless the record is full, the sums of the occasional terms have no meaning.
   void begin(double time, bool is_full);
 
-  // One of these takes the momentum plane at the `plane`th (x, y). Threads may add different planes
-  // at once.
+  // Either takes the momentum plane at the `plane`th (x, y). Threads may add planes at once.
 
   template <class Real>
   void add_plane(Index plane, const Real* values);
@@ -46,7 +43,7 @@ class ProbeSums {
   Grid grid_;
   Index planes_;
   Index plane_size_;
-  Sheets sheets_;
+  FftLayout layout_;
   double time_ = 0;
   std::size_t wanted_integrands_ = 0;
 

@@ -6,12 +6,12 @@
 
 namespace wigner::kernels {
 
-/// The side of the square tiles in which sheets are transposed.
+/// The side of the square tiles in which slices are transposed.
 constexpr int transpose_tile = 32;
 
 struct TransposeArguments {
   Real* state;
-  Real* contiguous;  ///< (sheet of the batch, point)
+  Real* contiguous;  ///< (slice of the batch, point)
   Batch batch;
   int size;
   Offset inner;
@@ -28,7 +28,7 @@ struct MultiplyArguments {
 struct GainArguments {
   Real* pulses;
   const Complex* spectra;
-  int sheets;
+  int layout;
   int first_pulse;
   double weight;
   double* gains;

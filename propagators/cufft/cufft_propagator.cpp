@@ -1,18 +1,15 @@
-#include "propagators/cufft/cufft_propagator.hpp"
+#include <deque>
 
-#include <algorithm>
-#include <map>
-
+#include "propagators/backends.hpp"
 #include "propagators/cufft/arguments.hpp"
 #include "propagators/cufft/gains.hpp"
 #include "propagators/gpu/gpu_propagator.hpp"
 #include "propagators/gpu/source_builder.hpp"
-#include "propagators/sheets.hpp"
 
 namespace wigner {
 namespace {
 
-// Sheets are transformed a batch at a time. So the scratch memory stays a fraction of the state,
+// FftLayout are transformed a batch at a time. So the scratch memory stays a fraction of the state,
 // and cuFFT sees only small contiguous arrays, on which it is several times faster than on strided.
 constexpr double largest_batch_bytes = 256 << 20;
 constexpr double largest_batch_in_states = 0.25;
@@ -24,8 +21,8 @@ double batch_bytes(const Problem& problem) {
 /// A Multiply, ready to run.
 struct LoadedStage {
   LoadedStage(const Multiply& stage, const Problem& problem, gpu::Device& device)
-      : sheets(problem.grid, stage.spectral),
-        transforms(sheets, batch_bytes(problem), problem.precision, device) {
+      : layout(problem.grid, stage.spectral),
+        transforms(layout, batch_bytes(problem), problem.precision, device) {
     SourceBuilder source(problem.precision);
     source.spectral_axes(stage.spectral);
     source.function("phase", stage.phase);
@@ -33,7 +30,7 @@ struct LoadedStage {
     module = device.load(source.build("propagators/cufft/stage.cu"));
   }
 
-  Sheets sheets;
+  FftLayout layout;
   BatchedTransform transforms;
   std::shared_ptr<gpu::Module> module;
   gpu::Buffer<double> gains;  ///< Only in single precision.
@@ -50,27 +47,30 @@ class CufftPropagator final : public GpuPropagator {
     Index modes = 0;
     std::size_t work_bytes = 0;
     const auto make_room_for = [&](const LoadedStage& stage) {
-      const Index batch = stage.transforms.sheets_in_a_batch();
-      if (stage.sheets.inner > 1 || is_single) cells = std::max(cells, batch * stage.sheets.size);
-      modes = std::max(modes, batch * stage.sheets.modes);
+      const Index batch = stage.transforms.slices_in_a_batch();
+      if (stage.layout.inner > 1 || is_single) cells = std::max(cells, batch * stage.layout.size);
+      modes = std::max(modes, batch * stage.layout.modes);
       work_bytes = std::max(work_bytes, stage.transforms.work_bytes());
     };
     make_room_for(half_kick_);
-    const std::vector<Stage>& inner = problem().scheme.inner;
-    for (std::size_t i = 0; i < inner.size(); ++i) {
-      if (const auto* const stage = std::get_if<Multiply>(&inner[i])) {
-        make_room_for(inner_.try_emplace(i, *stage, problem(), device).first->second);
+    for (const Stage& stage : problem().scheme.body) {
+      if (const auto* const rescale = std::get_if<Rescale>(&stage)) {
+        add_rescaling(*rescale);
+        continue;
       }
+      LoadedStage& loaded = stages_.emplace_back(std::get<Multiply>(stage), problem(), device);
+      make_room_for(loaded);
+      add_pass([this, &loaded](double time) { apply(loaded, time, 1); });
     }
     scratch_ = {.values = device.allocate(cells * real_bytes(problem().precision)),
                 .spectra = device.allocate(modes * complex_bytes(problem().precision)),
                 .work = device.allocate(work_bytes)};
     if (!is_single) return;
     const auto calibrate = [&](LoadedStage& stage) {
-      stage.gains = measure_gains(stage.sheets, stage.transforms, scratch_, device);
+      stage.gains = measure_gains(stage.layout, stage.transforms, scratch_, device);
     };
     calibrate(half_kick_);
-    for (auto& [place, stage] : inner_) calibrate(stage);
+    std::ranges::for_each(stages_, calibrate);
   }
 
  private:
@@ -82,24 +82,22 @@ class CufftPropagator final : public GpuPropagator {
     }
   }
 
-  void multiply(std::size_t stage, double time) override { apply(inner_.at(stage), time, 1); }
-
   void apply(LoadedStage& stage, double time, double repeats) {
-    const Sheets& sheets = stage.sheets;
-    const bool strided = sheets.inner > 1;
+    const FftLayout& layout = stage.layout;
+    const bool strided = layout.inner > 1;
     stage.transforms.for_each_batch([&](kernels::Batch batch, gpu::RealTransform& transform) {
-      const std::size_t offset = batch.first * sheets.size * real_bytes(problem().precision);
+      const std::size_t offset = batch.first * layout.size * real_bytes(problem().precision);
       void* const values =
           strided ? scratch_.values.get() : static_cast<std::byte*>(view().cells) + offset;
       if (strided) transpose("gather", stage, batch);
       transform.forward(values, scratch_.spectra.get(), scratch_.work.get());
       stage.module->launch(
-          "multiply", thread_for_each(batch.count * sheets.modes),
+          "multiply", thread_for_each(batch.count * layout.modes),
           kernels::MultiplyArguments{.spectra = {scratch_.spectra.get(), view().grid, batch,
-                                                 static_cast<int>(sheets.modes)},
+                                                 static_cast<int>(layout.modes)},
                                      .time = time,
                                      .repeats = repeats,
-                                     .scale = 1 / static_cast<double>(sheets.size),
+                                     .scale = 1 / static_cast<double>(layout.size),
                                      .gains = stage.gains.data()});
       transform.backward(scratch_.spectra.get(), values, scratch_.work.get());
       if (strided) transpose("scatter", stage, batch);
@@ -107,19 +105,19 @@ class CufftPropagator final : public GpuPropagator {
   }
 
   void transpose(const std::string& kernel, LoadedStage& stage, const kernels::Batch& batch) {
-    const auto tiles = [](Index count) { return parts_of(count, kernels::transpose_tile); };
+    const auto tiles = [](Index count) { return ceil_div(count, kernels::transpose_tile); };
     stage.module->launch(
         kernel,
-        {.blocks = tiles(batch.count) * tiles(stage.sheets.size), .threads = kernels::block_size},
+        {.blocks = tiles(batch.count) * tiles(stage.layout.size), .threads = kernels::block_size},
         kernels::TransposeArguments{.state = view().cells,
                                     .contiguous = scratch_.values.get(),
                                     .batch = batch,
-                                    .size = static_cast<int>(stage.sheets.size),
-                                    .inner = stage.sheets.inner});
+                                    .size = static_cast<int>(stage.layout.size),
+                                    .inner = stage.layout.inner});
   }
 
   LoadedStage half_kick_;
-  std::map<std::size_t, LoadedStage> inner_;  ///< By their place among the inner stages.
+  std::deque<LoadedStage> stages_;
   TransformScratch scratch_;
 };
 
@@ -131,9 +129,9 @@ double cufft_bytes(const Problem& problem) {
   // A spectrum has n/2 + 1 complex modes for n >= 8 points, so it is at most 1.25 batches.
   constexpr double scratch_in_batches = 1 + 1.25 + largest_work_in_batches;
   const Grid& grid = problem.grid;
-  const Index largest_sheet = std::max(grid.cells(position_axes), grid.cells(momentum_axes));
+  const Index largest_slice = std::max(grid.cells(position_axes), grid.cells(momentum_axes));
   const double batch = std::max(
-      batch_bytes(problem), static_cast<double>(2 * largest_sheet * real_bytes(problem.precision)));
+      batch_bytes(problem), static_cast<double>(2 * largest_slice * real_bytes(problem.precision)));
   return GpuPropagator::bytes(problem) + scratch_in_batches * batch;
 }
 

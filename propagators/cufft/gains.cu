@@ -1,5 +1,5 @@
 // The pulses by which `measure_gains` measures a transform.
-// Generated: rows, columns (the extents of a sheet; a line has one row).
+// Generated: rows, columns (the extents of a slice; a line has one row).
 
 #include "generated.cuh"
 #include "propagators/cufft/arguments.hpp"
@@ -7,7 +7,7 @@
 
 namespace wigner::kernels {
 
-/// A sheet that is 0 in all cells but one. Places and heights are spread evenly, by multiples of
+/// A slice that is 0 in all cells but one. Places and heights are spread evenly, by multiples of
 /// irrational numbers.
 struct Pulse {
   __forceinline__ explicit Pulse(int number)
@@ -26,7 +26,7 @@ struct Pulse {
 extern "C" __global__ void place_pulses(Given<GainArguments> given) {
   constexpr Offset size = Offset{rows} * columns;
   const Offset cell = global_index();
-  if (cell >= given.sheets * size) return;
+  if (cell >= given.layout * size) return;
   const Pulse pulse(given.first_pulse + static_cast<int>(cell / size));
   given.pulses[cell] = cell % size == pulse.row * Offset{columns} + pulse.column ? pulse.height : 0;
 }
@@ -39,12 +39,12 @@ extern "C" __global__ void add_gains(Given<GainArguments> given) {
   const Offset mode = global_index();
   if (mode == 0 || mode >= Offset{rows} * row_modes) return;
   double sum = 0;
-  for (int sheet = 0; sheet < given.sheets; ++sheet) {
-    const Pulse pulse(given.first_pulse + sheet);
+  for (int slice = 0; slice < given.layout; ++slice) {
+    const Pulse pulse(given.first_pulse + slice);
     const double turns = static_cast<double>(mode / row_modes * pulse.row % rows) / rows +
                          static_cast<double>(mode % row_modes * pulse.column % columns) / columns;
     const PreciseComplex inverse = polar(1.0 / pulse.height, turn * turns);
-    const Complex value = given.spectra[sheet * Offset{rows} * row_modes + mode];
+    const Complex value = given.spectra[slice * Offset{rows} * row_modes + mode];
     sum += value.re * inverse.re - value.im * inverse.im;
   }
   given.gains[mode] += given.weight * sum;

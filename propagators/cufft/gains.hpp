@@ -15,7 +15,7 @@ struct TransformScratch {
 ///
 /// cuFFT's rounded roots of unity make that about 10^-7, and the same at every step, which would
 /// heat the state. So it is measured once, as the mean over many pulses, and then divided out.
-gpu::Buffer<double> measure_gains(const Sheets& sheets, BatchedTransform& transforms,
+gpu::Buffer<double> measure_gains(const FftLayout& layout, BatchedTransform& transforms,
                                   const TransformScratch& scratch, gpu::Device& device);
 
 }  // namespace wigner

@@ -7,13 +7,13 @@
 
 namespace wigner::kernels {
 
-/// Moves a batch of strided sheets to or from contiguous memory. A tile passes through shared
-/// memory, so that on both sides neighbouring threads touch neighbouring cells.
+/// Moves a batch of strided slices to or from contiguous memory. A tile passes through shared
+/// memory, so that on both sides neighbouring threads add_attributes neighbouring cells.
 template <bool Gathering>
 __forceinline__ void transpose(const TransposeArguments& given) {
   __shared__ Real tile[transpose_tile][transpose_tile + 1];
   const int tiles_across = (given.batch.count + transpose_tile - 1) / transpose_tile;
-  const int first_sheet = block_index() % tiles_across * transpose_tile;
+  const int first_slice = block_index() % tiles_across * transpose_tile;
   const int first_point = block_index() / tiles_across * transpose_tile;
   const int lane = thread_index() % transpose_tile;
 
@@ -31,10 +31,10 @@ __forceinline__ void transpose(const TransposeArguments& given) {
     }
   };
   const auto strided_side = [&] {
-    if (first_sheet + lane >= given.batch.count) return;
-    const Offset sheet = given.batch.first + first_sheet + lane;
+    if (first_slice + lane >= given.batch.count) return;
+    const Offset slice = given.batch.first + first_slice + lane;
     Real* const cells =
-        given.state + sheet / given.inner * given.size * given.inner + sheet % given.inner;
+        given.state + slice / given.inner * given.size * given.inner + slice % given.inner;
     for_each_row([&](int row) {
       const int point = first_point + row;
       if (point < given.size) exchange(cells[point * given.inner], tile[row][lane], Gathering);
@@ -43,9 +43,9 @@ __forceinline__ void transpose(const TransposeArguments& given) {
   const auto contiguous_side = [&] {
     if (first_point + lane >= given.size) return;
     for_each_row([&](int row) {
-      const Offset sheet = first_sheet + row;
-      if (sheet >= given.batch.count) return;
-      exchange(given.contiguous[sheet * given.size + first_point + lane], tile[lane][row],
+      const Offset slice = first_slice + row;
+      if (slice >= given.batch.count) return;
+      exchange(given.contiguous[slice * given.size + first_point + lane], tile[lane][row],
                !Gathering);
     });
   };

@@ -1,7 +1,7 @@
-#include "propagators/fused/fused_propagator.hpp"
-
 #include <algorithm>
+#include <deque>
 
+#include "propagators/backends.hpp"
 #include "propagators/fused/arguments.hpp"
 #include "propagators/gpu/gpu_propagator.hpp"
 
@@ -56,7 +56,7 @@ std::vector<LoadedPass> load(const fused::Passes& passes, gpu::Device& device) {
 
 void for_each_pass(const FusedPlan& plan, auto visit) {
   std::ranges::for_each(plan.kick, visit);
-  for (const fused::Passes& passes : plan.inner) std::ranges::for_each(passes, visit);
+  for (const fused::Passes& passes : plan.body) std::ranges::for_each(passes, visit);
 }
 
 FusedPlan plan_and_start_compiling(const Problem& problem, gpu::Device& device) {
@@ -79,7 +79,12 @@ class FusedPropagator final : public GpuPropagator {
       : GpuPropagator(given, state),
         records_in_kick_(plan.records_in_kick),
         kick_(load(plan.kick, state.device())) {
-    for (const fused::Passes& passes : plan.inner) inner_.push_back(load(passes, state.device()));
+    for (std::size_t i = 0; i < plan.body.size(); ++i) {
+      if (const auto* const stage = std::get_if<Rescale>(&given.scheme.body[i]))
+        add_rescaling(*stage);
+      auto& passes = passes_.emplace_back(load(plan.body[i], state.device()));
+      add_pass([this, &passes](double time) { run(passes, time, {.close = true}); });
+    }
   }
 
   void kick(double time, Kick parts) override {
@@ -89,10 +94,6 @@ class FusedPropagator final : public GpuPropagator {
     }
     run(kick_, time, parts);
     if (parts.record) record_plane_sums(time);
-  }
-
-  void multiply(std::size_t stage, double time) override {
-    run(inner_[stage], time, {.close = true});
   }
 
   void run(std::vector<LoadedPass>& passes, double time, Kick parts) {
@@ -111,7 +112,7 @@ class FusedPropagator final : public GpuPropagator {
 
   bool records_in_kick_;
   std::vector<LoadedPass> kick_;
-  std::vector<std::vector<LoadedPass>> inner_;
+  std::deque<std::vector<LoadedPass>> passes_;
 };
 
 }  // namespace

@@ -14,7 +14,8 @@ Split balanced_split(Index length, Index step) {
   for (Index groups = length; groups >= step; groups -= step) {
     if (length % groups != 0) continue;
     const Split split{groups, length / groups};
-    if (std::max(split.groups, split.strands) < std::max(best.groups, best.strands)) best = split;
+    if (std::max(split.groups, split.sequences) < std::max(best.groups, best.sequences))
+      best = split;
   }
   return best;
 }
@@ -22,11 +23,7 @@ Split balanced_split(Index length, Index step) {
 }  // namespace
 
 bool is_fast_length(Index points) {
-  if (points < shortest_length || points > longest_length || points % 2 != 0) return false;
-  for (const Index prime : {2, 3, 5}) {
-    while (points % prime == 0) points /= prime;
-  }
-  return points == 1;
+  return points >= shortest_length && points <= longest_length && is_smooth(points);
 }
 
 std::optional<Index> fast_length_below(Index points) {

@@ -2,8 +2,6 @@
 
 // The lengths of an axis that `fused` takes, and how it factors them.
 
-#include <optional>
-
 #include "core/grid.hpp"
 
 namespace wigner::fused {
@@ -18,9 +16,9 @@ std::optional<Index> fast_length_above(Index points);
 /// The two factors of a length (see line.cuh).
 struct Split {
   Index groups;
-  Index strands;
+  Index sequences;
 
-  [[nodiscard]] Index length() const { return groups * strands; }
+  [[nodiscard]] Index length() const { return groups * sequences; }
 };
 
 Split split_of_line(Index length);

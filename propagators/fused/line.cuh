@@ -7,69 +7,69 @@
 
 namespace wigner::kernels {
 
-/// A line of Groups x Strands points, transformed in two rounds (Cooley and Tukey).
+/// A line of Groups x Sequences points, transformed in two rounds (Cooley and Tukey).
 ///
-/// In the wide round, a thread takes the points s + strands j of the strand s, and transforms them
-/// into one value for each group. In the narrow round, a thread takes the values of the group g,
-/// and transforms them into the modes g + groups j. Between the rounds the values lie in shared
-/// memory, at slot(group, strand), and the caller puts a barrier.
+/// In the first round, a thread takes the points s + sequences j of the sequence s, and transforms
+/// them into one value for each group. In the second round, a thread takes the values of the group
+/// g, and transforms them into the modes g + groups j. Between the rounds the values lie in shared
+/// memory, at slot(group, sequence), and the caller puts a barrier.
 ///
-/// Twiddles[g strands + s] = exp(-2 pi i g s/length).
-template <int Groups, int Strands, const Complex* Twiddles>
+/// Twiddles[g sequences + s] = exp(-2 pi i g s/length).
+template <int Groups, int Sequences, const Complex* Twiddles>
 struct Line {
   static constexpr int groups = Groups;
-  static constexpr int strands = Strands;
-  static constexpr int length = Groups * Strands;
+  static constexpr int sequences = Sequences;
+  static constexpr int length = Groups * Sequences;
 
-  using Strand = Complex[groups];
-  using Group = Complex[strands];
+  using Sequence = Complex[groups];
+  using Group = Complex[sequences];
 
-  static __forceinline__ int point(int strand, int j) { return strand + strands * j; }
+  static __forceinline__ int point(int sequence, int j) { return sequence + sequences * j; }
   static __forceinline__ int mode(int group, int j) { return group + groups * j; }
 
   template <class Slot>
-  static __forceinline__ void wide_forward(Strand& values, int strand, Slot slot) {
+  static __forceinline__ void first_forward(Sequence& values, int sequence, Slot slot) {
     transform<forward>(values);
-    slot(0, strand) = values[0];
+    slot(0, sequence) = values[0];
 #pragma unroll
     for (int group = 1; group < groups; ++group) {
-      slot(group, strand) = values[group] * Twiddles[group * strands + strand];
+      slot(group, sequence) = values[group] * Twiddles[group * sequences + sequence];
     }
   }
 
   template <class Slot>
-  static __forceinline__ void wide_backward(Strand& values, int strand, Slot slot) {
-    values[0] = slot(0, strand);
+  static __forceinline__ void first_backward(Sequence& values, int sequence, Slot slot) {
+    values[0] = slot(0, sequence);
 #pragma unroll
     for (int group = 1; group < groups; ++group) {
-      values[group] = slot(group, strand) * conjugate(Twiddles[group * strands + strand]);
+      values[group] = slot(group, sequence) * conjugate(Twiddles[group * sequences + sequence]);
     }
     transform<backward>(values);
   }
 
-  /// The narrow round of one group in one direction, from source(j) to destination(j, value).
+  /// The second round of one group in one direction, from source(j) to destination(j, value).
   template <int Sign, class Source, class Destination>
-  static __forceinline__ void narrow(Source source, Destination destination) {
+  static __forceinline__ void second(Source source, Destination destination) {
     Group values{};
 #pragma unroll
-    for (int j = 0; j < strands; ++j) values[j] = source(j);
+    for (int j = 0; j < sequences; ++j) values[j] = source(j);
     transform<Sign>(values);
 #pragma unroll
-    for (int j = 0; j < strands; ++j) destination(j, values[j]);
+    for (int j = 0; j < sequences; ++j) destination(j, values[j]);
   }
 
-  /// The narrow round there and back, with value = change(value, mode) for each mode between.
+  /// The second round there and back, with value = change(value, mode) for each mode between.
   template <class Slot, class Change>
   static __forceinline__ void change_modes(int group, Slot slot, Change change) {
     Group modes{};
-    narrow<forward>([&](int j) { return slot(group, j); },
+    second<forward>([&](int j) { return slot(group, j); },
                     [&](int j, Complex value) { modes[j] = change(value, mode(group, j)); });
-    narrow<backward>([&](int j) { return modes[j]; },
+    second<backward>([&](int j) { return modes[j]; },
                      [&](int j, Complex value) { slot(group, j) = value; });
   }
 };
 
-/// Calls work(line, part) for this thread's share of the strands or groups of some lines.
+/// Calls work(line, part) for this thread's share of the sequences or groups of some lines.
 /// Neighbouring threads take neighbouring lines, so that a warp reads few different twiddles,
 /// unless `Along` has them take neighbouring parts of one line.
 template <int Lines, int Parts, bool Along = false, class Work>
@@ -88,20 +88,20 @@ __forceinline__ void share_out(Work work) {
 }
 
 /// The slots for `Lanes` lines that a block takes from the state. If the lines are contiguous, the
-/// wide rounds run along them so that their loads coalesce, and an odd pitch spreads the banks.
+/// first rounds run along them so that their loads coalesce, and an odd pitch spreads the banks.
 template <class Line, int Lanes, bool Contiguous>
 struct Tile {
   Complex cells[Line::length][Contiguous ? Lanes | 1 : Lanes];
 
   __forceinline__ auto slots(int lane) {
-    return [this, lane](int group, int strand) -> Complex& {
-      return cells[group * Line::strands + strand][lane];
+    return [this, lane](int group, int sequence) -> Complex& {
+      return cells[group * Line::sequences + sequence][lane];
     };
   }
 
   template <class Work>
-  static __forceinline__ void for_each_strand(Work work) {
-    share_out<Lanes, Line::strands, Contiguous>(work);
+  static __forceinline__ void for_each_sequence(Work work) {
+    share_out<Lanes, Line::sequences, Contiguous>(work);
   }
 
   template <class Work>

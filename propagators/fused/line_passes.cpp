@@ -28,7 +28,7 @@ std::optional<Pass> pass_over_lines(std::string kernel, const Multiply& stage, A
   source.integer("other_stride", stride_of(other, grid));
   source.function("phase", stage.phase);
   source.function("damping", stage.damping);
-  const gpu::Launch launch = add_shape(source, *shape, parts_of(pairs, shape->lanes));
+  const gpu::Launch launch = add_shape(source, *shape, ceil_div(pairs, shape->lanes));
   return Pass{std::move(kernel), source.build("propagators/fused/lines.cu"), launch, {}, {}};
 }
 

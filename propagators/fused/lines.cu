@@ -1,15 +1,15 @@
-// Passes over the lines along one axis. Two real lines ride as the parts of one complex line.
+// Passes over the lines along one axis. Two real lines are packed as the parts of one complex line.
 //
 // `change_lines` is a whole stage that depends on only one other axis. A drift along x depends on
 // p_x, and a shear along p_x on p_y.
 //
 //     W <- F^-1[ exp(i phase - damping)(wave number, other coordinate) F[W] ]
 //
-// Such a stage maps real lines to real lines, so two with the same factors need no untangling.
+// Such a stage maps real lines to real lines, so two with the same factors need no unpacking.
 //
 // `forward_lines` and `backward_lines` are the transforms of the columns on either side of rows.cu.
 //
-// Generated: line_axis, line_groups, line_strands, line_twiddles, stride, partner (the distance
+// Generated: line_axis, line_groups, line_sequences, line_twiddles, stride, partner (the distance
 // between the lines of a pair), pairs, lanes, resident_blocks, shared_bytes, changes_modes; and if
 // that is true other_axis, other_points, other_stride, phase(at), damping(at).
 
@@ -19,7 +19,7 @@
 
 namespace wigner::kernels {
 
-using PairedLine = Line<line_groups, line_strands, line_twiddles>;
+using PairedLine = Line<line_groups, line_sequences, line_twiddles>;
 using Pairs = Tile<PairedLine, lanes, stride == 1>;
 static_assert(sizeof(Pairs) <= shared_bytes);
 
@@ -65,29 +65,29 @@ class Pair {
   Real* cells_;
 };
 
-__forceinline__ void load_strands(Pairs& tile, const StateView& state) {
-  Pairs::for_each_strand([&](int lane, int strand) {
+__forceinline__ void load_sequences(Pairs& tile, const StateView& state) {
+  Pairs::for_each_sequence([&](int lane, int sequence) {
     const Pair pair(state, lane);
     if (!pair.exists()) return;
-    PairedLine::Strand values{};
+    PairedLine::Sequence values{};
 #pragma unroll
-    for (int j = 0; j < line_groups; ++j) values[j] = pair.load(PairedLine::point(strand, j));
-    PairedLine::wide_forward(values, strand, tile.slots(lane));
+    for (int j = 0; j < line_groups; ++j) values[j] = pair.load(PairedLine::point(sequence, j));
+    PairedLine::first_forward(values, sequence, tile.slots(lane));
   });
 }
 
-__forceinline__ void store_strands(Pairs& tile, const StateView& state) {
-  Pairs::for_each_strand([&](int lane, int strand) {
+__forceinline__ void store_sequences(Pairs& tile, const StateView& state) {
+  Pairs::for_each_sequence([&](int lane, int sequence) {
     const Pair pair(state, lane);
     if (!pair.exists()) return;
-    PairedLine::Strand values{};
-    PairedLine::wide_backward(values, strand, tile.slots(lane));
+    PairedLine::Sequence values{};
+    PairedLine::first_backward(values, sequence, tile.slots(lane));
 #pragma unroll
-    for (int j = 0; j < line_groups; ++j) pair.store(PairedLine::point(strand, j), values[j]);
+    for (int j = 0; j < line_groups; ++j) pair.store(PairedLine::point(sequence, j), values[j]);
   });
 }
 
-/// Calls work(pair, group, slot) for this thread's share of a narrow round.
+/// Calls work(pair, group, slot) for this thread's share of a second round.
 template <class Work>
 __forceinline__ void for_each_group(Pairs& tile, const StateView& state, Work work) {
   Pairs::for_each_group([&](int lane, int group) {
@@ -111,7 +111,7 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
   if constexpr (!changes_modes) return;
   auto& tile = shared_memory<Pairs>();
   wait_for_earlier_kernels();
-  load_strands(tile, given.state);
+  load_sequences(tile, given.state);
   __syncthreads();
   for_each_group(tile, given.state, [&](const Pair& pair, int group, auto slot) {
     const Factor* const factors = static_cast<Factor*>(given.factors) + pair.index_on_other_axis();
@@ -120,7 +120,7 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
     });
   });
   __syncthreads();
-  store_strands(tile, given.state);
+  store_sequences(tile, given.state);
 }
 
 extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
@@ -128,10 +128,10 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
   if constexpr (changes_modes) return;
   auto& tile = shared_memory<Pairs>();
   wait_for_earlier_kernels();
-  load_strands(tile, given.state);
+  load_sequences(tile, given.state);
   __syncthreads();
   for_each_group(tile, given.state, [&](const Pair& pair, int group, auto slot) {
-    PairedLine::narrow<forward>(
+    PairedLine::second<forward>(
         [&](int j) { return slot(group, j); },
         [&](int j, Complex value) { pair.store(PairedLine::mode(group, j), value); });
   });
@@ -143,11 +143,11 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
   auto& tile = shared_memory<Pairs>();
   wait_for_earlier_kernels();
   for_each_group(tile, given.state, [&](const Pair& pair, int group, auto slot) {
-    PairedLine::narrow<backward>([&](int j) { return pair.load(PairedLine::mode(group, j)); },
+    PairedLine::second<backward>([&](int j) { return pair.load(PairedLine::mode(group, j)); },
                                  [&](int j, Complex value) { slot(group, j) = value; });
   });
   __syncthreads();
-  store_strands(tile, given.state);
+  store_sequences(tile, given.state);
 }
 
 }  // namespace wigner::kernels

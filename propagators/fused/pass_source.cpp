@@ -4,16 +4,16 @@
 
 #include <numeric>
 
-#include "propagators/fused/roots.hpp"
-#include "propagators/sheets.hpp"
+#include "propagators/fft_layout.hpp"
 
 namespace wigner::fused {
 
-Index stride_of(Axis axis, const Grid& grid) { return Sheets(grid, {axis, axis}).inner; }
+Index stride_of(Axis axis, const Grid& grid) { return FftLayout(grid, {axis, axis}).inner; }
 
 void add_roots(SourceBuilder& source, std::initializer_list<Split> splits) {
   Index order = 1;
-  for (const Split& split : splits) order = std::lcm(order, std::lcm(split.groups, split.strands));
+  for (const Split& split : splits)
+    order = std::lcm(order, std::lcm(split.groups, split.sequences));
   source.integer("root_order", order);
   const auto add = [&](std::string_view type, std::string_view name, Precision of_parts) {
     std::vector<std::complex<double>> roots(order);
@@ -29,12 +29,12 @@ void add_roots(SourceBuilder& source, std::initializer_list<Split> splits) {
 void add_line(SourceBuilder& source, std::string_view name, Split split, bool is_contiguous) {
   std::vector<std::complex<double>> twiddles;
   for (Index group = 0; group < split.groups; ++group) {
-    for (Index strand = 0; strand < split.strands; ++strand) {
-      twiddles.push_back(root_of_unity(group * strand, split.length(), source.precision()));
+    for (Index sequence = 0; sequence < split.sequences; ++sequence) {
+      twiddles.push_back(root_of_unity(group * sequence, split.length(), source.precision()));
     }
   }
   source.integer(fmt::format("{}_groups", name), split.groups);
-  source.integer(fmt::format("{}_strands", name), split.strands);
+  source.integer(fmt::format("{}_sequences", name), split.sequences);
   source.complex_array(
       "Complex", fmt::format("{}_twiddles", name), twiddles,
       is_contiguous ? SourceBuilder::Memory::global : SourceBuilder::Memory::constant);

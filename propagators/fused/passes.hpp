@@ -2,9 +2,6 @@
 
 // The source and the launch of each kind of fused pass.
 
-#include <string>
-#include <vector>
-
 #include "core/scheme.hpp"
 #include "propagators/fused/shapes.hpp"
 
@@ -43,8 +40,7 @@ Passes plan_lines(const Multiply& stage, Axis other, const Grid& grid, const Pla
 /// The transform of the columns of a plane, and its reverse, which stand on either side of rows.cu.
 Passes plan_columns(AxisRange plane, const Grid& grid, const Platform& platform);
 
-/// For a stage over both positions or both momenta: one pass if shared memory can hold a plane, or
-/// three.
+/// For a stage over a plane: one pass if shared memory can hold that, or else three.
 Passes plan_planes(const Multiply& stage, const std::vector<Integrand>& integrands,
                    const Grid& grid, const Platform& platform);
 

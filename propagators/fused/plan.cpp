@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <optional>
 
 #include "core/expression/separation.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace wigner {
 namespace {
@@ -52,7 +51,7 @@ std::vector<fused::Integrand> integrands_for_kick(const FactoredProbes& probes) 
   return integrands;
 }
 
-fused::Passes plan_inner(const Multiply& stage, const Grid& grid, const fused::Platform& platform) {
+fused::Passes plan_stage(const Multiply& stage, const Grid& grid, const fused::Platform& platform) {
   if (const auto parts = split_by_freedom(stage)) {
     const fused::Passes along_x = fused::plan_lines(parts->front(), Axis::p_x, grid, platform);
     const fused::Passes along_y = fused::plan_lines(parts->back(), Axis::p_y, grid, platform);
@@ -68,7 +67,7 @@ fused::Passes plan_inner(const Multiply& stage, const Grid& grid, const fused::P
       return fused::plan_lines(stage, other, grid, platform);
     }
   }
-  throw std::logic_error("a stage along one axis depends on two others");
+  throw InputError("fused has no kernel for a stage along one axis that depends on two others");
 }
 
 }  // namespace
@@ -81,13 +80,13 @@ std::variant<FusedPlan, Refusal> plan_fused(const Problem& problem, const gpu::D
   const fused::Platform platform{device, problem.precision};
   const std::vector<fused::Integrand> integrands = integrands_for_kick(problem.probes);
   FusedPlan plan{.kick = fused::plan_planes(problem.scheme.half_kick, integrands, grid, platform),
-                 .inner = {},
+                 .body = {},
                  .records_in_kick = integrands.size() == problem.probes.integrands.size()};
   bool fits = !plan.kick.empty();
-  for (const Stage& stage : problem.scheme.inner) {
-    fused::Passes& passes = plan.inner.emplace_back();
+  for (const Stage& stage : problem.scheme.body) {
+    fused::Passes& passes = plan.body.emplace_back();
     if (const auto* const multiply = std::get_if<Multiply>(&stage)) {
-      passes = plan_inner(*multiply, grid, platform);
+      passes = plan_stage(*multiply, grid, platform);
       fits = fits && !passes.empty();
     }
   }

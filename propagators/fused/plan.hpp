@@ -1,9 +1,5 @@
 #pragma once
 
-#include <variant>
-#include <vector>
-
-#include "core/errors.hpp"
 #include "propagators/fused/passes.hpp"
 #include "propagators/propagator.hpp"
 
@@ -11,7 +7,7 @@ namespace wigner {
 
 struct FusedPlan {
   fused::Passes kick;
-  std::vector<fused::Passes> inner;  ///< For each inner stage; none for a Rescale.
+  std::vector<fused::Passes> body;  ///< For each stage of the body; none for a Rescale.
 
   /// Whether the kick can take every sum. If not, a record needs passes of its own.
   bool records_in_kick = false;

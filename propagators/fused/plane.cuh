@@ -5,13 +5,13 @@
 // One block holds it if it can. Otherwise the blocks of a cluster do: each has some of the columns
 // while those are transformed, and then some of the rows.
 //
-// Generated: column_groups, column_strands, column_twiddles, cluster (its number of blocks).
+// Generated: column_groups, column_sequences, column_twiddles, cluster (its number of blocks).
 
 #include "propagators/fused/row.cuh"
 
 namespace wigner::kernels {
 
-using Column = Line<column_groups, column_strands, column_twiddles>;
+using Column = Line<column_groups, column_sequences, column_twiddles>;
 
 constexpr int own_columns = (half_columns + cluster - 1) / cluster;
 constexpr int own_rows = (complex_rows + cluster - 1) / cluster;
@@ -48,10 +48,10 @@ class Plane {
 
   /// In a single block, mode k of a column ends up in row k, so nothing has to move.
   __forceinline__ auto slots_of_column(int column) {
-    return
-        [this, own = column - rank_in_cluster() * own_columns](int group, int strand) -> Complex& {
-          return cells_[Column::mode(group, strand) * column_pitch + own];
-        };
+    return [this, own = column - rank_in_cluster() * own_columns](int group,
+                                                                  int sequence) -> Complex& {
+      return cells_[Column::mode(group, sequence) * column_pitch + own];
+    };
   }
 
   /// The complex row k lies in two rows of z. One with no mirror gets a spare second row.
@@ -72,10 +72,10 @@ class Plane {
 
   /// In a cluster the results go where other values lie, so all are read before any is written.
   template <int Sign, class From, class To>
-  __forceinline__ void narrow_columns(From from, To to) {
+  __forceinline__ void second_round_of_columns(From from, To to) {
     if constexpr (cluster == 1) {
       share_out<half_columns, Column::groups>([&](int c, int group) {
-        Column::narrow<Sign>([&](int j) { return from(c, group, j); },
+        Column::second<Sign>([&](int j) { return from(c, group, j); },
                              [&](int j, Complex value) { to(c, group, j) = value; });
       });
     } else {
@@ -93,45 +93,45 @@ class Plane {
         }
       };
       in_each_round([&](Column::Group& values, int c, int group) {
-        Column::narrow<Sign>([&](int j) { return from(c, group, j); },
+        Column::second<Sign>([&](int j) { return from(c, group, j); },
                              [&](int j, Complex value) { values[j] = value; });
       });
       cluster_barrier();
       in_each_round([&](Column::Group& values, int c, int group) {
 #pragma unroll
-        for (int j = 0; j < Column::strands; ++j) to(c, group, j) = values[j];
+        for (int j = 0; j < Column::sequences; ++j) to(c, group, j) = values[j];
       });
     }
   }
 
  public:
-  /// A strand's slots are the cells that it is untangled from, so it needs no barrier between.
+  /// A sequence's slots are the cells that it is unpacked from, so it needs no barrier between.
   __forceinline__ auto slots_of_row(int k) {
-    return [this, k](int group, int strand) -> Complex& {
+    return [this, k](int group, int sequence) -> Complex& {
       constexpr int half = Row::groups / 2;
-      return in_row(k, group >= half, Row::point(strand, group % half));
+      return in_row(k, group >= half, Row::point(sequence, group % half));
     };
   }
 
   __forceinline__ void load_columns(const Real* plane) {
-    share_out_own<half_columns, Column::strands>([&](int column, int strand) {
-      Column::Strand values{};
+    share_out_own<half_columns, Column::sequences>([&](int column, int sequence) {
+      Column::Sequence values{};
 #pragma unroll
       for (int j = 0; j < Column::groups; ++j) {
-        const Real* const cell = plane + Column::point(strand, j) * columns + column;
+        const Real* const cell = plane + Column::point(sequence, j) * columns + column;
         values[j] = {cell[0], cell[half_columns]};
       }
-      Column::wide_forward(values, strand, slots_of_column(column));
+      Column::first_forward(values, sequence, slots_of_column(column));
     });
   }
 
   __forceinline__ void store_columns(Real* plane) {
-    share_out_own<half_columns, Column::strands>([&](int column, int strand) {
-      Column::Strand values{};
-      Column::wide_backward(values, strand, slots_of_column(column));
+    share_out_own<half_columns, Column::sequences>([&](int column, int sequence) {
+      Column::Sequence values{};
+      Column::first_backward(values, sequence, slots_of_column(column));
 #pragma unroll
       for (int j = 0; j < Column::groups; ++j) {
-        Real* const cell = plane + Column::point(strand, j) * columns + column;
+        Real* const cell = plane + Column::point(sequence, j) * columns + column;
         cell[0] = values[j].re;
         cell[half_columns] = values[j].im;
       }
@@ -139,33 +139,33 @@ class Plane {
   }
 
   __forceinline__ void finish_columns() {
-    narrow_columns<forward>(
+    second_round_of_columns<forward>(
         [&](int c, int group, int j) -> Complex& { return slots_of_column(c)(group, j); },
         [&](int c, int group, int j) -> Complex& { return among_rows(Column::mode(group, j), c); });
   }
 
   __forceinline__ void unfinish_columns() {
-    narrow_columns<backward>(
+    second_round_of_columns<backward>(
         [&](int c, int group, int j) -> Complex& { return among_rows(Column::mode(group, j), c); },
         [&](int c, int group, int j) -> Complex& { return slots_of_column(c)(group, j); });
   }
 
-  __forceinline__ void untangle_rows(PackedDecays packed) {
-    share_out_own<complex_rows, Row::strands>([&](int k, int strand) {
-      Row::Strand values{};
-      untangle(
-          values, k, strand,
+  __forceinline__ void unpack_rows(PackedDecays packed) {
+    share_out_own<complex_rows, Row::sequences>([&](int k, int sequence) {
+      Row::Sequence values{};
+      unpack(
+          values, k, sequence,
           [&](bool mirror, int c) { return in_row(k, mirror && has_mirror(k), c); }, packed);
-      Row::wide_forward(values, strand, slots_of_row(k));
+      Row::first_forward(values, sequence, slots_of_row(k));
     });
   }
 
-  __forceinline__ void tangle_rows(PackedDecays packed) {
-    share_out_own<complex_rows, Row::strands>([&](int k, int strand) {
-      Row::Strand values{};
-      Row::wide_backward(values, strand, slots_of_row(k));
-      tangle(
-          values, k, strand, [&](bool mirror, int c, Complex z) { in_row(k, mirror, c) = z; },
+  __forceinline__ void pack_rows(PackedDecays packed) {
+    share_out_own<complex_rows, Row::sequences>([&](int k, int sequence) {
+      Row::Sequence values{};
+      Row::first_backward(values, sequence, slots_of_row(k));
+      pack(
+          values, k, sequence, [&](bool mirror, int c, Complex z) { in_row(k, mirror, c) = z; },
           packed);
     });
   }

@@ -77,11 +77,11 @@ struct PlaneFactors {
                                  : PackedDecays{};
   }
 
-  /// The narrow round of one group of a row, there and back. Between, it multiplies by h to close a
-  /// step, calls look(value, mode), and multiplies by h to open the next.
-  template <class Slot, class Look>
+  /// The second round of one group of a row, there and back. Between, it multiplies by h to close a
+  /// step, calls observe(value, mode), and multiplies by h to open the next.
+  template <class Slot, class Observe>
   __forceinline__ void multiply(const PassArguments& given, int set, int row, int group, Slot slot,
-                                Look look) const {
+                                Observe observe) const {
     Point at = start_of_row(given, set, row);
     const int k = row / row_stride;
     const PartialFactor own{of_row[k].phase, is_packed(k) ? Decay::none() : of_row[k].decay};
@@ -95,7 +95,7 @@ struct PlaneFactors {
                               : Decay{__ldg(stored + Offset{mode} * interleaved_rows)};
       const Factor factor = Factor::of(decay, own.phase + along.phase + coupled_phase(at));
       if (given.close) value = value * factor;
-      look(value, mode);
+      observe(value, mode);
       return given.open ? value * factor : value;
     });
   }

@@ -39,8 +39,7 @@ class RowWork {
   [[nodiscard]] Split row() const { return row_; }
   [[nodiscard]] Index complex_rows() const { return rows_ / 2 + (packs_rows_ ? 0 : 1); }
 
-  /// Room for `PlaneSums` and `PlaneFactors`, with their padding. The kernels assert that it
-  /// suffices.
+  /// Room for `PlaneSums` and `PlaneFactors` with padding, as the kernels assert.
   [[nodiscard]] std::size_t shared_bytes() const {
     const std::size_t edges = rows_ / 2 + 1 + row_.length();
     return edges * (complex_bytes(precision_) + 2 * sizeof(double)) +
@@ -157,7 +156,7 @@ Passes in_three_passes(const Multiply& stage, const std::vector<Integrand>& inte
   add_roots(source, {work.row()});
   const Index blocks =
       of_momenta ? grid.cells(position_axes)
-                 : parts_of(work.complex_rows() * grid.cells(momentum_axes), shape->lanes);
+                 : ceil_div(work.complex_rows() * grid.cells(momentum_axes), shape->lanes);
   const gpu::Launch launch = add_shape(source, *shape, blocks);
   return {columns.front(),
           work.finish("change_rows", "propagators/fused/rows.cu", source, launch, of_momenta),

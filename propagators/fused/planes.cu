@@ -46,17 +46,17 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
   if (!damping_separates) prefetch_plane<modes_in_a_plane>(given.factors, number);
   plane.finish_columns();
   wait_for_cluster();
-  plane.untangle_rows(shared.factors.of_packed_row(given.close));
+  plane.unpack_rows(shared.factors.of_packed_row(given.close));
   __syncthreads();
   RunningSums running{};
   share_out_own<complex_rows, Row::groups>([&](int k, int group) {
     shared.factors.multiply(
         given, number, k, group, plane.slots_of_row(k),
-        [&](Complex value, int mode) { sums.look(given, running, value, k, mode); });
+        [&](Complex value, int mode) { sums.observe(given, running, value, k, mode); });
   });
   sums.gather(running, rank_in_cluster());
   __syncthreads();
-  plane.tangle_rows(shared.factors.of_packed_row(given.open));
+  plane.pack_rows(shared.factors.of_packed_row(given.open));
   wait_for_cluster();
   if (given.record && rank_in_cluster() == 0) shared.sums.record(given, number);
   plane.unfinish_columns();

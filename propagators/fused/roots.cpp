@@ -1,8 +1,8 @@
-#include "propagators/fused/roots.hpp"
-
 #include <cmath>
 #include <limits>
 #include <numbers>
+
+#include "propagators/fused/pass_source.hpp"
 
 namespace wigner::fused {
 namespace {

@@ -2,20 +2,20 @@
 
 // The second half of the real transform of a plane, whose rows run along `row_axis`.
 //
-// Columns. Column c and column c + columns/2 have ridden as one complex line z through their
+// Columns. Column c and column c + columns/2 were packed as one complex line z for their
 // transform. Their own transforms at mode k are (z[k] + conj z[-k])/2 and (z[k] - conj z[-k])/2i.
 //
 // Rows. So the rows k and -k of z make up the complex row k, and only 0 <= k <= rows/2 is needed.
-// The rows of mode 0 and of the Nyquist mode are real. If `packs_rows`, they ride as one row 0.
+// The rows of mode 0 and of the Nyquist mode are real. If `packs_rows`, they share one row 0.
 //
-// Generated: row_axis, rows, row_groups (even), row_strands, row_twiddles, packs_rows.
+// Generated: row_axis, rows, row_groups (even), row_sequences, row_twiddles, packs_rows.
 
 #include "propagators/fused/factor.cuh"
 #include "propagators/fused/line.cuh"
 
 namespace wigner::kernels {
 
-using Row = Line<row_groups, row_strands, row_twiddles>;
+using Row = Line<row_groups, row_sequences, row_twiddles>;
 
 constexpr int column_axis = row_axis - 1;
 constexpr int columns = Row::length;
@@ -42,19 +42,19 @@ struct PackedDecays {
   Decay nyquist = Decay::none();
 };
 
-/// A strand of the complex row k from z(whether in the mirror row, c), divided by the number of
+/// A sequence of the complex row k from z(whether in the mirror row, c), divided by the number of
 /// cells in the plane.
 template <class Load>
-__forceinline__ void untangle(Row::Strand& values, int k, int strand, Load z,
-                              PackedDecays packed = {}) {
+__forceinline__ void unpack(Row::Sequence& values, int k, int sequence, Load z,
+                            PackedDecays packed = {}) {
   constexpr int half = Row::groups / 2;
   const auto scaled = [&](Complex value) {
     return times_constant(value, 1.0 / (rows * columns), is_packed(k) ? 1 : Real{0.5});
   };
 #pragma unroll
   for (int j = 0; j < half; ++j) {
-    const Complex a = z(false, Row::point(strand, j));
-    const Complex b = z(true, Row::point(strand, j));
+    const Complex a = z(false, Row::point(sequence, j));
+    const Complex b = z(true, Row::point(sequence, j));
     Complex left{a.re + b.re, a.im - b.im};
     Complex right{a.im + b.im, b.re - a.re};
     if (is_packed(k)) {
@@ -68,8 +68,8 @@ __forceinline__ void untangle(Row::Strand& values, int k, int strand, Load z,
 
 /// The reverse without the division, into store(whether in the mirror row, c, z).
 template <class Store>
-__forceinline__ void tangle(const Row::Strand& values, int k, int strand, Store store,
-                            PackedDecays packed = {}) {
+__forceinline__ void pack(const Row::Sequence& values, int k, int sequence, Store store,
+                          PackedDecays packed = {}) {
   constexpr int half = Row::groups / 2;
 #pragma unroll
   for (int j = 0; j < half; ++j) {
@@ -81,8 +81,8 @@ __forceinline__ void tangle(const Row::Strand& values, int k, int strand, Store 
       a = {left.re * packed.first, right.re * packed.first};
       b = {left.im * packed.nyquist, right.im * packed.nyquist};
     }
-    store(false, Row::point(strand, j), a);
-    if (has_mirror(k)) store(true, Row::point(strand, j), b);
+    store(false, Row::point(sequence, j), a);
+    if (has_mirror(k)) store(true, Row::point(sequence, j), b);
   }
 }
 

@@ -37,14 +37,14 @@ __forceinline__ void change_tile(Shared& shared, const PassArguments& given, int
            (first + lane) % row_stride;
   };
 
-  Rows::for_each_strand([&](int lane, int strand) {
+  Rows::for_each_sequence([&](int lane, int sequence) {
     if (!exists(lane)) return;
-    Row::Strand values{};
-    untangle(values, (first + lane) / row_stride, strand, [&](bool mirror, int c) {
+    Row::Sequence values{};
+    unpack(values, (first + lane) / row_stride, sequence, [&](bool mirror, int c) {
       const Real* const cell = cell_at(lane, mirror, c);
       return Complex{cell[0], cell[to_imaginary_part]};
     });
-    Row::wide_forward(values, strand, shared.tile.slots(lane));
+    Row::first_forward(values, sequence, shared.tile.slots(lane));
   });
   __syncthreads();
   Rows::for_each_group([&](int lane, int group) {
@@ -52,16 +52,16 @@ __forceinline__ void change_tile(Shared& shared, const PassArguments& given, int
     shared.factors.multiply(given, set, first + lane, group, shared.tile.slots(lane),
                             [&](Complex value, int mode) {
                               if (of_momenta)
-                                shared.sums.look(given, sums, value, first + lane, mode);
+                                shared.sums.observe(given, sums, value, first + lane, mode);
                             });
   });
   __syncthreads();
   // A thread reads only the slots that it will write first in the next tile.
-  Rows::for_each_strand([&](int lane, int strand) {
+  Rows::for_each_sequence([&](int lane, int sequence) {
     if (!exists(lane)) return;
-    Row::Strand values{};
-    Row::wide_backward(values, strand, shared.tile.slots(lane));
-    tangle(values, (first + lane) / row_stride, strand, [&](bool mirror, int c, Complex z) {
+    Row::Sequence values{};
+    Row::first_backward(values, sequence, shared.tile.slots(lane));
+    pack(values, (first + lane) / row_stride, sequence, [&](bool mirror, int c, Complex z) {
       Real* const cell = cell_at(lane, mirror, c);
       cell[0] = z.re;
       cell[to_imaginary_part] = z.im;

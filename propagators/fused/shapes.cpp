@@ -1,7 +1,6 @@
 #include "propagators/fused/shapes.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "propagators/gpu/arguments.hpp"
 
@@ -23,7 +22,7 @@ constexpr Index registers_for_addresses = 32;
 constexpr Index registers_for_twiddles = 8;
 
 /// The values that a thread holds in the larger of the two rounds.
-Index most_values(Split split) { return std::max(split.groups, split.strands); }
+Index most_values(Split split) { return std::max(split.groups, split.sequences); }
 
 /// The blocks that fit a multiprocessor, if each thread is to have these registers.
 Index blocks_that_fit(Index threads, Index registers, std::size_t shared_bytes,
@@ -44,7 +43,7 @@ Index blocks_that_fit(Index threads, Index registers, std::size_t shared_bytes,
 Index best_lanes(const TileWork& work, Precision precision) {
   constexpr Index bytes_side_by_side = 256;
   const Index lanes = bytes_side_by_side / static_cast<Index>(complex_bytes(precision));
-  if (work.along == Axis::p_y) return work.line.strands > 8 ? lanes / 2 : lanes;
+  if (work.along == Axis::p_y) return work.line.sequences > 8 ? lanes / 2 : lanes;
   if (precision == Precision::float32) return lanes;
 
   // Short lines make small tiles. And half values that lie far apart are read in longer runs.
@@ -56,13 +55,13 @@ Index best_lanes(const TileWork& work, Precision precision) {
 double slowdown_from_idling(const PlaneWork& work, Index own_columns, Index own_rows,
                             Index threads) {
   // The items of each round, and its share of the work. The factors weigh on the last.
-  const std::array<std::pair<Index, double>, 4> rounds{{{own_columns * work.column.strands, 0.2},
+  const std::array<std::pair<Index, double>, 4> rounds{{{own_columns * work.column.sequences, 0.2},
                                                         {own_columns * work.column.groups, 0.1},
-                                                        {own_rows * work.row.strands, 0.2},
+                                                        {own_rows * work.row.sequences, 0.2},
                                                         {own_rows * work.row.groups, 0.5}}};
   double time = 0;
   for (const auto& [items, share] : rounds) {
-    time += share * static_cast<double>(parts_of(items, threads) * threads) /
+    time += share * static_cast<double>(ceil_div(items, threads) * threads) /
             static_cast<double>(items);
   }
   return time;
@@ -72,8 +71,8 @@ std::optional<BlockShape> shape_cluster(const PlaneWork& work, Index cluster,
                                         const Platform& platform) {
   const auto& [card, precision] = platform;
   const Index half_columns = work.row.length() / 2;
-  const Index own_columns = parts_of(half_columns, cluster);
-  const Index own_rows = parts_of(work.complex_rows, cluster);
+  const Index own_columns = ceil_div(half_columns, cluster);
+  const Index own_rows = ceil_div(work.complex_rows, cluster);
 
   // As `Plane` in plane.cuh. The kernel asserts that it fits.
   const Index cells =
@@ -83,13 +82,13 @@ std::optional<BlockShape> shape_cluster(const PlaneWork& work, Index cluster,
 
   std::optional<BlockShape> best;
   double best_merit = 0;
-  const Index fewest_threads = (own_columns * work.column.strands <= 2 * warp ? 2 : 3) * warp;
+  const Index fewest_threads = (own_columns * work.column.sequences <= 2 * warp ? 2 : 3) * warp;
   for (Index threads = fewest_threads;
        threads <= std::min(most_threads, most_threads_for_a_plane / cluster); threads += warp) {
     // In a cluster, a thread holds all its groups of the columns at once.
     const Index held =
         cluster == 1 ? 0
-                     : parts_of(own_columns * work.column.groups, threads) * work.column.strands;
+                     : ceil_div(own_columns * work.column.groups, threads) * work.column.sequences;
     constexpr Index most_held_registers = 160;
     if (registers_for(held, precision) > most_held_registers) continue;
 
@@ -119,11 +118,11 @@ std::optional<BlockShape> shape_cluster(const PlaneWork& work, Index cluster,
 std::optional<BlockShape> shape_tile(const TileWork& work, const Platform& platform) {
   const auto& [card, precision] = platform;
   const Index for_values = registers_for(most_values(work.line), precision);
-  // In a narrow round, the factors are on their way while the values wait.
+  // In a second round, the factors are on their way while the values wait.
   const Index registers =
       work.is_of_rows
           ? std::max(for_values + registers_for_a_factor(Precision::float64),
-                     2 * registers_for(work.line.strands, precision) + registers_for_addresses)
+                     2 * registers_for(work.line.sequences, precision) + registers_for_addresses)
           : 2 * for_values + registers_for_addresses + registers_for_twiddles;
   for (Index lanes = best_lanes(work, precision); lanes > 0; lanes /= 2) {
     // As `Tile` in line.cuh. The kernels assert that it fits.
@@ -134,7 +133,7 @@ std::optional<BlockShape> shape_tile(const TileWork& work, const Platform& platf
 
     const Index for_lines = precision == Precision::float64 ? 128 : 256;
     const Index threads = std::min(work.is_of_rows ? std::max<Index>(128, 8 * lanes) : for_lines,
-                                   parts_of(lanes * most_values(work.line), warp) * warp);
+                                   ceil_div(lanes * most_values(work.line), warp) * warp);
     return BlockShape{.threads = threads,
                       .resident_blocks = std::max<Index>(
                           1, blocks_that_fit(threads, registers, shared_bytes, card)),

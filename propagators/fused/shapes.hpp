@@ -3,9 +3,7 @@
 // How the fused kernels are fitted to a precision and a card. Any shape gives the same results, up
 // to the order of sums. The rules are those that came out fastest over all lengths on an H100.
 
-#include <optional>
-
-#include "core/gpu/device.hpp"
+#include "propagators/device/device.hpp"
 #include "propagators/fused/lengths.hpp"
 
 namespace wigner::fused {

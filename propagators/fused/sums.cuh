@@ -48,8 +48,8 @@ struct PlaneSums {
   RunningSums of_warp[cluster * warps];
 
   /// Takes in one mode of the row k.
-  __forceinline__ void look(const PassArguments& given, RunningSums& sums, Complex value, int k,
-                            int mode) {
+  __forceinline__ void observe(const PassArguments& given, RunningSums& sums, Complex value, int k,
+                               int mode) {
     if (k == 0) {
       marginals[complex_rows - 1 + mode] = value;
     } else if (mode == 0) {

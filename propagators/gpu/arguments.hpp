@@ -71,14 +71,14 @@ struct CombineArguments {
   double other_weight;
 };
 
-/// A run of neighbouring sheets (see sheets.hpp).
+/// A run of neighbouring slices (see slices.hpp).
 struct Batch {
   Offset first;
   int count;
 };
 
 struct Spectra {
-  Complex* values;  ///< (sheet of the batch, mode)
+  Complex* values;  ///< (slice of the batch, mode)
   GridView grid;
   Batch batch;
   int modes;

@@ -4,20 +4,20 @@ namespace wigner {
 namespace {
 
 /// An even count keeps every batch aligned like a complex number, as cuFFT demands.
-Index even_count(Index sheets) { return std::max<Index>(2, sheets / 2 * 2); }
+Index even_count(Index count) { return std::max<Index>(2, count / 2 * 2); }
 
 }  // namespace
 
-BatchedTransform::BatchedTransform(const Sheets& sheets, double batch_bytes, Precision precision,
+BatchedTransform::BatchedTransform(const FftLayout& layout, double batch_bytes, Precision precision,
                                    gpu::Device& device)
-    : count_(sheets.count),
+    : count_(layout.count),
       batch_(even_count(
           std::min(count_, static_cast<Index>(batch_bytes) /
-                               static_cast<Index>(real_bytes(precision) * sheets.size)))) {
+                               static_cast<Index>(real_bytes(precision) * layout.size)))) {
   const auto plan = [&] {
     transforms_.clear();
     for (const Index count : {batch_, count_ % batch_}) {
-      if (count > 0) transforms_[count] = device.plan_transform(sheets.shape, count, precision);
+      if (count > 0) transforms_[count] = device.plan_transform(layout.shape, count, precision);
     }
   };
   plan();

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <map>
-#include <memory>
 
-#include "core/gpu/device.hpp"
+#include "propagators/device/device.hpp"
+#include "propagators/fft_layout.hpp"
 #include "propagators/gpu/arguments.hpp"
-#include "propagators/sheets.hpp"
 
 namespace wigner {
 
@@ -14,13 +13,13 @@ namespace wigner {
 /// batches then shrink, to keep it within this many of the size that was asked for.
 inline constexpr double largest_work_in_batches = 2;
 
-/// Plans for transforming all the sheets of a state, a contiguous batch at a time.
+/// Plans for transforming all the slices of a state, a contiguous batch at a time.
 class BatchedTransform {
  public:
-  BatchedTransform(const Sheets& sheets, double batch_bytes, Precision precision,
+  BatchedTransform(const FftLayout& layout, double batch_bytes, Precision precision,
                    gpu::Device& device);
 
-  [[nodiscard]] Index sheets_in_a_batch() const { return batch_; }
+  [[nodiscard]] Index slices_in_a_batch() const { return batch_; }
   [[nodiscard]] std::size_t work_bytes() const;
 
   [[nodiscard]] gpu::RealTransform& of_a_whole_batch() { return *transforms_.at(batch_); }

@@ -1,7 +1,6 @@
 #include "propagators/gpu/gpu_propagator.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "propagators/gpu/source_builder.hpp"
 
@@ -47,7 +46,7 @@ double GpuPropagator::bytes(const Problem& problem) {
                            problem.probes.terms.size() * most_queued_records;
   double bytes =
       GpuState::bytes(grid, problem.precision) + static_cast<double>(sums) * sizeof(double);
-  for (const Stage& stage : problem.scheme.inner) {
+  for (const Stage& stage : problem.scheme.body) {
     if (const auto* const rescale = std::get_if<Rescale>(&stage)) {
       bytes += GpuRescaler::bytes(*rescale, grid, problem.precision);
     }
@@ -62,21 +61,12 @@ GpuPropagator::GpuPropagator(Problem given, GpuState& state)
       probe_kernels_(device_.load(probe_source(problem().probes, problem().precision))),
       plane_sums_(device_, records_to_weigh(problem()) * plane_sums_in_a_record(problem())),
       column_of_term_(device_, columns_of_terms(problem().probes)),
-      queued_records_(device_, problem().probes.terms.size() * most_queued_records) {
-  const std::vector<Stage>& inner = problem().scheme.inner;
-  for (std::size_t stage = 0; stage < inner.size(); ++stage) {
-    if (const auto* const rescale = std::get_if<Rescale>(&inner[stage])) {
-      rescalers_.try_emplace(stage, *rescale, problem().grid, problem().precision, device_);
-    }
-  }
-}
+      queued_records_(device_, problem().probes.terms.size() * most_queued_records) {}
 
-void GpuPropagator::apply_inner(std::size_t stage, double time) {
-  if (const auto found = rescalers_.find(stage); found != rescalers_.end()) {
-    found->second.apply(view_.cells);
-  } else {
-    multiply(stage, time);
-  }
+void GpuPropagator::add_rescaling(const Rescale& stage) {
+  const auto rescaler =
+      std::make_shared<GpuRescaler>(stage, problem().grid, problem().precision, device_);
+  add_pass([this, rescaler](double /*time*/) { rescaler->apply(view_.cells); });
 }
 
 void GpuPropagator::record_sums(double time) {

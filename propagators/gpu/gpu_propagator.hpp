@@ -1,9 +1,5 @@
 #pragma once
 
-#include <map>
-#include <memory>
-#include <vector>
-
 #include "propagators/gpu/gpu_rescaler.hpp"
 #include "propagators/gpu/gpu_state.hpp"
 #include "propagators/propagator.hpp"
@@ -21,6 +17,8 @@ class GpuPropagator : public Propagator {
 
   [[nodiscard]] const kernels::StateView& view() const { return view_; }
 
+  void add_rescaling(const Rescale& stage);
+
   /// Where the next record's plane sums go (see FactoredProbes), as (column, plane).
   [[nodiscard]] double* plane_sums() const;
 
@@ -33,10 +31,6 @@ class GpuPropagator : public Propagator {
     bool is_full;
   };
 
-  /// Carries out an inner stage that is a Multiply.
-  virtual void multiply(std::size_t stage, double time) = 0;
-
-  void apply_inner(std::size_t stage, double time) final;
   void record_sums(double time) final;
   std::vector<double> take_records() final;
   void weigh_records();
@@ -44,7 +38,6 @@ class GpuPropagator : public Propagator {
 
   gpu::Device& device_;
   kernels::StateView view_;
-  std::map<std::size_t, GpuRescaler> rescalers_;  ///< By their place among the inner stages.
 
   std::shared_ptr<gpu::Module> probe_kernels_;
   gpu::Buffer<double> plane_sums_;  ///< Of several records, which one launch then weighs.

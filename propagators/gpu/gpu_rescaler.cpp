@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "propagators/fft_layout.hpp"
 #include "propagators/gpu/arguments.hpp"
 #include "propagators/gpu/source_builder.hpp"
 #include "propagators/rescaling.hpp"
-#include "propagators/sheets.hpp"
 
 namespace wigner {
 namespace {
@@ -21,16 +21,16 @@ constexpr Index most_held_back_cells = Index{8} << 20;
 GpuRescaler::Tiling::Tiling(const Grid& grid, Axis along)
     : length(grid[along].points),
       lines(grid.cells() / length),
-      stride(Sheets(grid, {along, along}).inner),
-      tiles_along(parts_of(length, most_tile_points)),
-      tile_points(parts_of(length, tiles_along * points_multiple) * points_multiple),
-      slices(parts_of(length, most_slice_points)),
-      slice_points(parts_of(length, slices * points_multiple) * points_multiple),
+      stride(FftLayout(grid, {along, along}).inner),
+      tiles_along(ceil_div(length, most_tile_points)),
+      tile_points(ceil_div(length, tiles_along * points_multiple) * points_multiple),
+      slices(ceil_div(length, most_slice_points)),
+      slice_points(ceil_div(length, slices * points_multiple) * points_multiple),
       lines_in_a_launch(lines) {
   if (tiles_along == 1) return;
   const Index cells_of_a_tile_row = tiles_along * tile_points * tile_lines;
   const Index tile_rows =
-      std::min(parts_of(lines, tile_lines), most_held_back_cells / cells_of_a_tile_row);
+      std::min(ceil_div(lines, tile_lines), most_held_back_cells / cells_of_a_tile_row);
   lines_in_a_launch = tile_rows * tile_lines;
   held_back_cells = tile_rows * cells_of_a_tile_row;
 }
@@ -72,7 +72,7 @@ double GpuRescaler::bytes(const Rescale& stage, const Grid& grid, Precision prec
 void GpuRescaler::apply(void* cells) {
   for (Index first = 0; first < tiling_.lines; first += tiling_.lines_in_a_launch) {
     const Index end = std::min(tiling_.lines, first + tiling_.lines_in_a_launch);
-    const gpu::Launch launch{.blocks = parts_of(end - first, tile_lines) * tiling_.tiles_along,
+    const gpu::Launch launch{.blocks = ceil_div(end - first, tile_lines) * tiling_.tiles_along,
                              .threads = kernels::block_size};
     const kernels::MatrixArguments arguments{.state = cells,
                                              .matrix = matrix_.data(),

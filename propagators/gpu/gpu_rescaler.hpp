@@ -1,11 +1,8 @@
 #pragma once
 
-#include <memory>
-#include <vector>
-
-#include "core/gpu/device.hpp"
 #include "core/grid.hpp"
 #include "core/scheme.hpp"
+#include "propagators/device/device.hpp"
 
 namespace wigner {
 

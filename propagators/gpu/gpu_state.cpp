@@ -1,6 +1,5 @@
 #include "propagators/gpu/gpu_state.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 #include "core/expression/evaluator.hpp"
@@ -10,7 +9,7 @@
 namespace wigner {
 
 gpu::Launch thread_for_each(Index count) {
-  return {.blocks = parts_of(count, kernels::block_size), .threads = kernels::block_size};
+  return {.blocks = ceil_div(count, kernels::block_size), .threads = kernels::block_size};
 }
 
 gpu::Launch block_for_each_plane(const Grid& grid) {
@@ -60,21 +59,21 @@ void GpuState::fill_cells_from_modes(const ComplexExpression& modes) {
   const auto module = device_.load(source.build("propagators/gpu/fill_modes.cu"));
 
   constexpr double batch_bytes = 8 << 20;
-  const Sheets sheets(grid(), grid().momenta());
-  BatchedTransform transforms(sheets, batch_bytes, Precision::float64, device_);
+  const FftLayout layout(grid(), grid().momenta());
+  BatchedTransform transforms(layout, batch_bytes, Precision::float64, device_);
   const gpu::Buffer<kernels::PreciseComplex> spectra(device_,
-                                                     transforms.sheets_in_a_batch() * sheets.modes);
-  const gpu::Buffer<double> values(device_, transforms.sheets_in_a_batch() * sheets.size);
+                                                     transforms.slices_in_a_batch() * layout.modes);
+  const gpu::Buffer<double> values(device_, transforms.slices_in_a_batch() * layout.size);
   const gpu::Memory work = device_.allocate(transforms.work_bytes());
   transforms.for_each_batch([&](const kernels::Batch& batch, gpu::RealTransform& transform) {
     module->launch(
-        "fill_modes", thread_for_each(batch.count * sheets.modes),
-        kernels::Spectra{spectra.data(), view_.grid, batch, static_cast<int>(sheets.modes)});
+        "fill_modes", thread_for_each(batch.count * layout.modes),
+        kernels::Spectra{spectra.data(), view_.grid, batch, static_cast<int>(layout.modes)});
     transform.backward(spectra.data(), values.data(), work.get());
-    const Index count = batch.count * sheets.size;
+    const Index count = batch.count * layout.size;
     kernels_->launch(
         "set_cells", thread_for_each(count),
-        kernels::SetCellsArguments{cells(), batch.first * sheets.size, count, values.data()});
+        kernels::SetCellsArguments{cells(), batch.first * layout.size, count, values.data()});
   });
   device_.synchronize();
 }

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <memory>
-#include <vector>
-
-#include "core/gpu/device.hpp"
+#include "propagators/device/device.hpp"
 #include "propagators/gpu/arguments.hpp"
 #include "propagators/state.hpp"
 

@@ -33,8 +33,7 @@ extern "C" __global__ void __launch_bounds__(block_size)
   }
 }
 
-/// The sum over (x, y) of a term's weight times its column of plane sums. One block for each term
-/// of each record.
+/// The sum over (x, y) of a term's weight times its plane sums: a block for each in a record.
 extern "C" __global__ void __launch_bounds__(block_size)
     weigh_terms(Given<WeighTermsArguments> given) {
   const int record = block_index() / term_count;

@@ -1,13 +1,10 @@
 #pragma once
 
 #include <complex>
-#include <span>
-#include <string>
-#include <string_view>
 
 #include "core/expression/cuda_emitter.hpp"
-#include "core/gpu/kernel_source.hpp"
 #include "core/grid.hpp"
+#include "propagators/device/kernel_source.hpp"
 
 namespace wigner {
 

@@ -1,5 +1,4 @@
-// What GpuState does to its cells with no expression: setting, combining, and the sums for
-// `project`.
+// The kernels of GpuState that need no expression: setting, combining and projecting.
 
 #include "propagators/gpu/common.cuh"
 

@@ -1,21 +1,31 @@
-"""Runs the Wigner-function solver wigner_sim, and opens and plots its results."""
+"""A solver for the Wigner function: in this process or as a program, with readers and plots."""
 
-from wigner_sim._errors import InputError, RunError, StoppedError
+from wigner_sim._errors import InputError, RunError, StoppedError, WignerWarning
 from wigner_sim._plots import animate, plot_cut, plot_projections
-from wigner_sim._qutip import to_qutip
+from wigner_sim._qutip import from_qutip, logarithmic_negativity, mutual_information, to_qutip
 from wigner_sim._results import open_run, open_sweep
 from wigner_sim._running import run, sweep
+from wigner_sim._simulation import Cost, Simulation, check, converge, solve
 
 __all__ = [
+    "Cost",
     "InputError",
     "RunError",
+    "Simulation",
     "StoppedError",
+    "WignerWarning",
     "animate",
+    "check",
+    "converge",
+    "from_qutip",
+    "logarithmic_negativity",
+    "mutual_information",
     "open_run",
     "open_sweep",
     "plot_cut",
     "plot_projections",
     "run",
+    "solve",
     "sweep",
     "to_qutip",
 ]

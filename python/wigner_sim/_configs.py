@@ -1,14 +1,23 @@
 """Python values as the TOML that the program reads."""
 
+import contextlib
 import json
 import numbers
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import xarray
+
+from wigner_sim._errors import InputError
+
+StrPath = str | os.PathLike[str]
+Config = StrPath | Mapping[str, Any]
+Overrides = Mapping[str, Any] | None
+Store = Callable[[xarray.DataArray], StrPath]  # Gives a state the path under which a config has it.
 
 _STATE = r"initial(\.\d+|\[\d+\])?"
 _PATH_KEY = re.compile(rf"(sweep\.values\.)?({_STATE}\.path|output\.directory)", re.IGNORECASE)
@@ -36,24 +45,29 @@ def _leaves(
             yield inner, value
 
 
-def _entries(table: Mapping[str, Any], key: str) -> Iterator[str]:
+def _entries(table: Mapping[str, Any], key: str, store: Store) -> Iterator[str]:
     for name, value in _leaves(table):
         if value is not None:
             dotted = ".".join(map(_quoted, name.split(".")))
-            yield f"{dotted} = {_to_toml(value, f'{key}.{name}'.lstrip('.'))}"
+            yield f"{dotted} = {_to_toml(value, f'{key}.{name}'.lstrip('.'), store)}"
 
 
-def _to_toml(value: Any, key: str, is_item: bool = False) -> str:
+def _to_toml(value: Any, key: str, store: Store, is_item: bool = False) -> str:
     """The value of this key, on one line. Its paths start from the working directory."""
+    if isinstance(value, xarray.DataArray) and value.ndim > 1:
+        if _STATE_KEY.fullmatch(key):
+            value = {"type": "file", "path": value}
+        elif _PATH_KEY.fullmatch(key):
+            value = store(value)
     if hasattr(value, "__array__"):
         array = np.asarray(value)
         # An optimiser passes a number as an array of one.
         is_number = array.size == 1 and (is_item or not _SWEPT_KEY.fullmatch(key))
         value = array.item() if is_number or array.ndim == 0 else list(array)
     if isinstance(value, Mapping):
-        return "{ " + ", ".join(_entries(value, key)) + " }"
+        return "{ " + ", ".join(_entries(value, key, store)) + " }"
     if isinstance(value, list | tuple | range):
-        return "[" + ", ".join(_to_toml(item, key, is_item=True) for item in value) + "]"
+        return "[" + ", ".join(_to_toml(item, key, store, is_item=True) for item in value) + "]"
     if isinstance(value, str | os.PathLike):
         is_a_path = _PATH_KEY.fullmatch(key) and value != ""
         return _quoted(str(Path(value).expanduser().absolute()) if is_a_path else os.fspath(value))
@@ -62,11 +76,24 @@ def _to_toml(value: Any, key: str, is_item: bool = False) -> str:
     raise TypeError(f"{key}: a config cannot hold the {type(value).__name__} {value!r}")
 
 
-def to_assignments(overrides: Mapping[str, Any]) -> list[str]:
-    """KEY=VALUE for each. A nested dict changes only the keys that it names."""
-    leaves = _leaves(overrides, keeps_states=True)
-    return [f"{key}={_to_toml(value, key)}" for key, value in leaves if value is not None or key in overrides]
+def to_assignments(overrides: Overrides, store: Store) -> dict[str, str]:
+    """KEY=VALUE for each key. A nested dict changes only the keys that it names."""
+    return {
+        key: f"{key}={_to_toml(value, key, store)}"
+        for key, value in _leaves(overrides or {}, keeps_states=True)
+        if value is not None or key in (overrides or {})
+    }
 
 
-def to_document(config: Mapping[str, Any]) -> str:
-    return "".join(f"{entry}\n" for entry in _entries(config, ""))
+def to_document(config: Mapping[str, Any], store: Store) -> str:
+    return "".join(f"{entry}\n" for entry in _entries(config, "", store))
+
+
+@contextlib.contextmanager
+def unplaced_errors(path: Path | None) -> Iterator[None]:
+    """Takes the name and the line of a file that nobody has seen out of any InputError."""
+    try:
+        yield
+    except InputError as error:
+        place = rf"{re.escape(str(path))}(:\d+)*: " if path else "^$"
+        raise InputError(re.sub(place, "", str(error))) from None

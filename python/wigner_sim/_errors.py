@@ -1,4 +1,4 @@
-"""One error for each of the program's exit statuses."""
+"""One error for each of the program's exit statuses, and its warning."""
 
 
 class InputError(ValueError):
@@ -11,3 +11,7 @@ class RunError(RuntimeError):
 
 class StoppedError(RunError):
     """A signal or `max_walltime` stopped it with a checkpoint, and `resume=True` goes on."""
+
+
+class WignerWarning(UserWarning):
+    """A reason to doubt the results, with its remedy."""

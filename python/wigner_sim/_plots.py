@@ -1,13 +1,14 @@
 """Pictures of a run, with matplotlib."""
 
-import math
-import tomllib
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import xarray
 
-from wigner_sim._results import AXES, nearest, require_run
+from wigner_sim._results import AXES, as_run, has_a_field, nearest
+from wigner_sim._simulation import Simulation
+
+Run = xarray.Dataset | Simulation
 
 # Importing matplotlib takes longer than all the rest, so each function does that for itself.
 if TYPE_CHECKING:
@@ -21,9 +22,7 @@ _PLANES = ("w_x_p_x", "w_y_p_y", "w_x_y", "w_x_p_y", "w_y_p_x", "w_p_x_p_y")
 
 def _can_be_negative(run: xarray.Dataset, plane: str) -> bool:
     """The others are probability densities, as their two observables commute."""
-    if plane == "w_p_x_p_y":
-        return bool(tomllib.loads(run.attrs["config"])["hamiltonian"]["magnetic_field"] != 0)
-    return plane in ("w_x_p_x", "w_y_p_y")
+    return plane in ("w_x_p_x", "w_y_p_y") or (plane == "w_p_x_p_y" and has_a_field(run))
 
 
 def _set_values(
@@ -58,38 +57,44 @@ def _draw(ax: "Axes", plane: xarray.DataArray, is_signed: bool) -> "AxesImage":
 
 
 class _Panels:
-    def __init__(self, run: xarray.Dataset, frame: int) -> None:
+    def __init__(self, run: xarray.Dataset, frame: int, ax: Any) -> None:
         from matplotlib import pyplot
 
-        self.run = run
+        self.run, self.has_own_figure = run, ax is None
         self.signs = {name: _can_be_negative(run, name) for name in _PLANES if name in run}
-        columns = min(3, len(self.signs))
-        rows = math.ceil(len(self.signs) / columns)
-        size = (4 * columns, 3.3 * rows) if rows > 1 else (5.6, 4.8)
-        self.figure = pyplot.figure(figsize=size, layout="constrained")
-        self.images = {}
+        if ax is None:
+            shape, size = ((2, 3), (12, 6.6)) if len(self.signs) > 1 else ((1, 1), (5.6, 4.8))
+            ax = pyplot.subplots(*shape, figsize=size, layout="constrained")[1]
+        self.images = {
+            name: _draw(one, run[name].isel(frame_time=frame), is_signed)
+            for one, (name, is_signed) in zip(np.ravel(ax), self.signs.items(), strict=False)
+        }
+        self.figure: Figure = np.ravel(ax)[0].figure
         self.fixed_peaks: dict[str, float] = {}
-        for place, (name, is_signed) in enumerate(self.signs.items(), 1):
-            ax = self.figure.add_subplot(rows, columns, place)
-            self.images[name] = _draw(ax, run[name].isel(frame_time=frame), is_signed)
         self.show(frame)
 
     def show(self, frame: int) -> "list[AxesImage]":
         now = self.run.isel(frame_time=frame)
         for name, image in self.images.items():
             _set_values(image, now[name], self.signs[name], self.fixed_peaks.get(name, 0))
-        self.figure.suptitle(f"$t$ = {float(now.frame_time):.4g}")
+        set_title = (
+            self.figure.suptitle if self.has_own_figure else self.images["w_x_p_x"].axes.set_title
+        )
+        set_title(f"$t$ = {float(now.frame_time):.4g}")
         return list(self.images.values())
 
 
-def plot_projections(run: xarray.Dataset, time: float | None = None) -> "Figure":
-    """The projections of the frame nearest this time, by default the last. Blue is negative."""
-    require_run(run)
-    return _Panels(run, nearest(run, frame_time=time)["frame_time"]).figure
+def plot_projections(run: Run, time: float | None = None, *, ax: Any = None) -> "Figure":
+    """The projections of the frame nearest this time, by default the last. Blue is negative.
+
+    `ax` is one Axes or several, which take (x, p_x), (y, p_y), (x, y) and so on.
+    """
+    run = as_run(run)
+    return _Panels(run, nearest(run, frame_time=time)["frame_time"], ax).figure
 
 
 def plot_cut(
-    run: xarray.Dataset, time: float | None = None, *, ax: "Axes | None" = None, **fixed: float
+    run: Run, time: float | None = None, *, ax: "Axes | None" = None, **fixed: float
 ) -> "Axes":
     """A cut through the snapshot nearest this time, by default the last.
 
@@ -97,12 +102,7 @@ def plot_cut(
     """
     from matplotlib import pyplot
 
-    require_run(run)
-    if "W" not in run:
-        cause = (
-            "see output.snapshots" if run.attrs["status"] == "finished" else "it has not finished"
-        )
-        raise ValueError(f"the run has no snapshots; {cause}")
+    run = as_run(run, with_state=True)
     axes = [axis for axis in AXES if axis in run.dims]
     if not set(fixed) <= set(axes) or len(axes) - len(fixed) not in (1, 2):
         raise ValueError(f"give a value for all but one or two of {', '.join(axes)}")
@@ -121,7 +121,12 @@ def plot_cut(
 
 
 def animate(
-    run: xarray.Dataset, *, every: int = 1, fps: float = 12, same_scale: bool = False
+    run: xarray.Dataset,
+    *,
+    every: int = 1,
+    fps: float = 12,
+    same_scale: bool = False,
+    ax: Any = None,
 ) -> "FuncAnimation":
     """The projections of every so many frames. It plays in a notebook, and `.save` stores it.
 
@@ -129,12 +134,12 @@ def animate(
     """
     from matplotlib import animation, pyplot
 
-    class Film(animation.FuncAnimation):
+    class Playable(animation.FuncAnimation):
         def _repr_html_(self) -> str:
             return self.to_jshtml()
 
-    require_run(run)
-    panels = _Panels(run, 0)
+    run = as_run(run)
+    panels = _Panels(run, 0, ax)
     frames = range(0, run.sizes["frame_time"], every)
     if same_scale:
         for name in panels.images:
@@ -144,7 +149,7 @@ def animate(
     panels.figure.set_layout_engine("constrained", w_pad=0.2)
     panels.figure.draw_without_rendering()
     panels.figure.set_layout_engine("none")
-    film = Film(panels.figure, panels.show, frames, interval=1000 / fps)
+    playable = Playable(panels.figure, panels.show, frames, interval=1000 / fps)
     if "inline" in pyplot.get_backend():
         pyplot.close(panels.figure)  # A notebook would show it a second time.
-    return film
+    return playable

@@ -1,15 +1,15 @@
 """The files of a run or a sweep as xarray datasets."""
 
-import os
 import re
+import tomllib
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import xarray
 
+from wigner_sim._configs import StrPath
 from wigner_sim._lazy import StoredFile, lazy_array
-
-StrPath = str | os.PathLike[str]
 
 FORMAT_VERSION = 1
 AXES = ("x", "y", "p_x", "p_y")
@@ -72,6 +72,10 @@ def open_run(directory: StrPath) -> xarray.Dataset:
     """
     folder = Path(directory).expanduser().absolute()
     series = _open(folder, "observables.h5")
+    # Files from 0.1.0 have the parameters only in their config.
+    for name, value in tomllib.loads(series.attrs["config"]).get("parameters", {}).items():
+        if not isinstance(value, str):
+            series.attrs.setdefault(f"parameters.{name}", value)
     frames = _open(folder, "projections.h5")
     snapshots = _open_snapshots(folder, [axis for axis in AXES if axis in frames.dims])
     parts = [series, frames.rename(time="frame_time"), snapshots]
@@ -83,9 +87,29 @@ def open_sweep(directory: StrPath) -> xarray.Dataset:
     return _open(Path(directory).expanduser().absolute(), "sweep.h5")
 
 
-def require_run(run: object) -> None:
+def as_run(run: Any, with_state: bool = False) -> xarray.Dataset:
+    """The results of a run, or a simulation as a run with one frame and one snapshot."""
+    if hasattr(type(run), "projections"):
+        state = (
+            {"W": run.W.drop_vars("time").expand_dims(snapshot_time=[run.time])}
+            if with_state
+            else {}
+        )
+        run = run.projections().assign(state)
     if not isinstance(run, xarray.Dataset) or "w_x_p_x" not in run:
-        raise TypeError("this takes the results of one run, as open_run(directory) gives them")
+        raise TypeError("this takes a Simulation, or the results of one run as open_run gives them")
+    if with_state and "W" not in run:
+        has_ended = run.attrs.get("status") == "finished"
+        cause = "see output.snapshots" if has_ended else "it has not finished"
+        raise ValueError(f"the run has no snapshots; {cause}")
+    if "frame_time" in run.dims:
+        return run
+    frame = run.drop_vars("W", errors="ignore").expand_dims("frame_time")
+    return frame.assign(W=run.W) if with_state else frame
+
+
+def has_a_field(run: xarray.Dataset) -> bool:
+    return bool(tomllib.loads(run.attrs["config"])["hamiltonian"]["magnetic_field"] != 0)
 
 
 def nearest(run: xarray.Dataset, **places: float | None) -> dict[str, int]:

@@ -1,60 +1,54 @@
-"""`run` and `sweep`, as on the command line."""
+"""`run` and `sweep`, which start the program as the command line does."""
 
-import os
-import re
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import xarray
 
-from wigner_sim._configs import to_assignments, to_document
-from wigner_sim._errors import InputError
+from wigner_sim._configs import (
+    Config,
+    Overrides,
+    StrPath,
+    to_assignments,
+    to_document,
+    unplaced_errors,
+)
 from wigner_sim._program import execute
-from wigner_sim._results import StrPath, open_run, open_sweep
-
-Config = StrPath | Mapping[str, Any]
-
-_DIRECTORY = re.compile(r"^  results +(.*): |^the run in (.*) is complete up to", re.MULTILINE)
+from wigner_sim._results import open_run, open_sweep
+from wigner_sim._states import save
 
 
 def _directory_after(
     command: str,
     config: Config,
-    overrides: Mapping[str, Any] | None,
+    overrides: Overrides,
+    output: StrPath | None,
     quiet: bool,
-    **options: StrPath | float | None,
-) -> str:
-    arguments = [f"--set={assignment}" for assignment in to_assignments(overrides or {})]
-    for name, value in options.items():
-        if value is True:
-            arguments.append(f"--{name.replace('_', '-')}")
-        elif value is not None and value is not False:
-            arguments += [f"--{name.replace('_', '-')}", str(value)]
+    **options: str | float | None,
+) -> StrPath:
+    def store(state: xarray.DataArray) -> Path:
+        return save(state, Path("results") if output is None else Path(output).expanduser().parent)
 
-    if isinstance(config, Mapping):
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, f"{command}.toml")
-            path.write_text(to_document(config), encoding="utf-8")
-            try:
-                said = execute([command, *arguments, str(path)], quiet)
-            except InputError as error:
-                place = rf"{re.escape(str(path))}(:\d+)*: "  # In a file that nobody has seen.
-                raise InputError(re.sub(place, "", str(error))) from None
-    else:
-        said = execute([command, *arguments, "--", str(Path(config).expanduser())], quiet)
+    arguments = [f"--set={assignment}" for assignment in to_assignments(overrides, store).values()]
+    for name, value in {"output": output, **options}.items():
+        if value is not None and value is not False:
+            arguments += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
 
-    if (output := options["output"]) is not None:
-        return str(output)
-    found = _DIRECTORY.search(said)
-    assert found is not None, said
-    return os.fspath(found[1] or found[2])
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        unplaced_errors(path := Path(folder, f"{command}.toml")),
+    ):
+        if isinstance(config, Mapping):
+            path.write_text(to_document(config, store), encoding="utf-8")
+            config = path
+        directory = execute([command, *arguments, "--", str(Path(config).expanduser())], quiet)
+    return directory if output is None else output
 
 
 def run(
     config: Config,
-    overrides: Mapping[str, Any] | None = None,
+    overrides: Overrides = None,
     output: StrPath | None = None,
     *,
     overwrite: bool = False,
@@ -77,22 +71,13 @@ def run(
     Raises:
         InputError, RunError or StoppedError, with the program's message.
     """
-    directory = _directory_after(
-        "run",
-        config,
-        overrides,
-        quiet,
-        output=output,
-        overwrite=bool(overwrite),
-        resume=bool(resume),
-        max_walltime=max_walltime,
-    )
-    return open_run(directory)
+    options = {"overwrite": bool(overwrite), "resume": bool(resume), "max_walltime": max_walltime}
+    return open_run(_directory_after("run", config, overrides, output, quiet, **options))
 
 
 def sweep(
     config: Config,
-    overrides: Mapping[str, Any] | None = None,
+    overrides: Overrides = None,
     output: StrPath | None = None,
     *,
     overwrite: bool = False,
@@ -107,16 +92,8 @@ def sweep(
     It takes what `run` takes, the number of runs at a time, and the GPUs to use. If some runs fail
     it raises a RunError, and `open_sweep` gives the others.
     """
-    directory = _directory_after(
-        "sweep",
-        config,
-        overrides,
-        quiet,
-        output=output,
-        overwrite=bool(overwrite),
-        resume=bool(resume),
-        max_walltime=max_walltime,
-        jobs=jobs,
-        devices=None if devices is None else ",".join(map(str, devices)),
+    options = {"overwrite": bool(overwrite), "resume": bool(resume), "max_walltime": max_walltime}
+    sharing = {"jobs": jobs, "devices": None if devices is None else ",".join(map(str, devices))}
+    return open_sweep(
+        _directory_after("sweep", config, overrides, output, quiet, **options, **sharing)
     )
-    return open_sweep(directory)

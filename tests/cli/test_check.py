@@ -119,6 +119,7 @@ def test_past_a_limit_it_is_named_within_a_second_and_little_memory(tmp_path, co
     assert files_in(tmp_path) == {"big.toml"}
 
 
+@pytest.mark.slow
 def test_a_config_at_all_the_limits_runs(run, tmp_path):
     def cap():
         resource.setrlimit(resource.RLIMIT_CPU, (60, 60))

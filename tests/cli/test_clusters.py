@@ -11,6 +11,8 @@ from program import DRIVEN_CONFIG, ROOT, TRAP_CONFIG, endless_run, invoke, wait_
 from stored import assert_same_results, contents, with_fault
 from sweeps import ON_CPU, Sweep, workers_of
 
+pytestmark = pytest.mark.slow
+
 CPUS = os.sched_getaffinity(0)
 needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="there is only one CPU")
 

@@ -48,7 +48,9 @@ def test_a_finished_run_is_extended(run, tmp_path, name, tolerance):
     extended = resume(run, tmp_path, name, longer)
     unbroken = run(longer, config=STORED / name / "config.toml")
     assert_it_has(extended, unbroken.directory, tolerance)
-    assert extended.attributes["warnings"] == unbroken.attributes["warnings"]
+    # A stored warning keeps the words of its remedy.
+    ours, theirs = (run.attributes["warnings"].splitlines() for run in (extended, unbroken))
+    assert [line.split(";")[0] for line in ours] == [line.split(";")[0] for line in theirs]
 
 
 def test_a_snapshot_starts_a_run(run):

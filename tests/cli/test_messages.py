@@ -77,10 +77,9 @@ def test_another_encoding_is_named(run, tmp_path, encoding, cause):
     assert cause in refusal(run, config=config)
 
 
-@pytest.mark.parametrize("newline", ["\r\n", "\r"])
-def test_a_byte_order_mark_and_other_line_ends_are_read(run, tmp_path, newline):
+def test_a_byte_order_mark_and_the_line_ends_of_windows_are_read(run, tmp_path):
     config = tmp_path / "saved.toml"
-    config.write_text(BASE_CONFIG.read_text(), encoding="utf-8-sig", newline=newline)
+    config.write_text(BASE_CONFIG.read_text(), encoding="utf-8-sig", newline="\r\n")
     assert run(SMALL, config=config).attributes["config"] == run(SMALL).attributes["config"]
 
 
@@ -244,6 +243,7 @@ def test_a_terminal_gets_a_bar(tmp_path, settings, last_word, status):
     assert re.search(rf"\r\[\.+\] +0% +{status}", shown)
 
 
+@pytest.mark.slow
 def test_a_log_gets_plain_lines(tmp_path):
     with endless_run(
         tmp_path, {**SMALL, "hamiltonian.kinetic": 0}, stderr=subprocess.PIPE

@@ -11,6 +11,8 @@ from program import TRAP_CONFIG, arrays, attributes, invoke, overrides, state
 from stored import STOP_AT_ONCE, contents, files_in, with_fault
 from sweeps import ON_CPU, Sweep
 
+pytestmark = pytest.mark.slow
+
 VALUES = "parameters.k = [1, 1.1, 1.2]"
 SHORT = {**ON_CPU, "time.end": 0.1}
 BAD = [

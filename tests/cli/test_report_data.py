@@ -8,6 +8,8 @@ from program import LINE_CONFIG, box, center, invoke, line, points
 from reports import charts_of, data_of, planes_of, warnings_of
 from sweeps import Sweep
 
+pytestmark = pytest.mark.slow
+
 
 def assert_is_shown(shown, stored):
     assert_allclose(shown, stored, rtol=0, atol=1.23e-4 * abs(stored).max())
@@ -16,10 +18,10 @@ def assert_is_shown(shown, stored):
 def test_every_frame_and_series_of_a_small_run_is_there(run):
     done = run({**points(16, 18, 20, 24), "observables.custom.mixed": "x*p_y"})
     content, series, frames = data_of(done.directory), done.series, done.frames
-    film = content["film"]
-    assert [frame["time"] for frame in film["frames"]] == list(frames["time"])
-    for index, frame in enumerate(film["frames"]):
-        planes = planes_of(film, frame)
+    animation = content["animation"]
+    assert [frame["time"] for frame in animation["frames"]] == list(frames["time"])
+    for index, frame in enumerate(animation["frames"]):
+        planes = planes_of(animation, frame)
         assert len(planes) == 6
         for name, values in planes.items():
             assert_is_shown(values, frames[name][index])
@@ -39,7 +41,7 @@ def test_every_frame_and_series_of_a_small_run_is_there(run):
 
 @pytest.mark.parametrize(("field", "more"), [(0, set()), (0.5, {"w_p_x_p_y"})])
 def test_the_planes_of_observables_that_do_not_commute_can_be_negative(run, field, more):
-    planes = data_of(run({"hamiltonian.magnetic_field": field}).directory)["film"]["planes"]
+    planes = data_of(run({"hamiltonian.magnetic_field": field}).directory)["animation"]["planes"]
     signed = {plane["name"] for plane in planes if plane["canBeNegative"]}
     assert signed == {"w_x_p_x", "w_y_p_y"} | more
 
@@ -97,10 +99,10 @@ def test_frames_of_noise_and_hundreds_of_averages_stay_under_the_limit(run):
             dataset[...] = np.cumsum(random.random(5000)) if name == "time" else random.random(5000)
     assert invoke("report", directory).returncode == 0
 
-    film = data_of(directory)["film"]
-    assert 2 <= len(film["frames"]) < 31
-    assert film["note"] == f"This shows {len(film['frames'])} of the 31 frames. "
-    assert_is_shown(planes_of(film, film["frames"][-1])["w_x_p_x"], noise[-1])
+    animation = data_of(directory)["animation"]
+    assert 2 <= len(animation["frames"]) < 31
+    assert animation["note"] == f"This shows {len(animation['frames'])} of the 31 frames. "
+    assert_is_shown(planes_of(animation, animation["frames"][-1])["w_x_p_x"], noise[-1])
 
 
 @pytest.mark.parametrize(("x_points", "p_points"), [(1500, 1502), (16, 18_000), (9000, 16)])
@@ -118,13 +120,15 @@ def test_a_grid_too_fine_to_show_loses_fringes_openly_and_gains_none(run, x_poin
         file["w_x_p_x"][...] = smooth * (1 + fringes)
     assert invoke("report", directory).returncode == 0
 
-    film = data_of(directory)["film"]
-    assert "The state has such fringes, with up to 33% of" in film["note"]
+    animation = data_of(directory)["animation"]
+    assert "The state has such fringes, with up to 33% of" in animation["note"]
     x, p = (
         axis["first"] + axis["spacing"] * np.arange(axis["points"])
-        for axis in (film["planes"][0]["across"], film["planes"][0]["up"])
+        for axis in (animation["planes"][0]["across"], animation["planes"][0]["up"])
     )
-    assert_allclose(planes_of(film, film["frames"][-1])["w_x_p_x"], broad(x, p), atol=0.04)
+    assert_allclose(
+        planes_of(animation, animation["frames"][-1])["w_x_p_x"], broad(x, p), atol=0.04
+    )
 
 
 def test_the_page_explains_a_jump_and_a_failure(run):

@@ -34,7 +34,7 @@ def test_it_needs_only_the_two_files(run, tmp_path):
 def test_results_of_format_1_get_a_report(tmp_path, name):
     shutil.copytree(ROOT / "tests/format_1" / name, tmp_path / name)
     assert invoke("report", tmp_path / name).returncode == 0
-    assert data_of(tmp_path / name)["film"]["frames"]
+    assert data_of(tmp_path / name)["animation"]["frames"]
 
 
 def test_an_unfinished_run_says_so_first(run):

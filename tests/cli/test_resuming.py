@@ -123,6 +123,7 @@ def test_a_signal_stops_the_run_with_a_checkpoint(run, tmp_path, number):
     assert_same_results(output, run(end, config=DRIVEN_CONFIG).directory, 1e-12)
 
 
+@pytest.mark.slow
 def test_a_signal_stops_the_cooling(tmp_path):
     slow = {**points(48), "initial": state("ground", potential="x^2 + y^2 + x^2*y^2")}
     with endless_run(tmp_path / "results", slow, stderr=subprocess.PIPE, text=True) as process:

@@ -32,6 +32,8 @@ from stored import (
     with_fault,
 )
 
+pytestmark = pytest.mark.slow
+
 ALWAYS = {"output.checkpoint_minutes": 1e-9}
 FEW_STEPS = {
     "time.end": 0.04,

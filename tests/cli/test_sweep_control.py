@@ -12,6 +12,8 @@ from program import BASE_CONFIG, DRIVEN_CONFIG, LINE_CONFIG, invoke, wait_for
 from stored import assert_same_results, contents, files_in, with_fault
 from sweeps import ON_CPU, Sweep, workers_of
 
+pytestmark = pytest.mark.slow
+
 COUPLINGS = '"parameters.coupling" = [0.5, 1, 2]'
 DRIVES = [0.1, 0.2, 0.3, 0.4]
 

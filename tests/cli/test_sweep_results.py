@@ -13,6 +13,8 @@ import xarray
 from program import BASE_CONFIG, DRIVEN_CONFIG, LINE_CONFIG, PROGRAM, ROOT, hold, invoke, points
 from sweeps import ON_CPU, OSCILLATOR, Sweep
 
+pytestmark = pytest.mark.slow
+
 ENGINES = pytest.mark.parametrize("engine", ["h5netcdf", "netcdf4"])
 COUPLINGS = '"parameters.coupling" = [0.5, 1, 2]'
 

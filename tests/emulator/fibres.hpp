@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/gpu/device.hpp"
+#include "propagators/device/device.hpp"
 
 namespace wigner::emulator {
 

@@ -10,8 +10,8 @@
 #include <iostream>
 #include <numeric>
 
-#include "core/atomic_file.hpp"
 #include "propagators/cpu/fftw_transform.hpp"
+#include "support/atomic_file.hpp"
 #include "tests/emulator/fibres.hpp"
 #include "tests/support/cards.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/gpu/device.hpp"
+#include "propagators/device/device.hpp"
 
 namespace wigner::emulator {
 

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include "app/config/resuming.hpp"
-#include "app/config/sweep.hpp"
-#include "app/config/text_file.hpp"
+#include "input/config.hpp"
+#include "input/resuming.hpp"
+#include "input/sweep.hpp"
 
 namespace wigner::config {
 namespace {

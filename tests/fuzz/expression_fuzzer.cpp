@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <stdexcept>
 
+#include "core/expression/calculus.hpp"
 #include "core/expression/complex.hpp"
 #include "core/expression/cuda_emitter.hpp"
-#include "core/expression/derivative.hpp"
 #include "core/expression/evaluator.hpp"
 #include "core/expression/parser.hpp"
 #include "core/expression/separation.hpp"

@@ -10,6 +10,8 @@ import pytest
 from program import BASE_CONFIG, LINE_CONFIG, arrays, invoke, line, overrides, points
 from stored import files_in
 
+pytestmark = pytest.mark.slow
+
 CASES = Path(__file__).parent / "cases"
 COLUMNS = ("size", "step", "points", "box", "total")
 TRAP = {"hamiltonian.potential": "x^2/2", "initial.center.x": 2, "time.end": 3}

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from program import ROOT, hold, points
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = {path.stem: path for path in sorted(ROOT.glob("configs/*.toml"))}
 
 

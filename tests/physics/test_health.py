@@ -1,4 +1,4 @@
-"""The watch over a run: what it records, what it warns of, and that its remedies work."""
+"""The monitors: what they record, what they warn of, and that their remedies work."""
 
 import math
 import re
@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from program import AXES, LINE_CONFIG, center, hold, line, points, state
 from stored import assert_same_results
+
+pytestmark = pytest.mark.slow
 
 CASES = Path(__file__).parent / "cases"
 UNOBSERVED = {"observables.every": 10**6, "output.projection_interval": 1e6}
@@ -55,7 +57,7 @@ def test_a_packet_that_wraps_round_gives_one_warning(solve_line, observed):
 
 
 @pytest.mark.parametrize("axis", AXES)
-def test_each_axis_is_watched(solve, axis):
+def test_each_axis_is_monitored(solve, axis):
     """H is linear, so the packet keeps its shape, and is back in the middle at the end."""
     energy = {"x": "kinetic = 'p_x'", "y": "kinetic = 'p_y'"}.get(axis)
     energy = energy or f"kinetic = 0, potential = '{axis[-1]}'"
@@ -120,7 +122,7 @@ def test_fringes_that_turn_out_of_the_spectrum_and_back_are_seen_between_frames(
     assert time_in(result.warnings[0]) < np.pi / 2
 
 
-def test_the_edge_of_a_fourier_window_is_watched(solve_line):
+def test_the_edge_of_a_fourier_window_is_monitored(solve_line):
     settings = {**line(40, 320, 6, 90), "grid.p_x.conjugate_max": 9, "time.end": 4}
     assert "raise grid.p_x.conjugate_max to about 13.5" in solve_line(settings).warnings[0]
 

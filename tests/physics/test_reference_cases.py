@@ -12,6 +12,8 @@ import numpy as np
 import pytest
 from program import AXES, hold, points
 
+pytestmark = pytest.mark.slow
+
 CASES = sorted((Path(__file__).parent / "cases").glob("*.toml"))
 FAST = (36, 40, 48)  # Lengths that `fused` takes. A case with another gets the next of these.
 

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from program import AXES, box, hold, line, points, state
 
+pytestmark = pytest.mark.slow
+
 SINGLE = {"compute.precision": "single"}
 TRAP = {
     "hamiltonian.potential": "(x^2 + y^2)/2 + x^2*y^2/30",

@@ -5,6 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from program import center
 
+pytestmark = pytest.mark.slow
+
 HENON_HEILES = "(x^2 + y^2)/2 + 0.111803*(x^2*y - y^3/3)"
 NARROW_BARRIER = "(x^2 + y^2)/2 + 4*exp(-x^2/(2*0.15^2))"
 MOVING = center(1, 0.5, -1, 0.6)

@@ -87,7 +87,7 @@ TEST_CASE("cpu steps white noise as the definition does") {
   const std::vector<double> noise = white_noise(problem.grid);
   const auto [state, propagator] = Stepper(cpu_backend(), problem);
   state->write(0, noise);
-  propagator->advance(3, 2, Landing::whole_step);
+  propagator->advance(3, 2, Stagger::whole_step);
 
   Field field(noise.begin(), noise.end());
   for (int n = 0; n < 3; ++n) step(field, problem.grid, n * dt);
@@ -109,8 +109,8 @@ TEST_CASE("cpu steps a separable drift as it steps a general one") {
         on_points(points, {kinetic_energy, "environment.position_diffusion=[0.01, 0.03]"}));
     const auto [state, propagator] = Stepper(cpu_backend(), problem);
     state->write(0, white_noise(problem.grid));
-    propagator->advance(2, 1, Landing::whole_step);
-    return std::pair{split_by_freedom(std::get<Multiply>(problem.scheme.inner.front())).has_value(),
+    propagator->advance(2, 1, Stagger::whole_step);
+    return std::pair{split_by_freedom(std::get<Multiply>(problem.scheme.body.front())).has_value(),
                      cells_of(*state)};
   };
   const auto [splits, split] = state_with("hamiltonian.kinetic=p_x^2 + p_y^4/9");
@@ -127,7 +127,7 @@ TEST_CASE("cpu's sums and projections are those of the state") {
   const Grid& grid = problem.grid;
   const auto [state, propagator] = Stepper(cpu_backend(), problem);
   state->write(0, white_noise(grid));
-  const Sums sums = propagator->advance(1, 1, Landing::whole_step).at(0);
+  const Sums sums = propagator->advance(1, 1, Stagger::whole_step).at(0);
   const std::vector<double> w = cells_of(*state);
 
   Sums expected{.step = 1, .integrals = {0, 0, 0}, .square = 0, .occasional = {}};
@@ -166,8 +166,8 @@ TEST_CASE("neither the threads nor the batches change a bit on cpu") {
     omp_set_num_threads(threads);
     const auto [state, propagator] = Stepper(cpu_backend(), problem);
     state->write(0, white_noise(problem.grid));
-    for (const Step pause : pauses) propagator->advance(pause, 1, Landing::in_flight);
-    const Sums sums = propagator->advance(6, 1, Landing::whole_step).back();
+    for (const Step pause : pauses) propagator->advance(pause, 1, Stagger::half_kick_ahead);
+    const Sums sums = propagator->advance(6, 1, Stagger::whole_step).back();
     const CellSums cells = state->project();
     omp_set_num_threads(usual_threads);
     return std::tuple{cells_of(*state), sums.integrals, sums.square, cells.planes};
@@ -182,7 +182,7 @@ TEST_CASE("cpu's sums from the spectrum are those from the cells") {
       GENERATE_COPY(on_points(points, relativistic_physics()), on_a_line(9, points[Axis::p_y])));
   const auto [state, propagator] = Stepper(cpu_backend(), problem);
   state->write(0, white_noise(problem.grid));
-  const Sums from_spectrum = propagator->advance(2, 1, Landing::whole_step).back();
+  const Sums from_spectrum = propagator->advance(2, 1, Stagger::whole_step).back();
   const Sums from_cells = propagator->measure();
   CHECK(relative_error(from_spectrum.integrals, from_cells.integrals) < 1e-12);
   check_near(from_spectrum.square, from_cells.square, 1e-12);
@@ -198,11 +198,10 @@ TEST_CASE("cpu in single precision agrees with cpu in double") {
                                   on_points({{8, 9, 11, 10}}, in_single(mixed_state())));
 }
 
-TEST_CASE("a state in flight cannot be looked at") {
+TEST_CASE("a state that is half a kick ahead cannot be measured") {
   const auto [state, propagator] = Stepper(cpu_backend(), problem_with({}));
   state->fill(1);
-  propagator->advance(1, 1, Landing::in_flight);
-  CHECK_THROWS_AS(propagator->state(), std::logic_error);
+  propagator->advance(1, 1, Stagger::half_kick_ahead);
   CHECK_THROWS_AS(propagator->measure(), std::logic_error);
 }
 
@@ -218,7 +217,7 @@ TEST_CASE("occasional probes are summed at their stride and at the end, and chan
     problem.probes = probes;
     const Stepper stepper(cpu_backend(), problem);
     stepper.state->write(0, white_noise(problem.grid));
-    return stepper.propagator->advance(5, 1, Landing::whole_step);
+    return stepper.propagator->advance(5, 1, Stagger::whole_step);
   };
   const std::vector<Sums> always = sums_of(FactoredProbes({Variable::p_x, weight}));
   for (const Sums& sums : sums_of(FactoredProbes({Variable::p_x}, {{weight}, 3}))) {

@@ -1,7 +1,7 @@
 // What `plan_fused` makes of a problem and a card.
 
+#include "propagators/fused/pass_source.hpp"
 #include "propagators/fused/plan.hpp"
-#include "propagators/fused/roots.hpp"
 #include "tests/propagators/harness.hpp"
 #include "tests/support/cards.hpp"
 #include "tests/support/catch.hpp"
@@ -42,8 +42,8 @@ TEST_CASE("every plan keeps to the limits of its card") {
   for (const Index length : fast_lengths) {
     CAPTURE(card.shared_bytes_per_block, length, physics);
     FusedPlan plan = plan_on(card, on_points({{length, length, length, length}}, physics));
-    plan.inner.push_back(plan.kick);
-    for (const fused::Passes& passes : plan.inner) {
+    plan.body.push_back(plan.kick);
+    for (const fused::Passes& passes : plan.body) {
       CHECK(std::ranges::all_of(passes, [&](const fused::Pass& pass) {
         return pass.launch.shared_bytes <= card.shared_bytes_per_block &&
                pass.launch.threads <= 1024 &&

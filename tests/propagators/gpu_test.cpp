@@ -145,8 +145,8 @@ TEST_CASE("the batches change no bit on the GPU, however many records they hold"
     state->write(0, white_noise(problem.grid));
     std::vector<std::vector<double>> integrals;
     for (Step last = batch; last <= 1100; last += batch) {
-      const Landing landing = last == 1100 ? Landing::whole_step : Landing::in_flight;
-      for (const Sums& sums : propagator->advance(last, 1, landing)) {
+      const Stagger stagger = last == 1100 ? Stagger::whole_step : Stagger::half_kick_ahead;
+      for (const Sums& sums : propagator->advance(last, 1, stagger)) {
         integrals.push_back(sums.integrals);
       }
     }
@@ -171,7 +171,7 @@ TEST_CASE("the estimates of device memory hold, and are small", "[.gpu]") {
     const auto before = static_cast<double>(device().free_bytes());
     const auto [state, propagator] = Stepper(backend, problem);
     state->fill(1);
-    propagator->advance(1, 1, Landing::whole_step);
+    propagator->advance(1, 1, Stagger::whole_step);
     const double used = before - static_cast<double>(device().free_bytes());
     CHECK(used <= estimate(problem) + (32 << 20));  // For kernels, and the allocator's pages.
     CHECK(estimate(problem) <= most_states * problem.state_bytes());

@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "core/equation.hpp"
 #include "initial/initial_state.hpp"
+#include "physics/equation.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/expression_cases.hpp"
 
@@ -131,7 +131,7 @@ void check_initial_state_against_cpu(const Backend& backend, const Overrides& ov
   Description description = description_with(overrides);
   const auto cells_on = [&](const Backend& where, Precision precision) {
     description.compute.precision = precision;
-    return cells_of(*build_initial_state(description, where, deaf_listener()));
+    return cells_of(*build_initial_state(description, where, silent_listener()));
   };
   const Precision precision = description.compute.precision;
   CHECK(relative_error(cells_on(backend, precision), cells_on(cpu_backend(), Precision::float64)) <
@@ -155,17 +155,19 @@ void check_cooling_against_cpu(const Backend& backend, const GridIndex& points) 
 
 void check_problem_against_cpu(const Backend& backend, const Problem& problem) {
   const std::vector<double> noise = white_noise(problem.grid);
-  const auto run = [&](Propagator& propagator) {
-    propagator.state().write(0, noise);
-    return std::array{propagator.measure(), propagator.advance(1, 1, Landing::in_flight).at(0),
-                      propagator.advance(2, 1, Landing::whole_step).at(0)};
+  const auto run = [&](const Stepper& stepper) {
+    Propagator& propagator = *stepper.propagator;
+    stepper.state->write(0, noise);
+    return std::array{propagator.measure(),
+                      propagator.advance(1, 1, Stagger::half_kick_ahead).at(0),
+                      propagator.advance(2, 1, Stagger::whole_step).at(0)};
   };
   const double agreement = agreement_in(problem.precision);
   const Stepper cpu(cpu_backend(),
                     {problem.grid, problem.scheme, problem.probes, Precision::float64});
   const Stepper other(backend, problem);
-  const auto expected_sums = run(*cpu.propagator);
-  const auto sums = run(*other.propagator);
+  const auto expected_sums = run(cpu);
+  const auto sums = run(other);
 
   CHECK(relative_error(cells_of(*other.state), cells_of(*cpu.state)) < agreement);
   // The sums of noise are of a random size, so all steps share one scale.

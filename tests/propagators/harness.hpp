@@ -3,9 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "propagators/cpu/cpu_propagator.hpp"
-#include "propagators/cufft/cufft_propagator.hpp"
-#include "propagators/fused/fused_propagator.hpp"
+#include "propagators/backends.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace wigner::testing {
@@ -19,7 +17,7 @@ inline constexpr std::array<Index, 32> fast_lengths{
 struct Stepper {
   Stepper(const Backend& backend, const Problem& problem)
       : state(backend.make_state(problem.grid, problem.precision)),
-        propagator(backend.make_propagator(problem, *state)) {}
+        propagator(backend.compile(problem, *state)) {}
 
   std::unique_ptr<State> state;
   std::unique_ptr<Propagator> propagator;
@@ -79,7 +77,7 @@ Overrides in_single(const Overrides& overrides);
 /// Builds the initial state, and compares it with that of `cpu`.
 void check_initial_state_against_cpu(const Backend& backend, const Overrides& overrides);
 
-/// Steps white noise, landing in both ways, and compares all results with those of `cpu`.
+/// Steps white noise, stagger in both ways, and compares all results with those of `cpu`.
 void check_against_cpu(const Backend& backend, const Overrides& overrides);
 void check_problem_against_cpu(const Backend& backend, const Problem& problem);
 

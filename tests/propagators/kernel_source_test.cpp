@@ -10,7 +10,7 @@
 #include "tests/support/expression_cases.hpp"
 
 #ifdef WIGNER_HAS_CUDA
-#include "core/gpu/cuda/compiler.hpp"
+#include "propagators/device/cuda/compiler.hpp"
 #endif
 
 namespace wigner::testing {
@@ -61,8 +61,8 @@ class RecordingDevice final : public gpu::Device {
 std::vector<gpu::KernelSource> sources_for(const Overrides& overrides) {
   RecordingDevice device;
   for (const Backend& backend : {fused_backend(device), cufft_backend(device)}) {
-    const auto state = build_initial_state(description_with(overrides), backend, deaf_listener());
-    backend.make_propagator(problem_with(overrides), *state);
+    const auto state = build_initial_state(description_with(overrides), backend, silent_listener());
+    backend.compile(problem_with(overrides), *state);
   }
   return device.sources;
 }

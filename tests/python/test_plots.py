@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 
 import nbclient
@@ -8,7 +9,7 @@ import pytest
 from matplotlib import pyplot
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
-from program import LINE_CONFIG, ROOT, center, points
+from program import BASE_CONFIG, LINE_CONFIG, ROOT, center, points
 
 import wigner_sim
 
@@ -62,6 +63,7 @@ def test_an_animation_can_keep_its_scale(run):
         wigner_sim.animate(done.directory)
 
 
+@pytest.mark.slow
 def test_the_notebook_runs(monkeypatch, tmp_path):
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "python"))
     monkeypatch.setenv("PATH", f"{sys.prefix}/bin:{os.environ['PATH']}")
@@ -71,6 +73,16 @@ def test_the_notebook_runs(monkeypatch, tmp_path):
     text = "".join(output.get("text", "") for output in outputs)
     assert "steps/s" in text
     assert "warning" not in text.lower()
-    assert float(text.split()[-1].rstrip(".")) < 1e-4
+    assert float(re.search(r"difference is (.*)\.", text)[1]) < 1e-4
+    assert float(re.search(r"miss it by (.*)\.", text)[1]) < 1e-6
     shown = [kind for output in outputs for kind in output.get("data", {})]
-    assert (shown.count("image/png"), shown.count("text/html")) == (4, 1)
+    assert (shown.count("image/png"), shown.count("text/html")) == (5, 1)
+
+
+def test_plots_take_axes_and_a_simulation():
+    sim = wigner_sim.Simulation(BASE_CONFIG, {"compute.propagator": "cpu"})
+    figure, axes = pyplot.subplots(1, 3)
+    assert wigner_sim.plot_projections(sim, ax=axes[:2]) is figure
+    wigner_sim.plot_cut(sim, y=0, p_y=0, ax=axes[2])
+    assert_array_equal(axes[1].images[0].get_array(), sim.projections().w_y_p_y.T)
+    assert_array_equal(axes[2].images[0].get_array(), sim.W.sel(y=0, p_y=0).T)

@@ -56,3 +56,81 @@ def test_the_mass_may_be_a_parameter(trap):
     done = trap({**settings, "initial": state("oscillator", omega=1, level=1), "time.end": 0.02})
     rho = wigner_sim.to_qutip(wigner_sim.open_run(done.directory), time=0)
     assert rho.diag()[1].real == pytest.approx(1, abs=1e-6)
+
+
+def square_grid(half_width, points, axes=("x", "y", "p_x", "p_y")):
+    return {"grid": {a: {"min": -half_width, "max": half_width, "points": points} for a in axes}}
+
+
+REST = {"time": {"end": 1, "step": 0.05, "order": 4}, "compute": {"propagator": "cpu"}}
+
+
+def test_a_state_of_one_mode_goes_there_and_back():
+    rho = 0.7 * qutip.ket2dm((qutip.coherent(30, 1.5j) + qutip.fock(30, 3)).unit())
+    rho += 0.3 * qutip.thermal_dm(30, 0.3)
+    w = wigner_sim.from_qutip(rho)
+    hold("W", w, qutip.wigner(rho, w.x.values, w.p_x.values).T, 1e-12)
+
+    hamiltonian = {"mass": 2, "hbar": 0.5, "potential": "mass*(3*x)^2/2"}
+    grid = {
+        "x": {"min": -3, "max": 3, "points": 128},
+        "p_x": {"min": -17, "max": 17, "points": 125},
+    }
+    initial = wigner_sim.from_qutip(rho, mass=2, omega=3, hbar=0.5)
+    sim = wigner_sim.Simulation(
+        {**REST, "grid": grid, "hamiltonian": hamiltonian, "initial": initial}
+    )
+    for _ in range(2):
+        start = sim.time
+        sim.advance(start + 0.3)
+        turn = (-0.9j * qutip.num(30)).expm()
+        back = wigner_sim.to_qutip(sim, levels=30, omega=3)
+        hold("rho", back.full(), (turn * rho * turn.dag()).full(), 1e-7)
+        sim.W = wigner_sim.from_qutip(rho, sim, omega=3)
+
+
+def test_a_state_of_two_modes_goes_there_and_back():
+    psi = (
+        qutip.basis([3, 4], [0, 1]) + 1j * qutip.basis([3, 4], [2, 0]) - qutip.basis([3, 4], [1, 1])
+    )
+    rho = 0.8 * qutip.ket2dm(psi.unit()) + 0.2 * qutip.ket2dm(qutip.basis([3, 4], [0, 0]))
+    sim = wigner_sim.Simulation(
+        {**REST, **square_grid(6, 48), "initial": wigner_sim.from_qutip(rho)}
+    )
+    back = wigner_sim.to_qutip(sim, "xy", levels=(3, 4))
+    assert back.dims == rho.dims
+    hold("rho", back.full(), rho.full(), 1e-7)
+    hold(
+        "the negativity",
+        wigner_sim.logarithmic_negativity(sim),
+        qutip.negativity(rho, 0, logarithmic=True),
+        1e-6,
+    )
+    hold(
+        "the information",
+        wigner_sim.mutual_information(sim),
+        qutip.entropy_mutual(rho, 0, 1, base=2),
+        1e-6,
+    )
+    with pytest.raises(TypeError, match="one or two modes"):
+        wigner_sim.from_qutip(qutip.basis([2, 2, 2], [0, 0, 0]))
+    with pytest.raises(ValueError, match="Hermitian"):
+        wigner_sim.from_qutip(qutip.destroy(3))
+
+
+@pytest.mark.parametrize("r", [0, 0.4])
+def test_the_entanglement_of_a_two_mode_squeezed_vacuum(r):
+    psi = f"exp(-(exp(2*{r})*(x - y)^2 + exp(-2*{r})*(x + y)^2)/4)"
+    config = {**REST, **square_grid(6, 48), "initial": {"type": "wavefunction", "psi": psi}}
+    results = wigner_sim.solve(config, {"time.end": 1e-9})
+    n = np.sinh(r) ** 2
+    entropy = (n + 1) * np.log2(n + 1) - n * np.log2(n or 1)
+    hold("the negativity", wigner_sim.logarithmic_negativity(results), 2 * r / np.log(2), 1e-4)
+    hold("the information", wigner_sim.mutual_information(results), 2 * entropy, 1e-6)
+
+
+def test_two_displaced_modes_get_a_small_grid():
+    w = wigner_sim.from_qutip(qutip.tensor(qutip.coherent(30, 2j), qutip.coherent(24, -1)))
+    exact = np.exp(-(w.x**2) - (w.p_x - 8**0.5) ** 2 - (w.y + 2**0.5) ** 2 - w.p_y**2) / np.pi**2
+    hold("W", w, exact.transpose(*w.dims), 1e-6)
+    assert max(w.shape) < 64

@@ -95,8 +95,10 @@ def test_a_failure_and_a_stop_raise_and_keep_their_results():
 
 
 def test_quiet_shows_only_warnings(capsys):
-    results = wigner_sim.run(LINE, {"initial.center.x": 6}, quiet=True)
-    assert capsys.readouterr() == ("", f"warning: {results.warnings}\n")
+    with pytest.warns(wigner_sim.WignerWarning) as caught:
+        results = wigner_sim.run(LINE, {"initial.center.x": 6}, quiet=True)
+    assert [str(warning.message) for warning in caught] == [results.warnings]
+    assert capsys.readouterr() == ("", "")
 
 
 def test_overwriting_gives_new_results_while_the_old_ones_are_open():

@@ -10,6 +10,8 @@ from selenium.webdriver.support.ui import Select
 from stored import STOP_AT_ONCE
 from sweeps import Sweep
 
+pytestmark = pytest.mark.slow
+
 PLANES = ["w_x_p_x", "w_y_p_y", "w_x_y", "w_x_p_y", "w_y_p_x", "w_p_x_p_y"]
 MINUS = "\N{MINUS SIGN}"
 

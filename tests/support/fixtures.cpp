@@ -4,9 +4,9 @@
 
 #include <random>
 
-#include "app/preflight.hpp"
 #include "core/expression/parser.hpp"
 #include "observables/series.hpp"
+#include "simulation/setup.hpp"
 
 namespace wigner::testing {
 
@@ -31,7 +31,7 @@ Description description_with(const Overrides& overrides) {
 
 Problem problem_with(const Overrides& overrides) {
   const Description description = description_with(overrides);
-  return problem_of(description, Series(description));
+  return problem_of(description);
 }
 
 Overrides on_points(const GridIndex& points, const Overrides& others) {
@@ -53,8 +53,8 @@ Expression expression_of(std::string_view text) {
   });
 }
 
-Listener deaf_listener() {
-  return {[](const Warning& /*warning*/) {}, [](double /*done*/, const std::string& /*status*/) {}};
+Listener silent_listener() {
+  return {[](const Finding& /*warning*/) {}, [](double /*done*/, const std::string& /*status*/) {}};
 }
 
 ScratchDirectory::ScratchDirectory()

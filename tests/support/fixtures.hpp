@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "app/config/config.hpp"
 #include "initial/initial_state.hpp"
+#include "input/config.hpp"
 #include "propagators/propagator.hpp"
 
 namespace wigner::testing {
@@ -27,7 +27,7 @@ Overrides on_points(const GridIndex& points, const Overrides& others = {});
 Expression expression_of(std::string_view text);
 
 /// For building a state whose warnings do not matter.
-Listener deaf_listener();
+Listener silent_listener();
 
 /// A directory that is removed again.
 class ScratchDirectory {

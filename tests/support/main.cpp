@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include "app/sweep/worker.hpp"
-#include "core/gpu/device.hpp"
+#include "propagators/device/device.hpp"
 #include "tests/support/scripted_worker.hpp"
 
 /// Where there is no GPU, the [gpu] tests end with CTest's code for a skip; or with a failure, if

@@ -3,14 +3,15 @@
 #include <unistd.h>
 
 #include "app/sweep/worker.hpp"
-#include "core/subprocess.hpp"
+#include "support/subprocess.hpp"
 
 namespace wigner::testing {
 
 int serve_as_scripted() {
   using namespace sweep;
   const Channel channel(STDIN_FILENO);
-  const int device = Briefing::from(channel.receive().value_or(Message{})).seat.device.value_or(0);
+  const int device =
+      WorkerSetup::from(channel.receive().value_or(Message{})).slot.device.value_or(0);
   Subprocess::begin();
   while (channel.receive()) {
     channel.send(device >= first_busy_gpu

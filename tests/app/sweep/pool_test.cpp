@@ -15,11 +15,11 @@ std::map<Index, bool> failures_on(const std::vector<int>& devices, Console& cons
   const sweep::Plan plan = sweep::validate_for_a_cluster(runs);
   const SweepDirectory directory(scratch.path());
   const sweep::Work work{runs, plan, directory, OldResults::refuse, ""};
-  std::vector<sweep::Seat> seats(devices.size());
-  for (std::size_t seat = 0; seat < seats.size(); ++seat) seats[seat].device = devices[seat];
+  std::vector<sweep::Slot> slots(devices.size());
+  for (std::size_t slot = 0; slot < slots.size(); ++slot) slots[slot].device = devices[slot];
 
   std::map<Index, bool> has_failed;
-  sweep::run_all(work, seats, StopRequest(), console,
+  sweep::run_all(work, slots, StopRequest(), console,
                  [&](Index run, const std::optional<Failure>& failure) {
                    CHECK(has_failed.emplace(run, failure.has_value()).second);
                  });
@@ -29,10 +29,12 @@ std::map<Index, bool> failures_on(const std::vector<int>& devices, Console& cons
 TEST_CASE("a busy GPU is dropped, and its run goes to another") {
   const auto devices =
       GENERATE(std::vector{0, 1}, std::vector{1, 2, 0}, std::vector{0, 0, 0, 0, 1});
-  Console console(Verbosity::progress_only);
+  std::string said;
+  Console console(Verbosity::warnings_only, nullptr,
+                  [&](std::string_view, const std::string& text, double) { said += text; });
   CHECK(failures_on(devices, console) ==
         std::map<Index, bool>{{0, false}, {1, false}, {2, false}, {3, false}, {4, false}});
-  check_contains(console.warnings().at(0), "is taken");
+  check_contains(said, "is taken");
 }
 
 TEST_CASE("if all GPUs are busy, the runs fail") {

@@ -1,4 +1,5 @@
-#include "core/expression/derivative.hpp"
+#include "core/expression/calculus.hpp"
+
 #include "core/expression/separation.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"

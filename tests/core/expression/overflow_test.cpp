@@ -1,7 +1,6 @@
-#include "core/expression/overflow.hpp"
-
 #include <numbers>
 
+#include "core/expression/bounds.hpp"
 #include "core/expression/tape.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "core/expression/bounds.hpp"
-#include "core/expression/derivative.hpp"
+#include "core/expression/calculus.hpp"
 #include "core/expression/evaluator.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"

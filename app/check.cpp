@@ -1,0 +1,157 @@
+
+
+#include "app/commands.hpp"
+#include "app/sweep/plan.hpp"
+#include "outputs/disk_need.hpp"
+#include "outputs/initial_files.hpp"
+#include "physics/checks.hpp"
+
+namespace wigner {
+namespace {
+
+class Check {
+ public:
+  Check(const config::Config& config, Console& console)
+      : config_(config), description_(config.description), console_(console) {}
+
+  /// `sweep` is the same config, if it has one.
+  Cost report(const std::optional<config::Sweep>& sweep) {
+    const auto in_use = hardware_.use();
+    const std::string of_hardware = hardware_lines();
+    const std::vector<Finding> of_equation = check_equation(description_);
+    console_.announce(config_);
+    console_.release_announcements();
+    for (const Finding& finding : of_equation) warn(describe(finding));
+    const std::string of_sweep = sweep ? sweep_line(*sweep) : "";
+    const std::string of_state =
+        examine_initial_state(description_, Effort::brief,
+                              {[&](const Finding& finding) { warn(describe(finding)); },
+                               std::bind_front(&Console::on_building, &console_)});
+    const std::string of_disk = disk_line();
+    console_.clear_progress();
+
+    const Timeline& timeline = description_.timeline;
+    std::string text =
+        labelled_line("grid", fmt::format("{}, in {} precision", format_points(description_.grid),
+                                          name_of(description_.compute.precision))) +
+        labelled_line(
+            "steps",
+            fmt::format("{} of {:.9g}, {}to t = {:.9g}, at order {}", timeline.steps,
+                        timeline.step_size,
+                        timeline.start == 0 ? "" : fmt::format("from t = {:.9g} ", timeline.start),
+                        timeline.end, description_.order)) +
+        of_hardware + labelled_line("disk", of_disk) + labelled_line("initial", of_state) +
+        of_sweep;
+    for (const std::string& warning : warnings_) text += labelled_line("warning", warning);
+    return {fmt::format("The config is valid, with {}.\n{}",
+                        format_count(std::ssize(warnings_), "warning"), text),
+            timeline, choice_, disk_.at_the_end};
+  }
+
+ private:
+  void warn(const std::string& text) { console_.warning(warnings_.emplace_back(text)); }
+
+  using Attempt = std::variant<Choice, KeyError>;
+
+  [[nodiscard]] Attempt attempt(std::optional<PropagatorKind> kind,
+                                const Resources& resources) const {
+    try {
+      return choose_propagator(problem_, kind, resources, spare_);
+    } catch (const KeyError& error) {
+      return error;
+    }
+  }
+
+  [[nodiscard]] std::string memory_of(const Choice& choice) const {
+    const auto [on_gpu, on_host] = choice.need;
+    return on_gpu > 0 ? fmt::format("{} of GPU memory, of which {} is free", format_bytes(on_gpu),
+                                    format_bytes(resources_.gpu_bytes))
+                      : fmt::format("{} of main memory, of which {} is free", format_bytes(on_host),
+                                    format_bytes(resources_.host_bytes));
+  }
+
+  /// Throws a KeyError if it can run neither here nor, from a machine without one, on a GPU.
+  std::string hardware_lines() {
+    const std::optional<PropagatorKind> asked_for = description_.compute.propagator;
+    const Attempt here = attempt(asked_for, resources_);
+    std::string lines;
+    if (const auto* const choice = std::get_if<Choice>(&here)) {
+      choice_ = *choice;
+      const std::string why = asked_for ? "as asked" : "because " + choice->reason();
+      lines = labelled_line("propagator", fmt::format("{} ({}), {}", name_of(choice->kind),
+                                                      hardware_.name_for(choice->kind), why)) +
+              labelled_line("memory", memory_of(*choice));
+    }
+    const auto* const no_gpu = std::get_if<Refusal>(&resources_.gpu);
+    const bool may_move = no_gpu != nullptr && asked_for != PropagatorKind::cpu;
+    const Attempt there = may_move ? attempt(asked_for, gpu_node()) : here;
+    const auto* const on_gpu = std::get_if<Choice>(&there);
+    if (lines.empty() && on_gpu == nullptr)
+      throw KeyError(std::get<KeyError>(asked_for ? there : here));
+    if (!may_move || on_gpu == nullptr) return lines;
+
+    if (lines.empty()) {
+      lines =
+          labelled_line("propagator", fmt::format("none on this machine, as {}{}", no_gpu->reason,
+                                                  asked_for ? "" : " and too little memory"));
+    }
+    const std::string& why = on_gpu->why_not_faster;
+    return lines + labelled_line("on a GPU",
+                                 fmt::format("{}, with {} of GPU memory{}", name_of(on_gpu->kind),
+                                             format_bytes(on_gpu->need.gpu_bytes),
+                                             why.empty() ? "" : ", because " + why));
+  }
+
+  std::string sweep_line(const config::Sweep& runs) {
+    const sweep::Plan plan =
+        sweep::validate(runs, sweep::all_runs(runs), [&](const Compute& asked) {
+          const bool may_move = std::holds_alternative<Refusal>(resources_.gpu) &&
+                                asked.propagator != PropagatorKind::cpu;
+          return may_move ? gpu_node() : resources_;
+        });
+    for (const std::string& note : plan.notes) {
+      if (std::ranges::count(config_.unused, note) == 0) console_.note(note);
+    }
+    for (const std::string& warning : plan.warnings) warn(warning);
+    if (const auto warning = plan.disk_warning(config_.directory)) warn(*warning);
+    return labelled_line("sweep", runs.summary() + "; the above is for the base values") +
+           labelled_line("", fmt::format("up to {} for a run, and {} of disk for all",
+                                         plan.largest_memory(), format_bytes(plan.disk_bytes())));
+  }
+
+  std::string disk_line() {
+    const RunDirectory directory(config_.directory);
+    if (const auto warning = disk_.warning(directory)) warn(*warning);
+    const std::optional<double> room = directory.room_in_bytes();
+    return fmt::format(
+        "{} for the series, {} and {}, and up to {} while it runs{}",
+        format_bytes(disk_.at_the_end), format_count(disk_.frames, "frame"),
+        format_count(disk_.snapshots, "snapshot"), format_bytes(disk_.at_most),
+        room ? fmt::format("; {} has room for {}", directory.path().string(), format_bytes(*room))
+             : "");
+  }
+
+  const config::Config& config_;
+  const Description& description_;
+  Console& console_;
+  Problem problem_ = problem_of(description_);
+  SpareMemory spare_ = spare_memory_for_initial_state(description_);
+  Hardware hardware_{description_.compute};
+  Resources resources_ = hardware_.resources();
+  DiskNeed disk_{description_, Series(description_).quantities().size()};
+  std::optional<Choice> choice_;
+  std::vector<std::string> warnings_ = config_.warnings;
+};
+
+}  // namespace
+
+Cost check(const config::Source& source, Console& console) {
+  config::Config config = source.parse();
+  const auto sweep = config.sweep ? std::optional(config::Sweep(source)) : std::nullopt;
+  return config::locating_errors(config, [&] {
+    open_initial_files(config);
+    return Check(config, console).report(sweep);
+  });
+}
+
+}  // namespace wigner

@@ -1,0 +1,32 @@
+#!/usr/bin/env python3
+"""Print what 200 calls of `solve` cost: bench/calls.py [PROPAGATOR]. Needs the Python package."""
+
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import wigner_sim
+
+AXIS = {"min": -8, "max": 8, "points": 64}
+CONFIG = {
+    "parameters": {"k": 1},
+    "grid": {"x": AXIS, "p_x": AXIS},
+    "hamiltonian": {"potential": "k*x^2/2 + x^4/100"},
+    "initial": {"type": "oscillator", "omega": 1, "center": {"x": 1}},
+    "time": {"end": 1, "step": 0.01},
+    "compute": {"propagator": sys.argv[1] if len(sys.argv) > 1 else "cpu"},
+}
+
+with tempfile.TemporaryDirectory() as cache:
+    os.environ["WIGNER_SIM_CACHE"] = cache
+    wigner_sim.solve(CONFIG)
+    kernels, steps, start = set(Path(cache).iterdir()), 0.0, time.perf_counter()
+    for call in range(200):
+        steps += 100 * wigner_sim.solve(CONFIG, {"parameters.k": 1 + call / 400}).seconds_per_step
+    seconds = time.perf_counter() - start
+    print(f"{5 * seconds:.2f} ms a call, {5 * steps:.2f} ms its steps, ratio {seconds / steps:.2f}")
+    print(
+        f"{len(kernels)} kernels for the first, {len(set(Path(cache).iterdir()) - kernels)} later"
+    )

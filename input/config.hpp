@@ -1,0 +1,69 @@
+#pragma once
+
+#include "input/scope.hpp"
+#include "input/sweep_table.hpp"
+#include "physics/description.hpp"
+
+namespace wigner::config {
+
+struct Config {
+  explicit Config(Document given) : document(std::move(given)) {}
+
+  Document document;  ///< For the line of a key, and the resolved text.
+  Meanings meanings;
+  std::set<std::string> used_names;  ///< In any of its expressions.
+  Description description;           ///< With the base values, if there is a sweep.
+  std::optional<SweepTable> sweep;
+  std::map<std::string, double> parameters;  ///< Those that are numbers, by their keys.
+  std::filesystem::path directory;
+  std::optional<double> checkpoint_minutes;  ///< Empty for a run that takes none, not even to stop.
+  std::vector<std::string> notes;            ///< For a run that starts afresh.
+  std::vector<std::string> unused;           ///< Notes of the settings that have no effect.
+  std::vector<std::string> warnings;
+};
+
+/// A path as somebody typed it: a leading ~ is the home directory, and others start from `base`.
+std::filesystem::path resolve_path(const std::string& typed, const std::filesystem::path& base);
+
+/// Of the text of the config at `path`, with overrides KEY=VALUE. These throw an InputError.
+std::vector<Setting> settings_of(std::string_view text, const std::filesystem::path& path,
+                                 std::span<const std::string> overrides);
+
+Config read_config(std::vector<Setting> settings, const std::filesystem::path& path);
+
+/// Both of those.
+Config parse_config(std::string_view text, const std::filesystem::path& path,
+                    std::span<const std::string> overrides = {});
+
+/// All that it takes to read a config again, in another process too.
+struct Source {
+  std::filesystem::path path;
+  std::string text;
+  std::vector<std::string> overrides;
+
+  static Source from_file(const std::filesystem::path& file, std::vector<std::string> changes = {});
+  [[nodiscard]] Config parse() const { return parse_config(text, path, overrides); }
+};
+
+/// Runs `work`, and gives any KeyError of it the file and the line.
+auto locating_errors(const Config& config, auto work) {
+  try {
+    return work();
+  } catch (const KeyError& error) {
+    throw config.document.locate(error);
+  }
+}
+
+/// Adds to the config a note or a warning for each of its settings that has no effect.
+void report_unused(const std::vector<Setting>& settings, Config& config);
+
+/// The UTF-8 text of a config, without a byte order mark. Throws an InputError.
+std::string read_text_file(const std::filesystem::path& path);
+
+/// The same, from the bytes of that file.
+std::string decode_text(std::string text, const std::filesystem::path& path);
+
+/// The offset of the first byte that is not part of valid UTF-8, or npos.
+std::size_t find_invalid_utf8(std::string_view text);
+
+}  // namespace wigner::config

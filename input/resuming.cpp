@@ -1,0 +1,124 @@
+#include "input/resuming.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/expression/tape.hpp"
+#include "input/toml_reader.hpp"
+
+namespace wigner::config {
+namespace {
+
+/// A parameter counts through the keys that use it.
+bool is_free(std::string_view key) {
+  constexpr std::array free{"parameters",     "time.end",       "observables.every",
+                            "output",         "health",         "compute.propagator",
+                            "compute.device", "compute.threads"};
+  return std::ranges::any_of(free, [&](const char* table) { return lies_within(key, table); });
+}
+
+std::string text_of(const Config& config, const std::string& key) {
+  const auto found = config.document.taken().find(key);
+  return found == config.document.taken().end() ? "left out" : to_text(found->second);
+}
+
+bool is_same_tree(const Expression& a, const Expression& b) {
+  const Tape tape(std::array{a, b});
+  return tape.outputs.front() == tape.outputs.back();
+}
+
+bool means_the_same(const std::string& key, const Config& config, const Config& stored) {
+  const auto& now = config.document.taken();
+  const auto& then = stored.document.taken();
+  if (!now.contains(key) || !then.contains(key)) return false;
+  if (config.meanings.contains(key)) {
+    return std::ranges::equal(config.meanings.at(key), stored.meanings.at(key), is_same_tree);
+  }
+  return find_key(key)->kind == Kind::path || text_of(config, key) == text_of(stored, key);
+}
+
+/// The key itself if it is written otherwise, or else the first such parameter that it needs.
+std::string rewritten_part_of(const std::string& key, const Config& config, const Config& stored) {
+  std::vector pending{key};
+  std::set<std::string> seen;
+  while (!pending.empty()) {
+    std::string next = std::move(pending.back());
+    pending.pop_back();
+    if (text_of(config, next) != text_of(stored, next)) return next;
+    if (!config.document.taken().contains(next) || !seen.insert(next).second) continue;
+    for (const Scalar& item : config.document.taken().at(next).items) {
+      for (const std::string& name : names_in(next, item)) pending.push_back("parameters." + name);
+    }
+  }
+  return key;
+}
+
+[[noreturn]] void refuse(const std::string& key, const Config& config, const Config& stored) {
+  constexpr std::size_t longest_quote = 200;
+  const std::string part = rewritten_part_of(key, config, stored);
+  throw KeyError(part,
+                 fmt::format("{}cannot change when a run is resumed, and is {} in the stored one. "
+                             "Restore it, or start anew with --overwrite or another --output",
+                             part == key ? "this " : fmt::format("this enters {}, so it ", key),
+                             text_of(stored, part).substr(0, longest_quote)));
+}
+
+}  // namespace
+
+void require_same_run(const Config& config, const Config& stored) {
+  // In the order of the manual, a key comes before those whose meaning or presence follows from it.
+  std::set<std::pair<const Key*, std::string>> keys;
+  for (const Config* const either : {&config, &stored}) {
+    for (const auto& [key, value] : either->document.taken()) keys.emplace(find_key(key), key);
+  }
+  for (const auto& [known, key] : keys) {
+    if (!is_free(key) && !means_the_same(key, config, stored)) refuse(key, config, stored);
+  }
+}
+
+void require_same_output(const Config& config, const Config& stored) {
+  for (const std::string key : {"observables.every", "output.projection_interval",
+                                "output.snapshot_interval", "output.snapshots"}) {
+    if (!config.document.has(key) || means_the_same(key, config, stored)) continue;
+    throw KeyError(
+        key,
+        fmt::format("the stored run has finished, and this was {} in it. Restore it, extend the "
+                    "run with a later time.end, or start anew with --overwrite or another --output",
+                    text_of(stored, key)));
+  }
+}
+
+void require_applicable(const Config& next, const Config& current) {
+  std::optional<std::string> past;
+  bool has_effect = false;
+  for (const auto& [key, value] : next.document.taken()) {
+    const bool is_past = lies_within(key, "initial") || key == "time.start";
+    if (lies_within(key, "parameters") ||
+        (means_the_same(key, next, current) && text_of(next, key) == text_of(current, key)))
+      continue;
+    if (is_past) past = rewritten_part_of(key, next, current);
+    has_effect = past != key && (has_effect || !is_past);
+    if (past == key) break;
+  }
+  if (past && !has_effect)
+    throw KeyError(*past, "this acts only on the start, which is past; set W instead");
+}
+
+void keep_stored_intervals(Config& config, const Config& stored) {
+  const auto keep = [&](const std::string& key, auto& value, auto stored_value) {
+    if (config.document.has(key)) return;
+    value = stored_value;
+    config.document.suggest(key, {stored_value});
+  };
+  Description& now = config.description;
+  const Description& then = stored.description;
+  keep("observables.every", now.observables.every, then.observables.every);
+  keep("output.projection_interval", now.output.projection_interval,
+       then.output.projection_interval);
+  if (const auto interval = then.output.snapshot_interval) {
+    keep("output.snapshot_interval", now.output.snapshot_interval, *interval);
+  }
+}
+
+}  // namespace wigner::config

@@ -1,0 +1,266 @@
+#include "input/scope.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "core/expression/parser.hpp"
+#include "support/text.hpp"
+
+namespace wigner::config {
+namespace {
+
+constexpr std::string_view parameter_prefix = "parameters.";
+
+constexpr auto variable_names = std::to_array<std::pair<std::string_view, Variable>>({
+    {"x", Variable::x},
+    {"y", Variable::y},
+    {"p_x", Variable::p_x},
+    {"p_y", Variable::p_y},
+    {"t", Variable::time},
+});
+
+constexpr VariableSet second_freedom{Variable::y, Variable::p_y};
+
+std::string list_of(VariableSet variables, bool has_y) {
+  std::vector<std::string> names;
+  for (const auto& [name, variable] : variable_names) {
+    if (!has_y && second_freedom.contains(variable)) continue;
+    if (variables.contains(variable)) names.emplace_back(name);
+  }
+  return format_list(names, "and");
+}
+
+/// Runs `read` on the text of an expression, and blames any fault in it on the key.
+template <class Read>
+auto blaming(const std::string& key, const std::string& text, Read read) {
+  try {
+    return read(text);
+  } catch (const SyntaxError& error) {
+    throw KeyError(key, error.pointing_into(text));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> names_in(const std::string& key, const Scalar& item) {
+  std::vector<std::string> names;
+  if (const auto* const text = std::get_if<std::string>(&item)) {
+    for (const Token& token : blaming(key, *text, tokenize)) {
+      const bool is_called = token.kind == Token::Kind::function && !is_function_name(token.text);
+      if (token.kind == Token::Kind::name || is_called) names.push_back(token.text);
+    }
+  }
+  return names;
+}
+
+Scope::Scope(Document& document)
+    : document_(document), has_y_(document.has("grid.y") || document.has("grid.p_y")) {
+  for (const auto& [name, variable] : variable_names) meanings_.emplace(name, variable);
+  meanings_.emplace("px", Variable::p_x);
+  meanings_.emplace("py", Variable::p_y);
+  meanings_.emplace("i", Variable::imaginary_unit);
+  meanings_.emplace("pi", std::numbers::pi);
+  meanings_.emplace("M_PI", std::numbers::pi);
+
+  const Value& mass = document.take("hamiltonian.mass");
+  definitions_["hbar"] = {"hamiltonian.hbar", document.take("hamiltonian.hbar").items.front()};
+  definitions_["mass_x"] = {"hamiltonian.mass", mass.items.front()};
+  definitions_["mass_y"] = {"hamiltonian.mass", mass.items.back()};
+  if (!mass.is_array) definitions_["mass"] = {"hamiltonian.mass", mass.items.front()};
+
+  const std::vector<std::string> keys = document.keys_in("parameters");
+  for (const std::string& key : keys) {
+    const std::string name = key.substr(parameter_prefix.size());
+    if (name == "hbar" || name == "mass" || definitions_.contains(name)) {
+      throw KeyError(key, fmt::format("'{}' is reserved; set hamiltonian.{} instead", name,
+                                      name == "hbar" ? "hbar" : "mass"));
+    }
+    if (meanings_.contains(name)) {
+      throw KeyError(key, fmt::format("'{0}' is reserved; use another name, such as {0}_0", name));
+    }
+    definitions_[name] = {key, document.take(key).items.front(), true};
+  }
+  for (const std::string& key : keys) resolve(key.substr(parameter_prefix.size()));
+  for (const auto& [name, definition] : definitions_) resolve(name);
+}
+
+/// Depth first with a stack of its own, since a chain of parameters may be as long as the config.
+void Scope::resolve(const std::string& name) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> path;  // With what each needs.
+  std::set<std::string> on_path;
+  const auto enter = [&](const std::string& next) {
+    const auto definition = definitions_.find(next);
+    if (meanings_.contains(next) || definition == definitions_.end()) return;
+    if (!on_path.insert(next).second) {
+      std::string cycle;
+      for (const auto& [link, needs] : path) {
+        if (link == next || !cycle.empty()) cycle += link + " -> ";
+      }
+      throw KeyError(definition->second.key,
+                     fmt::format("these names need each other in a cycle: {}{}; give one of them "
+                                 "a value of its own",
+                                 cycle, next));
+    }
+    path.emplace_back(next, names_in(definition->second.key, definition->second.item));
+  };
+
+  for (enter(name); !path.empty();) {
+    auto& [current, needs] = path.back();
+    if (needs.empty()) {
+      meanings_.emplace(current, meaning_of(current, definitions_.at(current)));
+      on_path.erase(current);
+      path.pop_back();
+    } else {
+      const std::string next = needs.back();
+      needs.pop_back();
+      enter(next);
+    }
+  }
+}
+
+Expression Scope::meaning_of(const std::string& name, const Definition& definition) {
+  const auto& [key, item, may_hold_variables] = definition;
+  if (!may_hold_variables) return Expression::parameter(name, constant(key, item));
+  Expression meaning =
+      parse(key, item, all_config_variables | VariableSet{Variable::imaginary_unit});
+  if (!meaning.variables().empty()) return meaning;
+  return Expression::parameter(std::string(parameter_prefix) + name, constant(key, item));
+}
+
+Expression Scope::look_up(const Token& name, VariableSet allowed) {
+  const auto refusal = [&](const std::string& text) { return SyntaxError(name.offset, text); };
+  const auto found = meanings_.find(name.text);
+  if (found != meanings_.end()) {
+    const Expression& meaning = found->second;
+    used_.insert(name.text);
+    if (!has_y_ && meaning.variables().meets(second_freedom)) {
+      throw refusal(
+          fmt::format("'{}' cannot stand here, as [grid] has one degree of freedom; remove it, or "
+                      "add the axes y and p_y",
+                      name.text));
+    }
+    if (meaning.variables().within(allowed)) return meaning;
+    if (meaning.variables().contains(Variable::imaginary_unit) &&
+        !allowed.contains(Variable::imaginary_unit)) {
+      throw refusal(fmt::format(
+          "this expression is real, so '{}' cannot stand in it; only psi is complex", name.text));
+    }
+    const std::string depends =
+        definitions_.contains(name.text)
+            ? ", which depends on " + list_of(meaning.variables(), has_y_) + ","
+            : "";
+    throw refusal(fmt::format("'{}'{} cannot stand here; use only {}{}the parameters", name.text,
+                              depends, list_of(allowed, has_y_), allowed.empty() ? "" : ", and "));
+  }
+  if (name.text == "mass") throw refusal("the mass is a pair; write mass_x or mass_y");
+  if ((name.text == "j" || name.text == "I") && allowed.contains(Variable::imaginary_unit)) {
+    throw refusal(fmt::format(
+        "'{}' is not defined; write i for the imaginary unit, or define it under [parameters]",
+        name.text));
+  }
+  if (name.text == "e") throw refusal("'e' is not defined; write exp(...) for a power of e");
+  if (is_function_name(name.text)) {
+    throw refusal(fmt::format("'{0}' is a function; write {0}(...)", name.text));
+  }
+  std::vector<std::string> known;
+  known.reserve(meanings_.size() + definitions_.size());
+  for (const auto& [other, meaning] : meanings_) known.push_back(other);
+  for (const auto& [other, definition] : definitions_) known.push_back(other);
+  const bool may_be_a_slip = name.text.size() > 2 || lower_case(name.text) == "pi";
+  const auto near = may_be_a_slip ? nearest_word(name.text, known) : std::nullopt;
+  throw refusal(fmt::format("'{}' is not defined; {}define it under [parameters]", name.text,
+                            near ? fmt::format("write {}, or ", *near) : ""));
+}
+
+Expression Scope::parse(const std::string& key, const Scalar& item, VariableSet allowed) {
+  if (const auto number = number_in(item)) return *number;
+  return blaming(key, std::get<std::string>(item), [&](const std::string& text) {
+    return parse_expression(text, [&](const Token& name) { return look_up(name, allowed); });
+  });
+}
+
+double Scope::constant(const std::string& key, const Scalar& item) {
+  const double value = parse(key, item, {}).value();
+  const Sign sign = find_key(key)->sign;
+  if (std::isfinite(value) && (sign != Sign::positive || value > 0) &&
+      (sign != Sign::not_negative || value >= 0)) {
+    return value;
+  }
+  const bool is_text = std::holds_alternative<std::string>(item);
+  throw wrong_value(key, to_text({item}) + (is_text ? fmt::format(", which is {}", value) : ""));
+}
+
+std::set<std::string> Scope::keys_used_by(const Scalar& item) const {
+  std::set<std::string> keys;
+  std::set<std::string> seen;
+  for (std::vector<std::string> pending = names_in("", item); !pending.empty();) {
+    const auto found = definitions_.find(pending.back());
+    pending.pop_back();
+    if (found == definitions_.end() || !seen.insert(found->first).second) continue;
+    keys.insert(found->second.key);
+    std::ranges::move(names_in("", found->second.item), std::back_inserter(pending));
+  }
+  return keys;
+}
+
+std::map<std::string, double> Scope::numbers() const {
+  std::map<std::string, double> numbers;
+  for (const auto& [name, definition] : definitions_) {
+    const Expression& meaning = meanings_.at(name);
+    if (definition.may_hold_variables && meaning.variables().empty())
+      numbers[definition.key] = meaning.value();
+  }
+  return numbers;
+}
+
+void Scope::sample_on(const Grid& grid, const Timeline& timeline) {
+  range_of_ = [=, hbar = meanings_.at("hbar").value()](Variable variable) -> Interval {
+    if (variable == Variable::time) return {timeline.start, timeline.end};
+    const Axis axis = axis_of(variable);
+    // Twice the shifts and the box, as converge makes both larger.
+    const double reach =
+        hbar * grid[partner_of(axis)].highest_wave() + (grid[axis].max - grid[axis].min) / 2;
+    return {grid[axis].min - reach, grid[axis].max + reach};
+  };
+}
+
+Expression Scope::expression(const std::string& key, VariableSet allowed) {
+  keys_read_[key] = {parse(key, document_.take(key).items.front(), allowed)};
+  return without_overflow(keys_read_[key].front(), range_of_);
+}
+
+ComplexExpression Scope::complex_expression(const std::string& key, VariableSet allowed) {
+  keys_read_[key] = {parse(key, document_.take(key).items.front(),
+                           allowed | VariableSet{Variable::imaginary_unit})};
+  try {
+    const auto [re, im] = split_complex(keys_read_[key].front());
+    return {without_overflow(re, range_of_), without_overflow(im, range_of_)};
+  } catch (const std::domain_error& error) {
+    throw KeyError(key, error.what());
+  }
+}
+
+std::array<std::int64_t, 2> Scope::integer_pair(const std::string& key) {
+  const Pair numbers = pair(key);
+  const auto whole = [&](double number) {
+    const std::optional<std::int64_t> integer = whole_number(number);
+    if (integer && find_key(key)->admits(*integer)) return *integer;
+    throw wrong_value(key, fmt::format("{}, which gives {}", to_text(document_.take(key)), number));
+  };
+  const std::array integers{whole(numbers.front()), whole(numbers.back())};
+  keys_read_[key] = {static_cast<double>(integers.front()), static_cast<double>(integers.back())};
+  return integers;
+}
+
+double Scope::real(const std::string& key) { return pair(key).front(); }
+
+Pair Scope::pair(const std::string& key) {
+  const Value& value = document_.take(key);
+  const Pair numbers{constant(key, value.items.front()), constant(key, value.items.back())};
+  keys_read_[key] = {numbers.begin(), numbers.end()};
+  return numbers;
+}
+
+}  // namespace wigner::config

@@ -1,0 +1,24 @@
+#pragma once
+
+// Checks of the equation on its grid. Each fault is a KeyError.
+
+#include "physics/description.hpp"
+#include "physics/findings.hpp"
+
+namespace wigner {
+
+/// V and K must be finite wherever the step from `step` samples them.
+void require_finite_hamiltonian(const Description& description, Step step);
+
+/// That for the first step. The forces, the velocities and the custom observables must be finite
+/// too, the absorption must not be negative, a classical V or K must not jump, and the splitting
+/// must suit the terms. It finds classical walls between points, and a bad steady state.
+std::vector<Finding> check_equation(const Description& description);
+
+/// Refuses a step or an order that has no method for these terms.
+void require_steppable(const Description& description);
+
+/// Whether the state that friction leads to fits the grid, and is a quantum state.
+std::vector<Finding> check_steady_state(const Description& description);
+
+}  // namespace wigner

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <cmath>
+#include <filesystem>
+
+#include "core/expression/complex.hpp"
+#include "core/scheme.hpp"
+#include "core/stored_cells.hpp"
+
+namespace wigner {
+
+enum class Dynamics : std::uint8_t { quantum, classical };
+
+struct Hamiltonian {
+  double hbar = 1;
+  Pair mass{1, 1};
+  Expression kinetic;    ///< K(p_x, p_y, t)
+  Expression potential;  ///< V(x, y, t)
+  Dynamics dynamics = Dynamics::quantum;
+  double field = 0;  ///< B, the charge times the magnetic field.
+
+  /// With K and V held as they are at this time.
+  [[nodiscard]] Hamiltonian at(double time) const {
+    Hamiltonian held = *this;
+    held.kinetic = substitute(kinetic, {{Variable::time, time}});
+    held.potential = substitute(potential, {{Variable::time, time}});
+    return held;
+  }
+
+  /// Signed as B is.
+  [[nodiscard]] double cyclotron_frequency() const {
+    return field / std::sqrt(mass[0]) / std::sqrt(mass[1]);
+  }
+};
+
+struct Environment {
+  PerAxis<double> diffusion;  ///< dW/dt gains diffusion[a] d2W/da2. It includes the temperature.
+  Pair friction{};            ///< dW/dt gains friction d(pW)/dp.
+  Expression absorption;      ///< G(x, y)
+
+  /// Whether the equation runs backwards as well as forwards.
+  [[nodiscard]] bool is_reversible() const {
+    return diffusion.values == PerAxis<double>{}.values && friction == Pair{} &&
+           absorption.vanishes();
+  }
+};
+
+/// In each degree of freedom, W is proportional to (-1)^n exp(-u/2) L_n(u), with n the level and
+/// u = (q - center)^2/sigma_q^2 + (p - center)^2/sigma_p^2. Level 0 is a Gaussian.
+struct Packet {
+  PerAxis<double> center;
+  PerAxis<double> sigma;
+  std::array<int, all_freedoms.size()> level{};
+
+  /// If so, it stands for a wavefunction, and p above is the canonical momentum about the centre.
+  bool is_pure = true;
+};
+
+struct Wavefunction {
+  ComplexExpression psi;  ///< Of x and y.
+};
+
+struct WignerFunction {
+  Expression w;
+};
+
+/// The Gibbs state of these energies, or their quantum ground state.
+struct Equilibrium {
+  double thermal_energy = 0;  ///< k T; 0 for the ground state.
+  bool is_quantum = true;
+  Expression kinetic;    ///< Of p_x and p_y.
+  Expression potential;  ///< Of x and y.
+};
+
+struct StoredState {
+  std::string key;  ///< To blame for its faults.
+  std::filesystem::path path;
+  std::string checksum;                                ///< Of the file, once it has been read.
+  std::function<std::shared_ptr<StateSource>()> open;  ///< See outputs/initial_files.hpp.
+  /// For a checkpoint that is half a kick ahead: the inverse of that half kick, at its time.
+  std::optional<Multiply> inverse_kick;
+};
+
+/// One state of a mixture.
+struct Component {
+  std::string key;    ///< Its table in the config.
+  double weight = 1;  ///< Positive. The weights sum to 1.
+  std::variant<Packet, Wavefunction, WignerFunction, Equilibrium, StoredState> state;
+};
+
+struct CustomObservable {
+  std::string key;  ///< Where the config defines it.
+  std::string name;
+  std::string text;
+  Expression weight;
+  bool divided_by_norm = true;
+};
+
+struct Observables {
+  Step every = 1;
+  std::vector<CustomObservable> custom;
+};
+
+struct Output {
+  double projection_interval = 1;
+  std::optional<double> snapshot_interval;
+  bool snapshots = true;
+};
+
+enum class HealthAction : std::uint8_t { warn, stop };
+
+enum class PropagatorKind : std::uint8_t { fused, cufft, cpu };
+
+inline constexpr std::array all_propagator_kinds{PropagatorKind::fused, PropagatorKind::cufft,
+                                                 PropagatorKind::cpu};
+
+constexpr std::string_view name_of(PropagatorKind kind) {
+  return std::array{"fused", "cufft", "cpu"}[static_cast<std::size_t>(kind)];
+}
+
+struct Compute {
+  std::optional<PropagatorKind> propagator;  ///< Empty for "auto".
+  Precision precision = Precision::float64;
+  int device = 0;
+  int threads = 0;  ///< 0 for all the cores this process may use.
+
+  bool operator==(const Compute&) const = default;
+};
+
+/// A run, as a valid config describes it.
+struct Description {
+  Grid grid;
+  Hamiltonian hamiltonian;
+  Environment environment;
+  std::vector<Component> initial;
+  Timeline timeline;
+  int order = 2;  ///< Of the splitting.
+  Observables observables;
+  Output output;
+  HealthAction health_action = HealthAction::warn;
+  Compute compute;
+
+  [[nodiscard]] std::vector<StoredState*> stored_states() {
+    std::vector<StoredState*> states;
+    for (Component& component : initial)
+      states.push_back(std::get_if<StoredState>(&component.state));
+    std::erase(states, nullptr);
+    return states;
+  }
+
+  [[nodiscard]] Hamiltonian initial_hamiltonian() const { return hamiltonian.at(timeline.start); }
+
+  [[nodiscard]] bool conserves_energy() const {
+    const VariableSet used = hamiltonian.kinetic.variables() | hamiltonian.potential.variables();
+    return !used.contains(Variable::time) && environment.is_reversible();
+  }
+};
+
+}  // namespace wigner

@@ -1,0 +1,353 @@
+// The module wigner_sim._core. wigner_sim/_simulation.py is what users see of it.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+#include <omp.h>
+
+#include "app/commands.hpp"
+#include "app/converge/converge.hpp"
+#include "input/resuming.hpp"
+#include "observables/frames.hpp"
+#include "outputs/disk_need.hpp"
+#include "outputs/initial_files.hpp"
+#include "outputs/run_output.hpp"
+#include "support/host.hpp"
+
+namespace wigner {
+namespace {
+
+namespace nb = nanobind;
+
+/// W, with the min and the max of each of its axes.
+class Array final : public StateSource {
+ public:
+  using Values = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
+
+  Array(Values values, const std::vector<std::pair<double, double>>& ends)
+      : values_(std::move(values)) {
+    for (std::size_t i = 0; i < values_.ndim(); ++i) {
+      const Axis axis = all_axes.at(values_.ndim() == 2 ? 2 * i : i);
+      grid_[axis] = {ends.at(i).first, ends.at(i).second, static_cast<Index>(values_.shape(i))};
+    }
+  }
+
+  [[nodiscard]] const Grid& grid() const override { return grid_; }
+  void read_slab(Index x, std::span<double> slab) override {
+    std::copy_n(values_.data() + x * slab.size(), slab.size(), slab.begin());
+  }
+
+ private:
+  Values values_;
+  Grid grid_;
+};
+
+template <class Value>
+nb::capsule owner_of(Value* value) {
+  return nb::capsule(value, [](void* owned) noexcept { delete static_cast<Value*>(owned); });
+}
+
+nb::object to_numpy(std::vector<double> values) {
+  auto* const kept = new std::vector(std::move(values));
+  return nb::ndarray<nb::numpy, double>(kept->data(), {kept->size()}, owner_of(kept)).cast();
+}
+
+/// The times, and by name (the long name, the axes, the flat values).
+nb::tuple to_python(Records records, const std::vector<Quantity>& quantities) {
+  const nb::dict variables;
+  records.values.resize(quantities.size());
+  for (std::size_t i = 0; i < quantities.size(); ++i) {
+    std::vector<std::string_view> axes;
+    for (const Axis axis : quantities[i].axes) axes.push_back(name_of(axis));
+    variables[quantities[i].name.c_str()] =
+        nb::make_tuple(quantities[i].long_name, axes, to_numpy(std::move(records.values[i])));
+  }
+  return nb::make_tuple(to_numpy(std::move(records.times)), variables);
+}
+
+/// Runs work(console) without the GIL. If `tell` raises, as it does after Ctrl-C, the work stops at
+/// the next whole step, and that exception follows.
+void without_gil(const nb::callable& tell, const std::function<void(Console&)>& work) {
+  struct PythonConsole final : Console {
+    using Console::Console;
+    [[nodiscard]] std::optional<std::string> stop_reason() const override {
+      return raised ? std::optional("Python") : std::nullopt;
+    }
+    std::exception_ptr raised;
+  };
+  PythonConsole console(Verbosity::all, nullptr,
+                        [&](std::string_view kind, const std::string& text, double done) {
+                          try {
+                            const nb::gil_scoped_acquire gil;
+                            if (!console.raised) tell(kind, text, done);
+                          } catch (const nb::python_error&) {
+                            console.raised = std::current_exception();
+                          }
+                          if (console.raised && kind == "building") throw Interrupted("");
+                        });
+  try {
+    const nb::gil_scoped_release no_gil;
+    work(console);
+  } catch (const std::exception&) {
+    if (!console.raised) throw;
+  }
+  if (console.raised) std::rethrow_exception(console.raised);
+}
+
+/// A copy of W, where the simulation has it.
+struct Cells {
+  Hardware hardware;
+  std::shared_ptr<State> state;
+  std::optional<int> gpu;
+
+  [[nodiscard]] nb::object values() const {
+    const auto in_use = hardware.use();
+    std::vector<double> values(state->grid().cells());
+    state->read(0, values);
+    return to_numpy(std::move(values));
+  }
+
+  [[nodiscard]] nb::object shared() const {
+    if (state->unit() != 1)
+      throw InputError("in these units W is beyond single precision; take W.values");
+    std::vector<std::size_t> shape;
+    for (const Axis axis : state->grid().axes()) shape.push_back(state->grid()[axis].points);
+    const bool is_single = state->precision() == Precision::float32;
+    return nb::ndarray<nb::array_api>(
+               state->cells(), shape.size(), shape.data(), owner_of(new Cells(*this)), nullptr,
+               is_single ? nb::dtype<float>() : nb::dtype<double>(),
+               gpu ? nb::device::cuda::value : nb::device::cpu::value, gpu.value_or(0))
+        .cast();
+  }
+};
+
+/// A simulation with its config, and what it has measured since that was last taken.
+class Solver final : private Recorder {
+ public:
+  Solver(const config::Source& source, const std::map<std::string, Array>& arrays, bool keeps_all,
+         const nb::callable& tell)
+      : config_(source.parse()), keeps_all_(keeps_all) {
+    for (StoredState* const stored : config_.description.stored_states()) {
+      const auto found = arrays.find(stored->path);
+      if (found != arrays.end())
+        stored->open = [array = std::make_shared<Array>(found->second)] { return array; };
+    }
+    if (config_.sweep) config_.notes.emplace_back("this takes the base values of [sweep] alone");
+    config::locating_errors(config_, [&] { open_initial_files(config_); });
+    without_gil(tell, [&](Console& console) {
+      console.announce(config_);
+      config::locating_errors(config_, [&] {
+        simulation_ = std::make_unique<Simulation>(config_.description, Observers{&console});
+      });
+    });
+  }
+
+  Solver(const Solver& other)
+      : config_(other.config_),
+        keeps_all_(other.keeps_all_),
+        simulation_(std::make_unique<Simulation>(other.simulation_->clone())) {}
+
+  void advance(std::optional<double> until, const nb::callable& tell) {
+    if (keeps_all_) make_room();
+    drive(config_, tell, [&](Console& /*console*/) {
+      if (simulation_->advance(until.value_or(config_.description.timeline.end)) ==
+          Ending::warned) {
+        throw RunError(
+            "health.action is \"stop\", and the run has a warning; follow its remedy, or set that "
+            "to \"warn\"");
+      }
+      if (keeps_all_ && config_.description.output.snapshots)
+        on_snapshot(simulation_->time(), simulation_->state());
+    });
+  }
+
+  void update(const config::Source& source, const nb::callable& tell) {
+    config::Config next = source.parse();
+    drive(next, tell, [&](Console& console) {
+      config::require_applicable(next, config_);
+      next.notes.clear();
+      console.announce(next);
+      console.release_announcements();
+      if (console.wants_stop()) return;
+      simulation_->set_model(next.description);
+      config_ = next;
+      ++changes_;
+    });
+  }
+
+  void set_state(const Array& array, const nb::callable& tell) {
+    drive(config_, tell,
+          [&](Console& /*console*/) { simulation_->set_state(std::make_shared<Array>(array)); });
+  }
+
+  /// Brings the series up to the present state.
+  void measure(const nb::callable& tell) {
+    drive(config_, tell, [&](Console& /*console*/) { simulation_->advance(simulation_->time()); });
+  }
+
+  nb::tuple take_series() {
+    return to_python(std::exchange(series, {}), simulation_->setup().series.quantities());
+  }
+  nb::tuple take_frames() {
+    return to_python(keeps_all_ ? std::move(frames_) : simulation_->frame(),
+                     frame_quantities(grid()));
+  }
+  nb::tuple take_snapshots() {
+    return to_python(std::move(snapshots_), {{"W", "Wigner function", grid().axes()}});
+  }
+
+  [[nodiscard]] Cells cells() const {
+    const Setup& setup = simulation_->setup();
+    const double unit = simulation_->state().unit();
+    const bool is_on_gpu = setup.choice.kind != PropagatorKind::cpu;
+    return {setup.hardware, simulation_->copy_of_state(floats_hold(unit) ? 1 : unit),
+            is_on_gpu ? std::optional(setup.description.compute.device) : std::nullopt};
+  }
+
+  [[nodiscard]] nb::dict coordinates() const {
+    nb::dict points;
+    for (const Axis axis : grid().axes())
+      points[nb::cast(name_of(axis))] = to_numpy(grid()[axis].coordinates());
+    return points;
+  }
+
+  [[nodiscard]] nb::dict attributes() const {
+    const Provenance made = provenance_of(config_, simulation_->setup(), "");
+    auto all = nb::cast<nb::dict>(nb::cast(made.numbers));
+    all.update(
+        nb::cast(std::map<std::string, std::string>{{"program_version", made.program_version},
+                                                    {"config", made.config},
+                                                    {"propagator", made.propagator},
+                                                    {"precision", made.precision},
+                                                    {"device", made.device}}));
+    all["hbar"] = made.hbar;
+    all["seconds_per_step"] = simulation_->speed().seconds_per_step();
+    return all;
+  }
+
+  [[nodiscard]] double time() const { return simulation_->time(); }
+  [[nodiscard]] int changes() const { return changes_; }
+
+ private:
+  [[nodiscard]] const Grid& grid() const { return simulation_->description().grid; }
+
+  void drive(const config::Config& config, const nb::callable& tell,
+             const std::function<void(Console&)>& work) {
+    without_gil(tell, [&](Console& console) {
+      simulation_->observers = {&console, this};
+      config::locating_errors(config, [&] { work(console); });
+    });
+  }
+
+  void make_room() {
+    Description run = config_.description;
+    run.compute.precision = Precision::float64;
+    const DiskNeed need(run, simulation_->setup().series.quantities().size());
+    if (need.at_the_end > simulation_->setup().choice.spare_host_bytes) {
+      throw InputError(
+          "the results take " + format_bytes(need.at_the_end) +
+          ", which is more memory than is free; keep less through [output], or use run");
+    }
+    snapshots_.values.resize(1);
+    snapshots_.values.front().reserve(need.snapshots * grid().cells());
+    frames_.reserve(need.frames, frame_quantities(grid()), grid());
+  }
+
+  void on_frame(const Records& frame) override {
+    if (keeps_all_) frames_.append(frame);
+  }
+
+  void on_snapshot(double time, State& state) override {
+    if (!keeps_all_) return;
+    const auto in_use = simulation_->setup().hardware.use();
+    std::vector<double>& values = snapshots_.values.front();
+    values.resize(values.size() + grid().cells());
+    state.read(0, std::span(values).last(grid().cells()));
+    snapshots_.times.push_back(time);
+  }
+
+  config::Config config_;
+  bool keeps_all_;
+  int changes_ = 0;
+  std::unique_ptr<Simulation> simulation_;
+  Records frames_;
+  Records snapshots_;
+};
+
+nb::tuple check_config(const config::Source& source, const nb::callable& tell) {
+  Cost cost;
+  without_gil(tell, [&](Console& console) { cost = check(source, console); });
+  const std::optional<Choice>& choice = cost.choice;
+  return nb::make_tuple(cost.summary, cost.timeline.steps, cost.timeline.step_size,
+                        choice ? std::optional(name_of(choice->kind)) : std::nullopt,
+                        choice ? choice->need.gpu_bytes : 0, choice ? choice->need.host_bytes : 0,
+                        cost.disk_bytes);
+}
+
+nb::tuple converge_config(const config::Source& source, const nb::callable& tell) {
+  converge::Study study;
+  without_gil(tell, [&](Console& console) {
+    study = converge::study(source, "", OldResults::refuse, console);
+  });
+  Records errors{{}, std::vector<std::vector<double>>(study.quantities.size())};
+  std::vector<bool> are_bounds;
+  for (const converge::Estimate& estimate : study.estimates) {
+    for (std::size_t i = 0; i < errors.values.size(); ++i)
+      errors.values[i].push_back(estimate.errors[i]);
+    are_bounds.push_back(estimate.variation.is_bound);
+  }
+  return nb::make_tuple(table_of(study), to_python(errors, study.quantities), are_bounds);
+}
+
+void translate(const std::exception_ptr& exception, void* /*payload*/) {
+  const auto raise = [](const char* name, const std::exception& error) {
+    PyErr_Format(nb::module_::import_("wigner_sim._errors").attr(name).ptr(), "%s", error.what());
+  };
+  try {
+    std::rethrow_exception(exception);
+  } catch (const InputError& error) {
+    raise("InputError", error);
+  } catch (const RunError& error) {
+    raise("RunError", error);
+  }
+}
+
+}  // namespace
+}  // namespace wigner
+
+NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the macro's own
+  using namespace wigner;
+  nb::register_exception_translator(translate);
+  nb::set_leak_warnings(false);
+  nb::class_<config::Source>(module, "Source")
+      .def(nb::init<std::filesystem::path, std::string, std::vector<std::string>>());
+  nb::class_<Array>(module, "Array")
+      .def(nb::init<Array::Values, std::vector<std::pair<double, double>>>());
+  nb::class_<Cells>(module, "Cells").def("values", &Cells::values).def("shared", &Cells::shared);
+  nb::class_<Solver>(module, "Solver")
+      .def(nb::init<config::Source, std::map<std::string, Array>, bool, nb::callable>())
+      .def(nb::init<const Solver&>())
+      .def("advance", &Solver::advance, nb::arg().none(), nb::arg())
+      .def("update", &Solver::update)
+      .def("set_state", &Solver::set_state)
+      .def("measure", &Solver::measure)
+      .def("take_series", &Solver::take_series)
+      .def("take_frames", &Solver::take_frames)
+      .def("take_snapshots", &Solver::take_snapshots)
+      .def("cells", &Solver::cells)
+      .def("coordinates", &Solver::coordinates)
+      .def("attributes", &Solver::attributes)
+      .def("time", &Solver::time)
+      .def("changes", &Solver::changes);
+  module.def("read_config", &config::read_text_file)
+      .def("check", check_config)
+      .def("converge", converge_config)
+      .def("close_gpus", &Hardware::close_gpus)
+      .def("end_threads", [] { omp_pause_resource_all(omp_pause_hard); });
+}

@@ -1,0 +1,297 @@
+"""The solver in this process."""
+
+import atexit
+import contextlib
+import functools
+import os
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray
+
+from wigner_sim._configs import (
+    Config,
+    Overrides,
+    Store,
+    to_assignments,
+    to_document,
+    unplaced_errors,
+)
+from wigner_sim._errors import InputError, RunError
+from wigner_sim._messages import Messages
+from wigner_sim._states import State, Values, in_order, save, to_host
+
+Records = tuple[Values, dict[str, tuple[str, list[str], Values]]]  # As to_python makes them.
+
+_DICT = Path("<dict>")
+_SHOWN_NOTES: set[str] = set()  # An optimiser would repeat them at every call.
+
+
+@functools.cache
+def _solver() -> Any:
+    """`run` and the readers do without it, so it is imported at its first use."""
+    import wigner_sim
+
+    if program := os.environ.get("WIGNER_SIM"):
+        wigner_sim.__path__.append(str(Path(program).absolute().parent))
+    try:
+        import wigner_sim._core as core
+    except ModuleNotFoundError as error:
+        raise ImportError("this copy of wigner_sim has no solver; install it with pip") from error
+    atexit.register(core.close_gpus)
+    os.register_at_fork(before=core.end_threads)  # A child would wait for OpenMP's threads.
+    return core
+
+
+def _read(config: Config, store: Store) -> tuple[Path, str]:
+    if isinstance(config, Mapping):
+        return _DICT, to_document(config, store)
+    path = Path(config).expanduser().absolute()
+    return path, _solver().read_config(path)
+
+
+def _dataset(parts: Mapping[str, Records], points: Mapping[str, Values]) -> xarray.Dataset:
+    """Of records by the name of their time."""
+    coordinates = {time: times for time, (times, _) in parts.items()} | dict(points)
+    layout = tuple(
+        (name, long_name, (time, *axes))
+        for time, (_, part) in parts.items()
+        for name, (long_name, axes, _) in part.items()
+    )
+    template = _template(
+        layout, tuple((name, values.tobytes()) for name, values in coordinates.items())
+    )
+    values = {
+        name: flat.reshape(template.variables[name].shape)
+        for _, part in parts.values()
+        for name, (_, _, flat) in part.items()
+    }
+    return template.copy(deep=False, data=values)
+
+
+@functools.lru_cache(4)
+def _template(
+    layout: tuple[tuple[str, str, tuple[str, ...]], ...], points: tuple[tuple[str, bytes], ...]
+) -> xarray.Dataset:
+    """To make a dataset takes as long as a small run, and to copy one far less."""
+    kinds = {"x": "position x", "y": "position y", "p_x": "momentum p_x", "p_y": "momentum p_y"}
+    axes = {
+        name: (name, np.frombuffer(values), {"long_name": kinds.get(name, "time")})
+        for name, values in points
+    }
+    return xarray.Dataset(
+        {
+            name: (
+                dims,
+                np.broadcast_to(0.0, [axes[d][1].size for d in dims]),
+                {"long_name": long_name},
+            )
+            for name, long_name, dims in layout
+        },
+        axes,
+    )
+
+
+class Simulation:
+    """A state that steps on when it is told to. It writes no file.
+
+    `config` and `overrides` are as for `run`. With `quiet` it shows no notes and no progress.
+    """
+
+    _keeps_all = False
+
+    def __init__(self, config: Config, overrides: Overrides = None, *, quiet: bool = False) -> None:
+        arrays: dict[str, Any] = {}
+
+        def store(state: xarray.DataArray) -> str:
+            arrays[path := f"/<array {len(arrays)}>"] = _solver().Array(*in_order(state))
+            return path
+
+        self._quiet, self._lock = quiet, threading.Lock()
+        self._config, self._assignments = _read(config, store), to_assignments(overrides, store)
+        self._warnings: list[str] = []
+        self._rows: list[Records] = []
+        with self._call() as tell:
+            self._core = _solver().Solver(
+                self._source(self._assignments), arrays, self._keeps_all, tell
+            )
+        if not self._keeps_all:
+            self._drive(self._core.measure)
+
+    @property
+    def time(self) -> float:
+        """The time of the state."""
+        return float(self._core.time())
+
+    def advance(self, until: float | None = None) -> None:
+        """Steps on to any later time, by default `time.end`. Ctrl-C stops it at a whole step."""
+        self._drive(functools.partial(self._core.advance, None if until is None else float(until)))
+
+    def update(self, overrides: Mapping[str, Any]) -> None:
+        """Goes on from the present state and time with these keys changed.
+
+        On another grid, W is interpolated. The last row of the series is measured again.
+        """
+        changes = to_assignments(overrides, lambda state: "/<array>")
+        merged = {k: v for k, v in self._assignments.items() if k not in changes} | changes
+        before = self._core.changes()
+        try:
+            self._drive(functools.partial(self._core.update, self._source(merged)))
+        finally:
+            if self._core.changes() > before:
+                self._assignments = merged
+        self._drive(self._core.measure)
+
+    def copy(self) -> "Simulation":
+        """Another simulation with the same state and series, which goes on by itself."""
+        other = object.__new__(type(self))
+        with self._call():
+            vars(other).update(
+                vars(self), _core=_solver().Solver(self._core), _lock=threading.Lock()
+            )
+            other._rows, other._warnings = self._rows.copy(), self._warnings.copy()
+        return other
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> "Simulation":
+        return self.copy()
+
+    @property
+    def series(self) -> xarray.Dataset:
+        """All rows so far, over `time`."""
+        with self._call():
+            times = np.concatenate([times for times, _ in self._rows])
+            is_latest = np.append(np.diff(times) > 0, True)
+            quantities = {name: q for _, part in self._rows for name, q in part.items()}
+            for name, (long_name, axes, _) in quantities.items():
+                parts = [part[name][2] if name in part else at * np.nan for at, part in self._rows]
+                quantities[name] = long_name, axes, np.concatenate(parts)[is_latest]
+            return self._described(_dataset({"time": (times[is_latest], quantities)}, {}))
+
+    def projections(self) -> xarray.Dataset:
+        """The present frame: the projections, `negativity` and the rest."""
+        with self._call():
+            frame = _dataset({"frame_time": self._core.take_frames()}, self._core.coordinates())
+            return self._described(frame.isel(frame_time=0))
+
+    @property
+    def W(self) -> xarray.DataArray:
+        """A copy of the state, which `from_dlpack` of CuPy, JAX or torch takes where it lies.
+
+        It can be set from an array of its shape, or from a DataArray on any grid. That is taken as
+        it is, and not normalised.
+        """
+        with self._call():
+            return State.of(self._core.cells(), self._core.coordinates(), self.time)
+
+    @W.setter
+    def W(self, values: Any) -> None:
+        if not isinstance(values, xarray.DataArray):
+            points, values = self._core.coordinates(), to_host(values)
+            if values.shape != (shape := tuple(map(len, points.values()))):
+                raise InputError(
+                    f"W has the shape {shape}, over {', '.join(points)}, and not {values.shape}"
+                )
+            values = xarray.DataArray(values, points, list(points))
+        self._drive(functools.partial(self._core.set_state, _solver().Array(*in_order(values))))
+        self._drive(self._core.measure)
+
+    def __repr__(self) -> str:
+        shape = " x ".join(str(len(points)) for points in self._core.coordinates().values())
+        return f"<Simulation of {shape} points at t = {self.time:.6g}>"
+
+    def _source(self, assignments: dict[str, str]) -> Any:
+        return _solver().Source(*self._config, list(assignments.values()))
+
+    @contextlib.contextmanager
+    def _call(self) -> Iterator[Messages]:
+        if not self._lock.acquire(blocking=False):
+            raise RunError("this simulation is busy in another call; give each thread a copy()")
+        tell = Messages(self._quiet, _SHOWN_NOTES)
+        try:
+            with tell, unplaced_errors(_DICT):
+                yield tell
+        finally:
+            self._warnings += [text for text in tell.texts["warning"] if text not in self._warnings]
+            self._lock.release()
+
+    def _drive(self, work: Any) -> None:
+        with self._call() as tell:
+            try:
+                work(tell)
+            finally:
+                self._rows.append(self._core.take_series())
+
+    def _described(self, results: xarray.Dataset, **more: str) -> xarray.Dataset:
+        results.attrs = {**self._core.attributes(), "warnings": "\n".join(self._warnings), **more}
+        return results
+
+
+class _WholeRun(Simulation):
+    _keeps_all = True
+
+
+def solve(config: Config, overrides: Overrides = None, *, quiet: bool = False) -> xarray.Dataset:
+    """A whole run in this process, with no directory. It gives what `open_run` would."""
+    run = _WholeRun(config, overrides, quiet=quiet)
+    run.advance()
+    parts = {
+        "time": run._rows[0],
+        "frame_time": run._core.take_frames(),
+        "snapshot_time": run._core.take_snapshots(),
+    }
+    kept = {time: records for time, records in parts.items() if records[0].size > 0}
+    return run._described(_dataset(kept, run._core.coordinates()), status="finished")
+
+
+@dataclass(frozen=True, repr=False)
+class Cost:
+    """What a run would take. `propagator` is None if it needs another machine."""
+
+    summary: str
+    steps: int
+    step: float
+    propagator: str | None
+    gpu_bytes: float
+    host_bytes: float
+    disk_bytes: float
+
+    def __repr__(self) -> str:
+        return self.summary
+
+
+def _examine(command: Any, config: Config, overrides: Overrides, quiet: bool) -> Any:
+    with tempfile.TemporaryDirectory() as folder, Messages(quiet) as tell, unplaced_errors(_DICT):
+        store = functools.partial(save, folder=Path(folder))
+        assignments = list(to_assignments(overrides, store).values())
+        return command(_solver().Source(*_read(config, store), assignments), tell)
+
+
+def check(config: Config, overrides: Overrides = None, *, quiet: bool = False) -> Cost:
+    """Raises what a run would refuse, gives its first warnings, and says what it would take."""
+    return Cost(*_examine(_solver().check, config, overrides, quiet))
+
+
+def converge(config: Config, overrides: Overrides = None, *, quiet: bool = False) -> xarray.Dataset:
+    """The largest error of each series over the run, by its `source`: step, points and box.
+
+    Where `is_bound` holds, they are only upper bounds. The attribute `summary` has the table with
+    what to change, which is printed unless `quiet`.
+    """
+    summary, (_, errors), are_bounds = _examine(_solver().converge, config, overrides, quiet)
+    if not quiet:
+        print(summary, end="")
+    return xarray.Dataset(
+        {
+            name: ("source", values, {"long_name": f"error of {name}"})
+            for name, (*_, values) in errors.items()
+        },
+        {"source": ["step", "points", "box"], "is_bound": ("source", are_bounds)},
+        {"summary": summary},
+    )

@@ -1,0 +1,150 @@
+
+
+#include "report/packing.hpp"
+#include "report/readers.hpp"
+#include "report/thinning.hpp"
+
+namespace wigner::report {
+namespace {
+
+constexpr std::size_t most_custom_charts = 200;
+constexpr std::size_t longest_caption = 200;
+
+Index points_per_curve(const Description& description) {
+  constexpr std::size_t built_in_curves = 36;
+  const std::size_t curves =
+      built_in_curves + std::min(description.observables.custom.size(), most_custom_charts);
+  return static_cast<Index>(curve_budget_bytes / (2 * packed_double_bytes)) /
+         static_cast<Index>(curves);
+}
+
+class SectionReader {
+ public:
+  SectionReader(const Hdf5Reader& series, const Hdf5Reader& frames, const Description& description)
+      : series_(series),
+        frames_(frames),
+        description_(description),
+        grid_(description.grid),
+        most_points_(points_per_curve(description)) {}
+
+  [[nodiscard]] std::vector<Section> read() const {
+    std::vector<Section> sections{of_the_state(), of_the_means(),
+                                  check_ehrenfest(series_, description_, most_points_)};
+    if (!description_.observables.custom.empty()) sections.push_back(of_custom_averages());
+    sections.push_back(of_the_grid());
+    return sections;
+  }
+
+ private:
+  [[nodiscard]] Curve curve(const Hdf5Reader& file, const std::string& name,
+                            std::string label) const {
+    const Index rows = file.rows();
+    Envelope envelope(rows, most_points_);
+    for (Index first = 0; first < rows; first += rows_in_a_piece) {
+      const auto [times, values] =
+          file.records({{name, "", {}}}, first, std::min(rows_in_a_piece, rows - first));
+      for (std::size_t i = 0; i < times.size(); ++i) envelope.add(times[i], values[0][i]);
+    }
+    return envelope.curve(std::move(label));
+  }
+
+  [[nodiscard]] Section of_the_state() const {
+    Chart purity{"Purity",
+                 "Tr ρ²",
+                 "",
+                 {curve(series_, "purity", "whole")},
+                 axis_for("purity", description_)};
+    if (grid_.has(Axis::y)) {
+      purity.curves.push_back(curve(frames_, "purity_x", "x alone"));
+      purity.curves.push_back(curve(frames_, "purity_y", "y alone"));
+      purity.curves.back().is_dashed = true;
+    }
+    Chart energy{"Energy", "⟨H⟩", "", {curve(series_, "energy", "energy")}};
+    if (description_.conserves_energy()) energy.caption = "Any change is numerical error.";
+    Chart norm{"Norm", "∫W", "", {curve(series_, "norm", "norm")}, axis_for("norm", description_)};
+    if (!description_.environment.absorption.vanishes()) norm.caption = "The rest is absorbed.";
+    const Chart negativity{.title = "Negativity",
+                           .label = "",
+                           .caption = "The negative volume of the full W.",
+                           .curves = {curve(frames_, "negativity", "negativity")},
+                           .axis = axis_for("negativity", description_)};
+    return {"The state", "", {}, {energy, norm, purity, negativity}};
+  }
+
+  [[nodiscard]] Section of_the_means() const {
+    const auto series_of = [](Axis axis) { return fmt::format("mean_{}", name_of(axis)); };
+    const auto mean_of = [](Axis axis) { return fmt::format("⟨{}⟩", label_of(axis)); };
+    const std::vector<Index> rows = evenly_spaced(series_.rows(), most_points_);
+    const std::vector<double> times = read_rows(series_, "time", {}, rows);
+    const auto trajectory = [&](Axis first, Axis second) -> Trajectory {
+      return {
+          {Curve{mean_of(first), times, read_rows(series_, series_of(first), {}, rows)},
+           Curve{mean_of(second), {}, read_rows(series_, series_of(second), {}, rows)}},
+          {axis_for(series_of(first), description_), axis_for(series_of(second), description_)}};
+    };
+
+    Section section{.title = "The mean trajectory", .text = "", .trajectories = {}, .charts = {}};
+    if (std::ssize(rows) < series_.rows()) {
+      section.text = fmt::format("The paths show {} of the {} rows.", rows.size(), series_.rows());
+    }
+    if (grid_.has(Axis::y)) section.trajectories.push_back(trajectory(Axis::x, Axis::y));
+    Chart positions{"Position", "", "", {}, axis_for("mean_x", description_)};
+    for (const auto& [index, q, p] : grid_.freedoms()) {
+      section.trajectories.push_back(trajectory(q, p));
+      positions.curves.push_back(curve(series_, series_of(q), mean_of(q)));
+    }
+    if (!grid_.has(Axis::y)) positions.label = mean_of(Axis::x);
+    section.charts.push_back(positions);
+    return section;
+  }
+
+  [[nodiscard]] Section of_custom_averages() const {
+    Section section{.title = "Custom averages", .text = "", .trajectories = {}, .charts = {}};
+    for (const CustomObservable& custom : description_.observables.custom) {
+      if (section.charts.size() == most_custom_charts) {
+        section.text = fmt::format("These are the first {}.", most_custom_charts);
+        break;
+      }
+      std::string text = custom.text.substr(0, longest_caption);
+      if (text != custom.text) text += "…";
+      section.charts.push_back(
+          {custom.name,
+           "",
+           custom.divided_by_norm ? "The mean of " + text : "The integral of W times " + text,
+           {curve(series_, custom.name, custom.name)}});
+    }
+    return section;
+  }
+
+  [[nodiscard]] Section of_the_grid() const {
+    const auto chart = [&](const char* title, std::string_view prefix, const char* caption) {
+      Chart made{title, "", caption, {}};
+      for (const Axis axis : grid_.axes()) {
+        const std::string name = fmt::format("{}_{}", prefix, name_of(axis));
+        made.curves.push_back(curve(frames_, name, label_of(axis)));
+        made.axis = axis_for(name, description_);
+      }
+      return made;
+    };
+    return {.title = "The grid",
+            .text = "For the size of the error, use wigner_sim converge.",
+            .trajectories = {},
+            .charts = {chart("Edge weight", "edge_weight", "A wider box lowers it."),
+                       chart("Spectral tail", "spectral_tail", "More points lower it.")}};
+  }
+
+  const Hdf5Reader& series_;
+  const Hdf5Reader& frames_;
+  const Description& description_;
+  const Grid& grid_;
+  Index most_points_;
+};
+
+}  // namespace
+
+std::vector<Section> read_sections(const Hdf5Reader& observables, const Hdf5Reader& projections,
+                                   const Description& description) {
+  return SectionReader(observables, projections, description).read();
+}
+
+}  // namespace wigner::report

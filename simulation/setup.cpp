@@ -1,0 +1,66 @@
+#include "simulation/setup.hpp"
+
+namespace wigner {
+namespace {
+
+Problem problem_of(const Description& description, const Series& series,
+                   const GridMonitor& monitor) {
+  return {description.grid, real_time(description),
+          FactoredProbes(series.probes(), monitor.probes()), description.compute.precision};
+}
+
+}  // namespace
+
+Problem problem_of(const Description& description) {
+  return problem_of(description, Series(description), GridMonitor(description));
+}
+
+Setup::Setup(Description given, const SpareMemory& spare)
+    : description(std::move(given)),
+      hardware(description.compute),
+      series(description),
+      grid_monitor(description),
+      problem(problem_of(description, series, grid_monitor)),
+      choice(
+          choose_propagator(problem, description.compute.propagator, hardware.resources(), spare)),
+      series_monitor(description, series) {}
+
+std::string examine_initial_state(const Description& description, Effort effort,
+                                  const Listener& listener) {
+  check_initial_state(description, listener);
+  const auto is_packet = [](const Component& part) {
+    return std::holds_alternative<Packet>(part.state);
+  };
+  if (std::ranges::all_of(description.initial, is_packet)) return "checked against the grid";
+
+  const Hardware hardware(description.compute);
+  const auto in_use = hardware.use();
+  const Problem problem = problem_of(description);
+  const SpareMemory spare = spare_memory_for_initial_state(description);
+  const auto choose =
+      [&](std::optional<PropagatorKind> asked_for) -> std::optional<PropagatorKind> {
+    try {
+      return choose_propagator(problem, asked_for, hardware.resources(), spare).kind;
+    } catch (const KeyError&) {
+      return std::nullopt;
+    }
+  };
+  std::optional<PropagatorKind> builder = choose(description.compute.propagator);
+  if (!builder) builder = choose(PropagatorKind::cpu);
+  if (!builder) return "only partly checked, as this machine cannot hold it";
+
+  constexpr Index most_cells_to_cool = Index{1} << 22;
+  const auto needs_cooling = [](const Component& part) {
+    const auto* const equilibrium = std::get_if<Equilibrium>(&part.state);
+    return equilibrium != nullptr && equilibrium->is_quantum;
+  };
+  if (effort == Effort::brief && builder == PropagatorKind::cpu &&
+      description.grid.cells() > most_cells_to_cool &&
+      std::ranges::any_of(description.initial, needs_cooling)) {
+    return "only partly checked, as cooling it takes long without a GPU";
+  }
+  build_initial_state(description, hardware.backend(*builder), listener);
+  return "built, and checked against the grid";
+}
+
+}  // namespace wigner

@@ -1,0 +1,13 @@
+add_library(wigner_support STATIC
+  atomic_file.cpp
+  channel.cpp
+  checksum.cpp
+  host.cpp
+  subprocess.cpp
+  text.cpp)
+target_include_directories(wigner_support PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+                                                 $<INSTALL_INTERFACE:include/wigner_sim>)
+target_include_directories(wigner_support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
+target_compile_features(wigner_support PUBLIC cxx_std_20)
+set_source_files_properties(host.cpp PROPERTIES COMPILE_DEFINITIONS WIGNER_VERSION="${PROJECT_VERSION}")
+target_link_libraries(wigner_support PUBLIC fmt::fmt OpenMP::OpenMP_CXX Threads::Threads)
