@@ -38,25 +38,29 @@ bool means_the_same(const std::string& key, const Config& config, const Config& 
   return find_key(key)->kind == Kind::path || text_of(config, key) == text_of(stored, key);
 }
 
-/// The key itself if it is written otherwise, or else the first such parameter that it needs.
-std::string rewritten_part_of(const std::string& key, const Config& config, const Config& stored) {
-  std::vector pending{key};
-  std::set<std::string> seen;
-  while (!pending.empty()) {
-    std::string next = std::move(pending.back());
-    pending.pop_back();
-    if (text_of(config, next) != text_of(stored, next)) return next;
-    if (!config.document.taken().contains(next) || !seen.insert(next).second) continue;
-    for (const Scalar& item : config.document.taken().at(next).items) {
-      for (const std::string& name : names_in(next, item)) pending.push_back("parameters." + name);
+/// The key itself, and the parameters that it needs.
+std::vector<std::string> needs_of(const std::string& key, const Config& config) {
+  std::vector needs{key};
+  std::set seen{key};
+  const auto& taken = config.document.taken();
+  for (std::size_t i = 0; i < needs.size() && config.meanings.contains(key); ++i) {
+    if (!taken.contains(needs[i])) continue;
+    for (const Scalar& item : taken.at(needs[i]).items) {
+      for (const std::string& name : names_in(key, item)) {
+        if (seen.insert("parameters." + name).second) needs.push_back("parameters." + name);
+      }
     }
   }
-  return key;
+  return needs;
 }
 
 [[noreturn]] void refuse(const std::string& key, const Config& config, const Config& stored) {
   constexpr std::size_t longest_quote = 200;
-  const std::string part = rewritten_part_of(key, config, stored);
+  const std::vector<std::string> needs = needs_of(key, config);
+  const auto rewritten = std::ranges::find_if(needs, [&](const std::string& need) {
+    return text_of(config, need) != text_of(stored, need);
+  });
+  const std::string& part = rewritten == needs.end() ? key : *rewritten;
   throw KeyError(part,
                  fmt::format("{}cannot change when a run is resumed, and is {} in the stored one. "
                              "Restore it, or start anew with --overwrite or another --output",
@@ -89,20 +93,20 @@ void require_same_output(const Config& config, const Config& stored) {
   }
 }
 
-void require_applicable(const Config& next, const Config& current) {
-  std::optional<std::string> past;
-  bool has_effect = false;
+void prepare_update(Config& next, const Config& current) {
+  std::map<std::string, bool> is_still_needed;
   for (const auto& [key, value] : next.document.taken()) {
-    const bool is_past = lies_within(key, "initial") || key == "time.start";
-    if (lies_within(key, "parameters") ||
-        (means_the_same(key, next, current) && text_of(next, key) == text_of(current, key)))
-      continue;
-    if (is_past) past = rewritten_part_of(key, next, current);
-    has_effect = past != key && (has_effect || !is_past);
-    if (past == key) break;
+    if (lies_within(key, "parameters")) continue;
+    for (const std::string& need : needs_of(key, next))
+      is_still_needed[need] |= !lies_within(key, "initial") && key != "time.start";
   }
-  if (past && !has_effect)
-    throw KeyError(*past, "this acts only on the start, which is past; set W instead");
+  for (const auto& [key, is_needed] : is_still_needed) {
+    if (is_needed || text_of(next, key) == text_of(current, key)) continue;
+    throw KeyError(key, "this acts only on the start, which is past; set W instead");
+  }
+  const bool stays = means_the_same("time.step", next, current);
+  next.description.timeline.step_size = stays ? current.description.timeline.step_size
+                                              : next.meanings.at("time.step").front().value();
 }
 
 void keep_stored_intervals(Config& config, const Config& stored) {

@@ -14,8 +14,9 @@ void require_same_run(const Config& config, const Config& stored);
 /// Likewise for the keys that say what is stored, which a finished run can no longer follow.
 void require_same_output(const Config& config, const Config& stored);
 
-/// For a simulation that goes on under another config, which can no longer change how it began.
-void require_applicable(const Config& next, const Config& current);
+/// For a simulation that goes on under another config: refuses a change that acts only on the
+/// start. The step stays, or else is exactly the one given.
+void prepare_update(Config& next, const Config& current);
 
 /// Gives the intervals that the config leaves out their stored values.
 void keep_stored_intervals(Config& config, const Config& stored);

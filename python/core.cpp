@@ -132,7 +132,7 @@ class Solver final : private Recorder {
  public:
   Solver(const config::Source& source, const std::map<std::string, Array>& arrays, bool keeps_all,
          const nb::callable& tell)
-      : config_(source.parse()), keeps_all_(keeps_all) {
+      : source_(source), config_(source.parse()), keeps_all_(keeps_all) {
     for (StoredState* const stored : config_.description.stored_states()) {
       const auto found = arrays.find(stored->path);
       if (found != arrays.end())
@@ -149,7 +149,8 @@ class Solver final : private Recorder {
   }
 
   Solver(const Solver& other)
-      : config_(other.config_),
+      : source_(other.source_),
+        config_(other.config_),
         keeps_all_(other.keeps_all_),
         simulation_(std::make_unique<Simulation>(other.simulation_->clone())) {}
 
@@ -167,17 +168,26 @@ class Solver final : private Recorder {
     });
   }
 
-  void update(const config::Source& source, const nb::callable& tell) {
+  void update(const std::vector<std::string>& changes, const nb::callable& tell) {
+    const auto names_a_change = [&](const std::string& text, const char* before, char after) {
+      return std::ranges::any_of(changes, [&](const std::string& change) {
+        return text.starts_with(before + change.substr(0, change.find('=')) + after);
+      });
+    };
+    config::Source source = source_;
+    std::erase_if(source.overrides, [&](const auto& old) { return names_a_change(old, "", '='); });
+    source.overrides.insert(source.overrides.end(), changes.begin(), changes.end());
     config::Config next = source.parse();
+    std::erase_if(next.warnings,
+                  [&](const auto& text) { return !names_a_change(text, "--set ", ' '); });
+    next.notes.clear();
     drive(next, tell, [&](Console& console) {
-      config::require_applicable(next, config_);
-      next.notes.clear();
+      config::prepare_update(next, config_);
       console.announce(next);
       console.release_announcements();
       if (console.wants_stop()) return;
       simulation_->set_model(next.description);
-      config_ = next;
-      ++changes_;
+      std::tie(source_, config_) = std::tie(source, next);
     });
   }
 
@@ -220,19 +230,17 @@ class Solver final : private Recorder {
   [[nodiscard]] nb::dict attributes() const {
     const Provenance made = provenance_of(config_, simulation_->setup(), "");
     auto all = nb::cast<nb::dict>(nb::cast(made.numbers));
-    all.update(
-        nb::cast(std::map<std::string, std::string>{{"program_version", made.program_version},
-                                                    {"config", made.config},
-                                                    {"propagator", made.propagator},
-                                                    {"precision", made.precision},
-                                                    {"device", made.device}}));
+    all["program_version"] = made.program_version;
+    all["config"] = made.config;
+    all["propagator"] = made.propagator;
+    all["precision"] = made.precision;
+    all["device"] = made.device;
     all["hbar"] = made.hbar;
     all["seconds_per_step"] = simulation_->speed().seconds_per_step();
     return all;
   }
 
   [[nodiscard]] double time() const { return simulation_->time(); }
-  [[nodiscard]] int changes() const { return changes_; }
 
  private:
   [[nodiscard]] const Grid& grid() const { return simulation_->description().grid; }
@@ -272,9 +280,9 @@ class Solver final : private Recorder {
     snapshots_.times.push_back(time);
   }
 
+  config::Source source_;
   config::Config config_;
   bool keeps_all_;
-  int changes_ = 0;
   std::unique_ptr<Simulation> simulation_;
   Records frames_;
   Records snapshots_;
@@ -343,8 +351,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the 
       .def("cells", &Solver::cells)
       .def("coordinates", &Solver::coordinates)
       .def("attributes", &Solver::attributes)
-      .def("time", &Solver::time)
-      .def("changes", &Solver::changes);
+      .def("time", &Solver::time);
   module.def("read_config", &config::read_text_file)
       .def("check", check_config)
       .def("converge", converge_config)

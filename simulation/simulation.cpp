@@ -68,9 +68,10 @@ void Simulation::set_model(Description next) {
 
   const Compute& compute = description().compute;
   const bool stays = next.grid == description().grid && next.compute == compute;
-  adopt(next, stays ? nullptr : state_, "grid");
+  const bool drifts_on = description().conserves_energy();
+  adopt(next, stays ? nullptr : state_, "grid", true);
   progress_.timeline = timeline;
-  restart_measuring();
+  restart_measuring(drifts_on);
 }
 
 void Simulation::regrid(const Grid& grid) {
@@ -80,13 +81,13 @@ void Simulation::regrid(const Grid& grid) {
 }
 
 void Simulation::set_state(const std::shared_ptr<StateSource>& source) {
-  adopt(description(), source, "W");
-  restart_measuring();
+  adopt(description(), source, "W", true);
+  restart_measuring(false);
 }
 
 /// Without a source the state stays, unless the propagator moves between the CPU and a GPU.
 void Simulation::adopt(const Description& next, std::shared_ptr<StateSource> source,
-                       const std::string& key) {
+                       const std::string& key, bool is_a_change) {
   require_whole_step();
   const auto in_use = setup_->hardware.use();
   propagator_.reset();  // The memory may not hold two.
@@ -107,8 +108,9 @@ void Simulation::adopt(const Description& next, std::shared_ptr<StateSource> sou
     std::shared_ptr<State> state = setup->backend().make_state(next.grid, next.compute.precision);
     initial::transfer(stored, context, *state);
     state_ = std::move(state);
-    progress_.health = {};
   }
+  // A change may be the remedy, so what has been found must show again to count.
+  if (is_a_change && (source || !progress_.health.findings.empty())) progress_.health = {};
   source.reset();
   setup_ = setup;
   for (const Finding& finding : findings) {
@@ -124,12 +126,11 @@ void Simulation::apply(const Stages& stages) {
   setup_->backend()
       .compile({grid, scheme, FactoredProbes({1}), state_->precision()}, *state_)
       ->advance(1, 1, Stagger::whole_step);
-  restart_measuring();
+  restart_measuring(description().conserves_energy());
 }
 
-/// The energy may jump, so its drift counts from here.
-void Simulation::restart_measuring() {
-  progress_.health.statistics.clear();
+void Simulation::restart_measuring(bool drifts_on) {
+  expect_jump_in_energy(progress_.health, drifts_on);
   is_measured_ = false;
 }
 

@@ -104,8 +104,9 @@ class Simulation {
  private:
   Simulation() = default;
   void start(const std::vector<Finding>& findings);
-  void adopt(const Description& next, std::shared_ptr<StateSource> source, const std::string& key);
-  void restart_measuring();
+  void adopt(const Description& next, std::shared_ptr<StateSource> source, const std::string& key,
+             bool is_a_change);
+  void restart_measuring(bool drifts_on);
   void require_whole_step() const;
   Listener listener();
   void notify(auto event, auto&&... arguments) {

@@ -79,7 +79,7 @@ Step Simulation::aim_at(double until) {
     // The monitors sample the speeds up to the end. Doubling the span keeps this rare.
     Description next = description();
     next.timeline.end = std::max(until, next.timeline.time_at(2));
-    adopt(next, nullptr, "grid");
+    adopt(next, nullptr, "grid", false);
   }
   timeline = longer;
   return timeline.steps;

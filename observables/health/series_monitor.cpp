@@ -51,7 +51,7 @@ void add_purity(std::string_view remedy, const HealthLog& log, std::vector<Findi
 }
 
 void follow_drift(const std::string& series, const std::vector<double>& values, HealthLog& log) {
-  log.keep_first("first " + series, values.front());
+  log.keep_first("first " + series, values.front() - log.statistic("carried drift of " + series));
   log.statistics["last " + series] = values.back();
   const double first = log.statistic("first " + series);
   const auto [least, most] = std::ranges::minmax(values);
@@ -64,6 +64,12 @@ Drift::Drift(const std::string& series, const HealthLog& log)
     : first(log.statistic("first " + series)),
       last(log.statistic("last " + series)),
       largest(log.statistic("drift of " + series)) {}
+
+void expect_jump_in_energy(HealthLog& log, bool keeps_drift) {
+  const Drift energy("energy", log);
+  if (log.statistics.erase("first energy") == 0) return;
+  log.statistics["carried drift of energy"] = keeps_drift ? energy.last - energy.first : 0;
+}
 
 SeriesMonitor::SeriesMonitor(const Description& description, const Series& series)
     : description_(description),

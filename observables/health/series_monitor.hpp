@@ -17,6 +17,9 @@ struct Drift {
   double largest;  ///< Of |value - first|.
 };
 
+/// The drift of the energy goes on from its next value: with what it has been so far, or from 0.
+void expect_jump_in_energy(HealthLog& log, bool keeps_drift);
+
 /// Checks the series as they come, for what makes them doubtful.
 class SeriesMonitor {
  public:

@@ -76,13 +76,11 @@ def _to_toml(value: Any, key: str, store: Store, is_item: bool = False) -> str:
     raise TypeError(f"{key}: a config cannot hold the {type(value).__name__} {value!r}")
 
 
-def to_assignments(overrides: Overrides, store: Store) -> dict[str, str]:
-    """KEY=VALUE for each key. A nested dict changes only the keys that it names."""
-    return {
-        key: f"{key}={_to_toml(value, key, store)}"
-        for key, value in _leaves(overrides or {}, keeps_states=True)
-        if value is not None or key in (overrides or {})
-    }
+def to_assignments(overrides: Overrides, store: Store) -> list[str]:
+    """KEY=VALUE for each. A nested dict changes only the keys that it names."""
+    given = overrides or {}
+    leaves = _leaves(given, keeps_states=True)
+    return [f"{k}={_to_toml(v, k, store)}" for k, v in leaves if v is not None or k in given]
 
 
 def to_document(config: Mapping[str, Any], store: Store) -> str:

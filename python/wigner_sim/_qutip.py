@@ -10,6 +10,7 @@ import numpy as np
 import xarray
 from numpy.typing import NDArray
 
+from wigner_sim._errors import WignerWarning
 from wigner_sim._plots import Run
 from wigner_sim._results import as_run, has_a_field, nearest
 
@@ -33,8 +34,8 @@ class _Transform:
     """<a|rho|b> = integral of W((a + b)/2, p) exp(i p (a - b)/hbar) dp, and that in the basis."""
 
     def __init__(self, q: Any, p: Any, hbar: float, length: float, levels: int) -> None:
-        if levels < 1 or not 0 < length < math.inf:
-            raise ValueError("levels, mass and omega must be positive")
+        if levels < 1:
+            raise ValueError("levels must be positive")
         dq, dp = q[1] - q[0], p[1] - p[0]
         # The sums over a and b must resolve the momenta of the state and of the basis together.
         highest_wave = np.abs(p).max() / hbar + (math.sqrt(2 * levels) + 5) / length
@@ -92,36 +93,31 @@ def _mass_of(run: xarray.Dataset, mode: str) -> float:
     return mass
 
 
+def _length_of(mode: str, hbar: float, mass: Pair, omega: Pair) -> float:
+    values = [float(np.broadcast_to(pair, 2)["xy".index(mode)]) for pair in (hbar, mass, omega)]
+    if not min(values) > 0:
+        raise ValueError("mass, omega and hbar must be positive")
+    return math.sqrt(values[0] / values[1] / values[2])
+
+
 def _transform_of(
-    run: xarray.Dataset, mode: str, levels: int, mass: Pair | None, omega: Pair
+    run: xarray.Dataset, mode: str, levels: int, mass: Pair | None = None, omega: Pair = 1
 ) -> _Transform:
     if f"w_{mode}_p_{mode}" not in run:
         raise ValueError(f"the run has no mode {mode!r}")
-    own = (
-        np.broadcast_to(_mass_of(run, mode) if mass is None else mass, 2),
-        np.broadcast_to(omega, 2),
-    )
-    stiffness = math.prod(max(0, float(pair["xy".index(mode)])) for pair in own)
-    length = math.sqrt(run.attrs["hbar"] / stiffness) if stiffness else 0
-    return _Transform(
-        run[mode].to_numpy(), run[f"p_{mode}"].to_numpy(), run.attrs["hbar"], length, levels
-    )
+    hbar = run.attrs["hbar"]
+    length = _length_of(mode, hbar, _mass_of(run, mode) if mass is None else mass, omega)
+    return _Transform(run[mode].to_numpy(), run[f"p_{mode}"].to_numpy(), hbar, length, levels)
 
 
 def _density_matrix(
-    run: Run,
-    mode: str,
-    time: float | None,
-    levels: int | Sequence[int] | None,
-    mass: Pair | None,
-    omega: Pair,
-    most_lost: float,
+    run: Run, mode: str, time: float | None, most_lost: float, /, levels: Any = None, **basis: Any
 ) -> Any:
     """As (m, n), or for both modes as (m_x, m_y, n_x, n_y)."""
     run = as_run(run, with_state=mode == "xy")
     counts = np.broadcast_to(_USUAL_LEVELS if levels is None else levels, 2).tolist()
     if mode != "xy":
-        transform = _transform_of(run, mode, counts[mode == "y"], mass, omega)
+        transform = _transform_of(run, mode, counts[mode == "y"], **basis)
         plane = run[f"w_{mode}_p_{mode}"].isel(nearest(run, frame_time=time)).to_numpy()
         matrix = transform.matrix_of(plane / plane.sum())
     elif has_a_field(run):
@@ -129,15 +125,15 @@ def _density_matrix(
             "in a magnetic field p_x and p_y do not commute, so x and y are not two modes"
         )
     else:
-        x, y = (_transform_of(run, *each, mass, omega) for each in zip("xy", counts, strict=True))
+        x, y = (_transform_of(run, *each, **basis) for each in zip("xy", counts, strict=True))
         state = run.W.isel(nearest(run, snapshot_time=time)).to_numpy().astype(float)
         weights = state.transpose(0, 2, 1, 3) / state.sum()
         if levels is None:
             for transform, others in ((x, (2, 3)), (y, (0, 1))):
                 populations = transform.matrix_of(weights.sum(others)).diagonal().real
-                transform.basis = transform.basis[
-                    : np.flatnonzero(populations > 1e-10).max(initial=0) + 1
-                ]
+                noise = np.clip(3 * abs(populations[-8:]).max(), 1e-10, 1e-8)
+                occupied = np.flatnonzero(populations > noise).max(initial=0) + 1
+                transform.basis = transform.basis[:occupied]
         cells = weights.reshape(weights.shape[0] * weights.shape[1], -1)
         elements = x.symbols() @ cells @ y.symbols().T
         matrix = elements.reshape(len(x.basis), len(x.basis), len(y.basis), -1).transpose(
@@ -146,9 +142,11 @@ def _density_matrix(
     if abs(1 - (weight := _square(matrix).trace().real)) > most_lost:
         kept = " x ".join(map(str, matrix.shape[: matrix.ndim // 2]))
         digits = round(-math.log10(most_lost)) - 1
-        warnings.warn(
-            f"{kept} levels hold {weight:.{digits}%} of the state; take more, or another omega",
-            stacklevel=3,
+        text = f"{kept} levels hold {weight:.{digits}%} of the state; take more, or another omega"
+        warnings.warn(text, WignerWarning, stacklevel=3)
+    if most_lost < 1e-3 and (least := np.linalg.eigvalsh(_square(matrix))[0]) < -1e-4:
+        raise ValueError(
+            f"W is no quantum state: its density matrix has the eigenvalue {least:.2g}"
         )
     return matrix
 
@@ -178,34 +176,20 @@ def to_qutip(
         import qutip
     except ImportError as error:
         raise ImportError("to_qutip needs QuTiP: pip install qutip") from error
-    matrix = _density_matrix(run, mode, time, levels, mass, omega, 1e-3)
+    matrix = _density_matrix(run, mode, time, 1e-3, levels, mass=mass, omega=omega)
     return qutip.Qobj(_square(matrix), dims=[list(matrix.shape[: matrix.ndim // 2])] * 2)
 
 
-def logarithmic_negativity(
-    run: Run,
-    time: float | None = None,
-    *,
-    levels: int | Sequence[int] | None = None,
-    mass: Pair | None = None,
-    omega: Pair = 1,
-) -> float:
-    """log2 of the trace norm of the partial transpose. The arguments are those of `to_qutip`."""
-    matrix = _density_matrix(run, "xy", time, levels, mass, omega, 1e-6)
+def logarithmic_negativity(run: Run, time: float | None = None, **basis: Any) -> float:
+    """log2 of the trace norm of the partial transpose. The `basis` is as for `to_qutip`."""
+    matrix = _density_matrix(run, "xy", time, 1e-6, **basis)
     eigenvalues = np.linalg.eigvalsh(_square(matrix.transpose(0, 3, 2, 1)))
     return math.log2(abs(eigenvalues).sum() / eigenvalues.sum())
 
 
-def mutual_information(
-    run: Run,
-    time: float | None = None,
-    *,
-    levels: int | Sequence[int] | None = None,
-    mass: Pair | None = None,
-    omega: Pair = 1,
-) -> float:
-    """S(x) + S(y) - S(x, y), in bits. The arguments are those of `to_qutip`."""
-    matrix = _density_matrix(run, "xy", time, levels, mass, omega, 1e-6)
+def mutual_information(run: Run, time: float | None = None, **basis: Any) -> float:
+    """S(x) + S(y) - S(x, y), in bits. The `basis` is as for `to_qutip`."""
+    matrix = _density_matrix(run, "xy", time, 1e-6, **basis)
 
     def entropy(part: Any) -> float:
         weights = np.linalg.eigvalsh(_square(part))
@@ -246,7 +230,9 @@ def from_qutip(
         raise TypeError("this takes a qutip.Qobj: a ket or a density matrix of one or two modes")
     levels = state.dims[0]
     matrix = (state.proj() if state.isket else state).full()
-    if not (np.allclose(matrix, matrix.conj().T) and matrix.trace().real > 0):
+    if not (
+        matrix.trace().real > 0 and abs(matrix - matrix.conj().T).max() < 1e-8 * abs(matrix).max()
+    ):
         raise ValueError("a density matrix is Hermitian, and has a positive trace")
     matrix = (matrix / matrix.trace().real).reshape(levels * 2)
     attributes = {} if like is None else as_run(like).attrs
@@ -255,8 +241,8 @@ def from_qutip(
     points: dict[str, Any] = {}
     transforms = []
     for i, (mode, count) in enumerate(zip("xy", levels, strict=False)):
-        own = np.broadcast_to(attributes.get(f"mass_{mode}", 1) if mass is None else mass, 2)[i]
-        length = math.sqrt(hbar / (own * np.broadcast_to(omega, 2)[i]))
+        own_mass = attributes.get(f"mass_{mode}", 1) if mass is None else mass
+        length = _length_of(mode, hbar, own_mass, omega)
         q, p = _axes_for(matrix if len(levels) == 1 else matrix.trace(0, 1 - i, 3 - i), len(levels))
         points |= {mode: q * length, f"p_{mode}": p * hbar / length}
         transforms.append(_Transform(q * length, p * hbar / length, hbar, length, count))

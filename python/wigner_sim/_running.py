@@ -30,7 +30,7 @@ def _directory_after(
     def store(state: xarray.DataArray) -> Path:
         return save(state, Path("results") if output is None else Path(output).expanduser().parent)
 
-    arguments = [f"--set={assignment}" for assignment in to_assignments(overrides, store).values()]
+    arguments = [f"--set={assignment}" for assignment in to_assignments(overrides, store)]
     for name, value in {"output": output, **options}.items():
         if value is not None and value is not False:
             arguments += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]

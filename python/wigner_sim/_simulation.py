@@ -29,7 +29,6 @@ from wigner_sim._states import State, Values, in_order, save, to_host
 Records = tuple[Values, dict[str, tuple[str, list[str], Values]]]  # As to_python makes them.
 
 _DICT = Path("<dict>")
-_SHOWN_NOTES: set[str] = set()  # An optimiser would repeat them at every call.
 
 
 @functools.cache
@@ -48,11 +47,12 @@ def _solver() -> Any:
     return core
 
 
-def _read(config: Config, store: Store) -> tuple[Path, str]:
-    if isinstance(config, Mapping):
-        return _DICT, to_document(config, store)
-    path = Path(config).expanduser().absolute()
-    return path, _solver().read_config(path)
+def _source(config: Config, overrides: Overrides, store: Store) -> Any:
+    path = _DICT if isinstance(config, Mapping) else Path(config).expanduser().absolute()
+    text = (
+        to_document(config, store) if isinstance(config, Mapping) else _solver().read_config(path)
+    )
+    return _solver().Source(path, text, to_assignments(overrides, store))
 
 
 def _dataset(parts: Mapping[str, Records], points: Mapping[str, Values]) -> xarray.Dataset:
@@ -103,6 +103,7 @@ class Simulation:
     `config` and `overrides` are as for `run`. With `quiet` it shows no notes and no progress.
     """
 
+    __slots__ = ("__weakref__", "_core", "_lock", "_quiet", "_rows", "_shown", "_warnings")
     _keeps_all = False
 
     def __init__(self, config: Config, overrides: Overrides = None, *, quiet: bool = False) -> None:
@@ -112,16 +113,13 @@ class Simulation:
             arrays[path := f"/<array {len(arrays)}>"] = _solver().Array(*in_order(state))
             return path
 
+        source = _source(config, overrides, store)
         self._quiet, self._lock = quiet, threading.Lock()
-        self._config, self._assignments = _read(config, store), to_assignments(overrides, store)
+        self._shown: set[str] = set()
         self._warnings: list[str] = []
         self._rows: list[Records] = []
         with self._call() as tell:
-            self._core = _solver().Solver(
-                self._source(self._assignments), arrays, self._keeps_all, tell
-            )
-        if not self._keeps_all:
-            self._drive(self._core.measure)
+            self._core = _solver().Solver(source, arrays, self._keeps_all, tell)
 
     @property
     def time(self) -> float:
@@ -130,41 +128,27 @@ class Simulation:
 
     def advance(self, until: float | None = None) -> None:
         """Steps on to any later time, by default `time.end`. Ctrl-C stops it at a whole step."""
-        self._drive(functools.partial(self._core.advance, None if until is None else float(until)))
+        self._drive(self._core.advance, None if until is None else float(until))
 
     def update(self, overrides: Mapping[str, Any]) -> None:
-        """Goes on from the present state and time with these keys changed.
+        """Goes on from the present state and time with these keys changed, the grid's too."""
+        self._drive(self._core.update, to_assignments(overrides, lambda state: "/<array>"))
 
-        On another grid, W is interpolated. The last row of the series is measured again.
-        """
-        changes = to_assignments(overrides, lambda state: "/<array>")
-        merged = {k: v for k, v in self._assignments.items() if k not in changes} | changes
-        before = self._core.changes()
-        try:
-            self._drive(functools.partial(self._core.update, self._source(merged)))
-        finally:
-            if self._core.changes() > before:
-                self._assignments = merged
-        self._drive(self._core.measure)
-
-    def copy(self) -> "Simulation":
+    def copy(self, _memo: object = None) -> "Simulation":
         """Another simulation with the same state and series, which goes on by itself."""
         other = object.__new__(type(self))
         with self._call():
-            vars(other).update(
-                vars(self), _core=_solver().Solver(self._core), _lock=threading.Lock()
-            )
+            other._core, other._lock = _solver().Solver(self._core), threading.Lock()
+            other._quiet, other._shown = self._quiet, self._shown.copy()
             other._rows, other._warnings = self._rows.copy(), self._warnings.copy()
         return other
 
-    __copy__ = copy
-
-    def __deepcopy__(self, memo: object) -> "Simulation":
-        return self.copy()
+    __copy__ = __deepcopy__ = copy
 
     @property
     def series(self) -> xarray.Dataset:
         """All rows so far, over `time`."""
+        self._drive(self._core.measure)
         with self._call():
             times = np.concatenate([times for times, _ in self._rows])
             is_latest = np.append(np.diff(times) > 0, True)
@@ -193,40 +177,37 @@ class Simulation:
     @W.setter
     def W(self, values: Any) -> None:
         if not isinstance(values, xarray.DataArray):
-            points, values = self._core.coordinates(), to_host(values)
+            with self._call():
+                points, values = self._core.coordinates(), to_host(values)
             if values.shape != (shape := tuple(map(len, points.values()))):
                 raise InputError(
                     f"W has the shape {shape}, over {', '.join(points)}, and not {values.shape}"
                 )
             values = xarray.DataArray(values, points, list(points))
-        self._drive(functools.partial(self._core.set_state, _solver().Array(*in_order(values))))
-        self._drive(self._core.measure)
+        self._drive(self._core.set_state, _solver().Array(*in_order(values)))
 
     def __repr__(self) -> str:
-        shape = " x ".join(str(len(points)) for points in self._core.coordinates().values())
-        return f"<Simulation of {shape} points at t = {self.time:.6g}>"
-
-    def _source(self, assignments: dict[str, str]) -> Any:
-        return _solver().Source(*self._config, list(assignments.values()))
+        return f"<Simulation at t = {self.time:.6g}>"
 
     @contextlib.contextmanager
     def _call(self) -> Iterator[Messages]:
         if not self._lock.acquire(blocking=False):
             raise RunError("this simulation is busy in another call; give each thread a copy()")
-        tell = Messages(self._quiet, _SHOWN_NOTES)
+        tell = Messages(self._quiet, self._shown)
         try:
             with tell, unplaced_errors(_DICT):
                 yield tell
         finally:
-            self._warnings += [text for text in tell.texts["warning"] if text not in self._warnings]
+            self._warnings += tell.texts["warning"]
             self._lock.release()
 
-    def _drive(self, work: Any) -> None:
+    def _drive(self, work: Any, *arguments: Any) -> None:
         with self._call() as tell:
             try:
-                work(tell)
+                work(*arguments, tell)
             finally:
-                self._rows.append(self._core.take_series())
+                if (rows := self._core.take_series())[0].size > 0:
+                    self._rows.append(rows)
 
     def _described(self, results: xarray.Dataset, **more: str) -> xarray.Dataset:
         results.attrs = {**self._core.attributes(), "warnings": "\n".join(self._warnings), **more}
@@ -268,9 +249,8 @@ class Cost:
 
 def _examine(command: Any, config: Config, overrides: Overrides, quiet: bool) -> Any:
     with tempfile.TemporaryDirectory() as folder, Messages(quiet) as tell, unplaced_errors(_DICT):
-        store = functools.partial(save, folder=Path(folder))
-        assignments = list(to_assignments(overrides, store).values())
-        return command(_solver().Source(*_read(config, store), assignments), tell)
+        source = _source(config, overrides, functools.partial(save, folder=Path(folder)))
+        return command(source, tell)
 
 
 def check(config: Config, overrides: Overrides = None, *, quiet: bool = False) -> Cost:

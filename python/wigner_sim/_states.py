@@ -62,31 +62,42 @@ class _Download(BackendArray):
     def __init__(self, cells: Any, shape: tuple[int, ...]) -> None:
         self.cells, self.shape, self.dtype = cells, shape, np.dtype(float)
 
+    def values(self) -> Any:
+        if not isinstance(self.cells, np.ndarray):
+            self.cells = self.cells.values().reshape(self.shape)
+        return self.cells
+
     def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
-        read = self.cells.values().reshape(self.shape).__getitem__
+        support = indexing.IndexingSupport.BASIC
         return indexing.explicit_indexing_adapter(
-            key, self.shape, indexing.IndexingSupport.BASIC, read
+            key, self.shape, support, self.values().__getitem__
         )
+
+    def __reduce__(self) -> Any:
+        return _Download, (self.values(), self.shape)
 
 
 class State(xarray.DataArray):  # type: ignore[no-untyped-call]
     """A copy of W. Until its values are read it stays in the memory of the simulation."""
 
-    __slots__ = ("_cells", "_unread")
+    __slots__ = ("_lazy",)
 
     @classmethod
     def of(cls, cells: Any, points: dict[str, Values], time: float) -> "State":
-        shape = tuple(len(values) for values in points.values())
-        unread = indexing.LazilyIndexedArray(_Download(cells, shape))
+        lazy = indexing.LazilyIndexedArray(_Download(cells, tuple(map(len, points.values()))))
         state = cls(
-            unread, {**points, "time": time}, list(points), "W", {"long_name": "Wigner function"}
+            lazy, {**points, "time": time}, list(points), "W", {"long_name": "Wigner function"}
         )
-        state._cells, state._unread = cells, unread
+        state._lazy = lazy
         return state
 
+    def __setitem__(self, key: Any, value: Any) -> None:
+        xarray.DataArray.__setitem__(self.load(), key, value)
+
     def _exporter(self, wants_host: bool = False) -> Any:
-        is_unread = self.variable._data is getattr(self, "_unread", None)
-        return self._cells.shared() if is_unread and not wants_host else self.to_numpy()
+        lazy: Any = getattr(self, "_lazy", None)
+        is_unread = self.variable._data is lazy and not isinstance(lazy.array.cells, np.ndarray)
+        return lazy.array.cells.shared() if is_unread and not wants_host else self.to_numpy()
 
     def __dlpack__(self, **options: Any) -> Any:
         return self._exporter(options.get("dl_device") == (1, 0)).__dlpack__(**options)

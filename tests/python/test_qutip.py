@@ -134,3 +134,10 @@ def test_two_displaced_modes_get_a_small_grid():
     exact = np.exp(-(w.x**2) - (w.p_x - 8**0.5) ** 2 - (w.y + 2**0.5) ** 2 - w.p_y**2) / np.pi**2
     hold("W", w, exact.transpose(*w.dims), 1e-6)
     assert max(w.shape) < 64
+
+
+def test_the_measures_refuse_what_is_no_quantum_state():
+    narrow = {"type": "gaussian", "sigma": dict.fromkeys(("x", "y", "p_x", "p_y"), 0.6)}
+    config = {**REST, **square_grid(5, 36), "initial": narrow, "hamiltonian.dynamics": "classical"}
+    with pytest.raises(ValueError, match="no quantum state"):
+        wigner_sim.mutual_information(wigner_sim.Simulation(config), levels=10)

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -97,8 +98,8 @@ def test_w_goes_to_other_libraries_on_the_gpu(library, precision, monkeypatch):
     shared, values = module.from_dlpack(sim.W), sim.W.values
     assert shared.__dlpack_device__()[0] == 2
     sim.advance()
-    sim.W = 2 * shared
-    hold("W", sim.W, 2 * values, 0)
+    sim.W = shared
+    hold("W", sim.W, values, 0)
 
 
 def test_another_grid_step_and_precision(plane):
@@ -140,6 +141,7 @@ def test_an_array_is_an_initial_state_wherever_a_config_goes():
         (lambda sim: sim.update({"hamiltonian.hbar": 2}), "another state"),
         (lambda sim: sim.update({"initial.center.x": 2, "parameters.k": 2}), "which is past"),
         (lambda sim: sim.update({"parameters.start": 2}), "parameters.start: .* past"),
+        (lambda sim: sim.update({"parameters": {"start": 2, "k": 2}}), "start: .* past"),
         (lambda sim: sim.update({"grid.x": {"min": 20, "max": 30}}), "misses"),
         (lambda sim: setattr(sim, "W", np.ones((3, 4))), r"shape \(64, 64\)"),
         (lambda sim: setattr(sim, "W", sim.W * np.nan), "finite"),
@@ -188,6 +190,64 @@ def test_findings_are_warnings_at_the_line_that_called():
     sim.update({"health.action": "warn", "grid.x": {"max": 16, "points": 96}})
     with pytest.warns(WignerWarning, match="parameters.kk has no effect"):
         sim.update({"parameters.kk": 2})
+    sim.update({"parameters.k": 2})
+
+
+def test_a_remedy_lets_it_go_on_and_a_new_fault_warns_again():
+    sim = Simulation(TRAP, {"time.step": 0.5, "health.action": "stop"})
+    with pytest.warns(WignerWarning, match="drifted"), pytest.raises(RunError):
+        sim.advance()
+    start = sim.time
+    sim.update({"time.step": 0.03})
+    sim.advance(start + 3)
+    assert sim.series.time[-2] == pytest.approx(start + 2.97)
+    sim.update({"time.step": 1, "health.action": "warn"})
+    with pytest.warns(WignerWarning, match="drifted"):
+        sim.advance(12)
+
+
+@pytest.mark.parametrize(("step", "drifts"), [(0.25, True), (0.05, False)])
+def test_the_energy_is_monitored_across_updates(step, drifts):
+    sim = Simulation(TRAP, {"time.step": step, "initial.center.x": 2})
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        for count in range(1, 21):
+            sim.update({"hamiltonian.potential": f"x^2/2 + {count}"})
+            sim.advance(count / 4)
+    assert sum("drifted" in str(warning.message) for warning in caught) == drifts
+
+
+def test_the_series_follow_a_change_that_warns():
+    sim = Simulation(TRAP)
+    with pytest.raises(WignerWarning, match="cuts off"):
+        sim.W = sim.W.assign_coords(x=sim.W.x + 5)
+    with warnings.catch_warnings(action="ignore"):
+        assert sim.series.mean_x[-1] == pytest.approx(6, abs=0.05)
+
+
+def test_w_is_an_array_like_any_other():
+    sim = Simulation(TRAP, {"initial.center.p_x": 1})
+    w, marked = sim.W, sim.W
+    w.values[:] *= 2
+    marked.loc[{"x": 0}] = 7
+    assert (marked.sel(x=0) == 7).all()
+    hold("DLPack", np.from_dlpack(w), 2 * sim.W.values, 0)
+    for copy in (sim.W.copy(), pickle.loads(pickle.dumps(sim.W)), sim.W.sortby("x")):
+        hold("a copy", copy, sim.W, 0)
+    sim.W = sim.W.assign_coords(p_x=-sim.W.p_x)
+    assert sim.series.mean_p_x[-1] == pytest.approx(-1)
+    with pytest.raises(AttributeError):
+        sim.w = w
+
+
+def test_a_daemon_thread_does_not_spoil_the_exit():
+    script = f"""
+import threading, time, wigner_sim
+sim = wigner_sim.Simulation({TRAP})
+threading.Thread(target=sim.advance, args=(1e6,), daemon=True).start()
+time.sleep(0.3)
+"""
+    environment = {**os.environ, "PYTHONPATH": str(ROOT / "python")}
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True, timeout=60)
 
 
 def test_ctrl_c_stops_at_a_whole_step_while_other_threads_run():
