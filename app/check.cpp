@@ -1,5 +1,3 @@
-
-
 #include "app/commands.hpp"
 #include "app/sweep/plan.hpp"
 #include "outputs/disk_need.hpp"

@@ -1,4 +1,3 @@
-
 #include "app/run.hpp"
 #include "support/text.hpp"
 

@@ -20,7 +20,7 @@ struct Multiply {
 };
 
 /// Moves the weight at each coordinate p of one axis to `factor` p, and spreads it there into a
-/// Gaussian of this variance. On the grid it is a dense matrix (see propagators/rescaling.hpp).
+/// Gaussian of this variance. On the grid it is a dense matrix (see propagators/resampling.hpp).
 struct Rescale {
   Axis along{};
   double factor = 1;

@@ -5,7 +5,6 @@
 #include <cstdlib>
 
 #include "core/measurements.hpp"
-#include "input/tables.hpp"
 #include "input/toml_reader.hpp"
 #include "physics/checks.hpp"
 

@@ -66,4 +66,14 @@ std::string decode_text(std::string text, const std::filesystem::path& path);
 /// The offset of the first byte that is not part of valid UTF-8, or npos.
 std::size_t find_invalid_utf8(std::string_view text);
 
+// The readers of the tables that hold the physics. Every fault is a KeyError.
+Grid read_grid(Document& document, Scope& scope);
+Hamiltonian read_hamiltonian(Document& document, Scope& scope, const Grid& grid);
+Environment read_environment(Document& document, Scope& scope, const Grid& grid);
+
+/// The Hamiltonian is that of the start. `folder` is that of the config, from which a path starts.
+std::vector<Component> read_initial(Document& document, Scope& scope, const Grid& grid,
+                                    const Hamiltonian& hamiltonian,
+                                    const std::filesystem::path& folder);
+
 }  // namespace wigner::config

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/expression/lexer.hpp"
+#include "core/expression/parser.hpp"
 #include "input/toml_reader.hpp"
 #include "support/text.hpp"
 

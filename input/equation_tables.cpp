@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "input/tables.hpp"
+#include "input/config.hpp"
 
 namespace wigner::config {
 namespace {

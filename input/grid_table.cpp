@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "input/tables.hpp"
+#include "input/config.hpp"
 
 namespace wigner::config {
 namespace {

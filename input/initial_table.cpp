@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "input/config.hpp"
-#include "input/tables.hpp"
 
 namespace wigner::config {
 namespace {

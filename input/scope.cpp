@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <numbers>
 
-#include "core/expression/parser.hpp"
 #include "support/text.hpp"
 
 namespace wigner::config {

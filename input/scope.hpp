@@ -4,7 +4,7 @@
 
 #include "core/expression/bounds.hpp"
 #include "core/expression/complex.hpp"
-#include "core/expression/lexer.hpp"
+#include "core/expression/parser.hpp"
 #include "core/grid.hpp"
 #include "core/timeline.hpp"
 #include "input/document.hpp"

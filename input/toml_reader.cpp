@@ -96,21 +96,12 @@ void require_each_once(const std::vector<Setting>& settings) {
   }
 }
 
-std::vector<std::string_view> lines_of(std::string_view text) {
-  std::vector<std::string_view> lines;
-  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
-    end = text.find('\n');
-    lines.push_back(text.substr(0, std::min(end, text.find_first_of("\r\n"))));
-  }
-  return lines;
-}
-
 /// TOML++ would recurse through a key of any depth, so this looks before it parses. A line of a
 /// multi-line expression is no key, since a key has nothing but names and quotes between its dots.
 void require_shallow_keys(std::string_view text, const std::string& file_name) {
   const std::string key_characters = std::string(bare_key_characters) + "\"' \t.";
   std::size_t number = 0;
-  for (std::string_view line : lines_of(text)) {
+  for (std::string_view line : lines_of(std::string(text))) {
     ++number;
     while (!line.empty()) {
       const std::size_t end = std::min(line.size(), line.find_first_not_of(key_characters));
@@ -192,9 +183,10 @@ std::vector<Setting> parse_settings(std::string_view text, const std::string& fi
     root = toml::parse(text);
   } catch (const toml::parse_error& error) {
     constexpr std::size_t longest_quote = 200;
-    const std::vector<std::string_view> lines = lines_of(text);
+    const std::vector<std::string> lines = lines_of(std::string(text) + '\n');
     const std::size_t number = std::clamp<std::size_t>(error.source().begin.line, 1, lines.size());
-    const std::string_view line = lines[number - 1].substr(0, longest_quote);
+    const std::string line =
+        lines[number - 1].substr(0, std::min(longest_quote, lines[number - 1].find('\r')));
     throw InputError(fmt::format("{}:{}: this is not valid TOML; {}\n    {}\n    (column {}: {})",
                                  file_name, number, remedy_for(line, error.description()), line,
                                  error.source().begin.column, error.description()));

@@ -1,14 +1,12 @@
-#include "observables/edges.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <complex>
 #include <numbers>
 #include <numeric>
 
 #include "core/parallel.hpp"
+#include "observables/frames.hpp"
 
 namespace wigner {
 namespace {
@@ -28,8 +26,7 @@ std::vector<double> wave_of(Index mode, Index points) {
 }
 
 double relative_size(const std::vector<double>& wave, const ProjectedLines& lines) {
-  constexpr Index strip =
-      4;  // ProjectedLines go side by side, so that no sum waits for its last addition.
+  constexpr Index strip = 4;  // Lines go side by side, so that no sum waits for its last addition.
   const Index strips = ceil_div(lines.count, strip);
   std::vector<double> constants(strips * strip);
   std::vector<double> modes(2 * strips * strip);

@@ -4,8 +4,6 @@
 
 #include <numbers>
 
-#include "observables/edges.hpp"
-
 namespace wigner {
 
 std::vector<Quantity> frame_quantities(const Grid& grid) {

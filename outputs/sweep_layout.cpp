@@ -1,5 +1,3 @@
-
-
 #include "observables/frames.hpp"
 #include "observables/series.hpp"
 #include "outputs/sweep_file.hpp"

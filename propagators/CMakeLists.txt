@@ -6,7 +6,6 @@ add_library(wigner_propagators STATIC
   state.cpp
   cpu/cpu_propagator.cpp
   cpu/cpu_state.cpp
-  cpu/factor_table.cpp
   cpu/fftw_transform.cpp
   cpu/matrix.cpp
   cpu/multiplier.cpp
@@ -21,11 +20,9 @@ add_library(wigner_propagators STATIC
   fused/plane_passes.cpp
   fused/roots.cpp
   fused/shapes.cpp
-  gpu/batched_transform.cpp
   gpu/gpu_propagator.cpp
   gpu/gpu_rescaler.cpp
-  gpu/gpu_state.cpp
-  gpu/source_builder.cpp)
+  gpu/gpu_state.cpp)
 target_link_libraries(wigner_propagators PUBLIC wigner_device PRIVATE PkgConfig::FFTW)
 
 # What NVRTC may include, by its path in the source tree.

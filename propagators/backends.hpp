@@ -1,6 +1,6 @@
 #pragma once
 
-#include "propagators/fused/plan.hpp"
+#include "propagators/fused/passes.hpp"
 
 namespace wigner {
 

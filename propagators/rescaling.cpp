@@ -1,10 +1,9 @@
-#include "propagators/rescaling.hpp"
-
 #include <cmath>
 #include <numbers>
 
 #include "core/parallel.hpp"
 #include "propagators/cpu/fftw_transform.hpp"
+#include "propagators/resampling.hpp"
 
 namespace wigner {
 

@@ -1,8 +1,6 @@
-
-
-#include "observables/edges.hpp"
+#include "observables/frames.hpp"
 #include "report/low_pass.hpp"
-#include "report/packing.hpp"
+#include "report/page.hpp"
 #include "report/readers.hpp"
 #include "report/thinning.hpp"
 

@@ -1,4 +1,3 @@
-
 #include "report/readers.hpp"
 
 namespace wigner::report {

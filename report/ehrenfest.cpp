@@ -1,5 +1,3 @@
-
-
 #include "core/expression/calculus.hpp"
 #include "report/readers.hpp"
 #include "report/thinning.hpp"

@@ -1,11 +1,8 @@
-#include "report/packing.hpp"
-
 #include <zlib.h>
 
 #include <bit>
-#include <string_view>
-#include <vector>
 
+#include "report/page.hpp"
 #include "support/errors.hpp"
 
 namespace wigner::report {

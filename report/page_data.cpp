@@ -1,6 +1,5 @@
 #include <nlohmann/json.hpp>
 
-#include "report/packing.hpp"
 #include "report/page.hpp"
 
 namespace wigner::report {

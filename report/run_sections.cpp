@@ -1,6 +1,4 @@
-
-
-#include "report/packing.hpp"
+#include "report/page.hpp"
 #include "report/readers.hpp"
 #include "report/thinning.hpp"
 

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "observables/edges.hpp"
 #include "observables/frames.hpp"
 #include "physics/checks.hpp"
 #include "simulation/simulation.hpp"

@@ -1,11 +1,11 @@
 // A message is the number of its parts, and then the size and the bytes of each.
 
-#include "support/channel.hpp"
-
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <cerrno>
+
+#include "support/subprocess.hpp"
 
 namespace wigner {
 namespace {

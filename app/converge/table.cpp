@@ -1,4 +1,3 @@
-
 #include "app/converge/converge.hpp"
 #include "support/text.hpp"
 

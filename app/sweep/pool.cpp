@@ -8,7 +8,6 @@
 #include <list>
 
 #include "app/sweep/worker.hpp"
-#include "support/subprocess.hpp"
 #include "support/text.hpp"
 
 namespace wigner::sweep {

@@ -1,4 +1,3 @@
-
 #include "app/sweep/records.hpp"
 #include "support/text.hpp"
 

@@ -6,7 +6,6 @@
 #include "app/sweep/freezing.hpp"
 #include "outputs/initial_files.hpp"
 #include "physics/checks.hpp"
-#include "support/subprocess.hpp"
 #include "support/text.hpp"
 
 namespace wigner::sweep {

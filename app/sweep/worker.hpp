@@ -1,11 +1,11 @@
 #pragma once
 
 // A worker is a process that makes one run after another on the same hardware, so that a crash
-// costs only one run. It gets a setup, and then an order for each run.
+// costs only one run. It gets its settings, and then an order for each run.
 
 #include "app/options.hpp"
 #include "app/sweep/machine.hpp"
-#include "support/channel.hpp"
+#include "support/subprocess.hpp"
 
 namespace wigner::sweep {
 

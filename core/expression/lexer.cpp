@@ -1,23 +1,21 @@
-#include "core/expression/lexer.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
-#include <utility>
+
+#include "core/expression/parser.hpp"
 
 namespace wigner {
 namespace {
 
 constexpr std::size_t longest_expression = std::size_t{64} * 1024;
 
-using Pair = std::pair<std::string_view, std::string_view>;
+using Spelling = std::pair<std::string_view, std::string_view>;
 
 /// Each spelling with its plain form, which is empty for a space. The Unicode ones come with
 /// formulas that are pasted from a paper. Longer spellings stand before their beginnings.
 // clang-format off
-constexpr auto spellings = std::to_array<Pair>({
+constexpr auto spellings = std::to_array<Spelling>({
   {" ", ""}, {"\t", ""}, {"\n", ""}, {"\r", ""},
   {"\u00a0", ""}, {"\u2009", ""}, {"\u200b", ""}, {"\u202f", ""},
   {"**", "^"}, {"<=", "<="}, {">=", ">="}, {"==", "=="}, {"!=", "!="}, {"&&", "&&"}, {"||", "||"},
@@ -27,7 +25,7 @@ constexpr auto spellings = std::to_array<Pair>({
   {"\u2264", "<="}, {"\u2265", ">="},
 });
 
-constexpr auto replacements = std::to_array<Pair>({
+constexpr auto replacements = std::to_array<Spelling>({
   {"=", "== to compare"}, {"&", "&& for 'and'"}, {"|", "abs(...), or || for 'or'"},
   {"[", "round brackets"}, {"]", "round brackets"}, {"{", "round brackets"}, {"}", "round brackets"},
   {"%", "mod(a, b) for a remainder"},
@@ -70,7 +68,7 @@ Token read_number(std::string_view rest, std::size_t offset) {
 }
 
 [[noreturn]] void refuse_character(std::string_view character, std::size_t offset) {
-  const auto* const known = std::ranges::find(replacements, character, &Pair::first);
+  const auto* const known = std::ranges::find(replacements, character, &Spelling::first);
   const std::string_view remedy = known != replacements.end()
                                       ? known->second
                                       : "numbers, names in plain letters, + - * / ^ and brackets";
@@ -94,7 +92,7 @@ std::vector<Token> tokenize(std::string_view text) {
       continue;
     }
     const auto* const spelling = std::ranges::find_if(
-        spellings, [&](const Pair& pair) { return rest.starts_with(pair.first); });
+        spellings, [&](const Spelling& pair) { return rest.starts_with(pair.first); });
     if (spelling == spellings.end()) refuse_character(character_at(rest), offset);
     const auto [written, plain] = *spelling;
     if (plain == "(" && !tokens.empty() && tokens.back().kind == Token::Kind::name) {

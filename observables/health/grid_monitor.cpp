@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "observables/edges.hpp"
+#include "observables/frames.hpp"
 #include "observables/series.hpp"
 
 namespace wigner {

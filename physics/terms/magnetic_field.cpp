@@ -1,4 +1,3 @@
-
 #include "physics/equation.hpp"
 
 namespace wigner {

@@ -1,9 +1,8 @@
-
 #include "core/parallel.hpp"
 #include "propagators/backends.hpp"
 #include "propagators/cpu/multiplier.hpp"
 #include "propagators/cpu/probe_sums.hpp"
-#include "propagators/rescaling.hpp"
+#include "propagators/resampling.hpp"
 
 namespace wigner {
 namespace {

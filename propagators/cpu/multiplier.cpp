@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "core/parallel.hpp"
 #include "propagators/cpu/factor_table.hpp"
-#include "propagators/fft_layout.hpp"
 
 namespace wigner::cpu {
 namespace {

@@ -9,7 +9,7 @@
 namespace wigner {
 namespace {
 
-// FftLayout are transformed a batch at a time. So the scratch memory stays a fraction of the state,
+// Slices are transformed a batch at a time. So the scratch memory stays a fraction of the state,
 // and cuFFT sees only small contiguous arrays, on which it is several times faster than on strided.
 constexpr double largest_batch_bytes = 256 << 20;
 constexpr double largest_batch_in_states = 0.25;

@@ -8,7 +8,7 @@
 namespace wigner::kernels {
 
 /// Moves a batch of strided slices to or from contiguous memory. A tile passes through shared
-/// memory, so that on both sides neighbouring threads add_attributes neighbouring cells.
+/// memory, so that on both sides neighbouring threads touch neighbouring cells.
 template <bool Gathering>
 __forceinline__ void transpose(const TransposeArguments& given) {
   __shared__ Real tile[transpose_tile][transpose_tile + 1];

@@ -1,6 +1,6 @@
-#include "propagators/fused/lengths.hpp"
-
 #include <algorithm>
+
+#include "propagators/fused/shapes.hpp"
 
 namespace wigner::fused {
 namespace {

@@ -1,7 +1,5 @@
 #include "propagators/fused/pass_source.hpp"
 
-#include <fmt/format.h>
-
 #include <numeric>
 
 #include "propagators/fft_layout.hpp"

@@ -1,10 +1,9 @@
-#include "propagators/fused/plan.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "core/expression/separation.hpp"
+#include "propagators/fused/passes.hpp"
 #include "support/text.hpp"
 
 namespace wigner {

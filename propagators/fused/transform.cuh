@@ -4,7 +4,7 @@
 // every index and every angle is a constant.
 //
 // Generated: root_order, a multiple of each count, and roots[k] = exp(-2 pi i k/root_order), as
-// roots.hpp gives them; precise_roots, the same in double.
+// roots.cpp gives them; precise_roots, the same in double.
 
 #include "generated.cuh"
 

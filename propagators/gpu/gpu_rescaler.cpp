@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "propagators/fft_layout.hpp"
-#include "propagators/gpu/arguments.hpp"
 #include "propagators/gpu/source_builder.hpp"
-#include "propagators/rescaling.hpp"
+#include "propagators/resampling.hpp"
 
 namespace wigner {
 namespace {

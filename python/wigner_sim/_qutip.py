@@ -1,7 +1,6 @@
 """Between W and the density matrix in the levels of an oscillator."""
 
 import math
-import tomllib
 import warnings
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -81,18 +80,6 @@ class _Transform:
         )
 
 
-def _mass_of(run: xarray.Dataset, mode: str) -> float:
-    if f"mass_{mode}" in run.attrs:
-        return float(run.attrs[f"mass_{mode}"])
-    # Files from the first release have only the config.
-    mass = tomllib.loads(run.attrs["config"])["hamiltonian"].get("mass")
-    if isinstance(mass, list):
-        mass = mass["xy".index(mode)]
-    if not isinstance(mass, int | float):
-        raise ValueError("the config does not have the mass as a plain number; give mass=")
-    return mass
-
-
 def _length_of(mode: str, hbar: float, mass: Pair, omega: Pair) -> float:
     values = [float(np.broadcast_to(pair, 2)["xy".index(mode)]) for pair in (hbar, mass, omega)]
     if not min(values) > 0:
@@ -105,8 +92,10 @@ def _transform_of(
 ) -> _Transform:
     if f"w_{mode}_p_{mode}" not in run:
         raise ValueError(f"the run has no mode {mode!r}")
-    hbar = run.attrs["hbar"]
-    length = _length_of(mode, hbar, _mass_of(run, mode) if mass is None else mass, omega)
+    hbar, mass = run.attrs["hbar"], run.attrs.get(f"mass_{mode}") if mass is None else mass
+    if mass is None:
+        raise ValueError("the config does not have the mass as a plain number; give mass=")
+    length = _length_of(mode, hbar, mass, omega)
     return _Transform(run[mode].to_numpy(), run[f"p_{mode}"].to_numpy(), hbar, length, levels)
 
 

@@ -72,10 +72,12 @@ def open_run(directory: StrPath) -> xarray.Dataset:
     """
     folder = Path(directory).expanduser().absolute()
     series = _open(folder, "observables.h5")
-    # Files from 0.1.0 have the parameters only in their config.
-    for name, value in tomllib.loads(series.attrs["config"]).get("parameters", {}).items():
-        if not isinstance(value, str):
-            series.attrs.setdefault(f"parameters.{name}", value)
+    # Files from 0.1.0 have the parameters and the masses only in their config.
+    config = tomllib.loads(series.attrs["config"])
+    numbers = {f"parameters.{name}": value for name, value in config.get("parameters", {}).items()}
+    masses = np.broadcast_to(np.array(config["hamiltonian"]["mass"], object), 2)
+    numbers |= {f"mass_{q}": masses[i] for i, q in enumerate("xy") if f"mean_{q}" in series}
+    series.attrs = {k: v for k, v in numbers.items() if not isinstance(v, str)} | series.attrs
     frames = _open(folder, "projections.h5")
     snapshots = _open_snapshots(folder, [axis for axis in AXES if axis in frames.dims])
     parts = [series, frames.rename(time="frame_time"), snapshots]

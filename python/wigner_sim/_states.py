@@ -96,7 +96,9 @@ class State(xarray.DataArray):  # type: ignore[no-untyped-call]
 
     def _exporter(self, wants_host: bool = False) -> Any:
         lazy: Any = getattr(self, "_lazy", None)
-        is_unread = self.variable._data is lazy and not isinstance(lazy.array.cells, np.ndarray)
+        is_unread = id(self.variable._data) == id(lazy) and not isinstance(
+            lazy.array.cells, np.ndarray
+        )
         return lazy.array.cells.shared() if is_unread and not wants_host else self.to_numpy()
 
     def __dlpack__(self, **options: Any) -> Any:

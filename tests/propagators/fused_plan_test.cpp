@@ -1,7 +1,7 @@
 // What `plan_fused` makes of a problem and a card.
 
 #include "propagators/fused/pass_source.hpp"
-#include "propagators/fused/plan.hpp"
+#include "propagators/fused/passes.hpp"
 #include "tests/propagators/harness.hpp"
 #include "tests/support/cards.hpp"
 #include "tests/support/catch.hpp"

@@ -1,6 +1,6 @@
 // The GPU propagators on a real GPU.
 
-#include "propagators/fused/plan.hpp"
+#include "propagators/fused/passes.hpp"
 #include "tests/propagators/harness.hpp"
 #include "tests/support/cards.hpp"
 #include "tests/support/catch.hpp"

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "propagators/fused/plan.hpp"
+#include "propagators/fused/passes.hpp"
 #include "propagators/gpu/source_builder.hpp"
 #include "tests/emulator/host_device.hpp"
 #include "tests/propagators/harness.hpp"

@@ -190,7 +190,7 @@ def test_findings_are_warnings_at_the_line_that_called():
     sim.update({"health.action": "warn", "grid.x": {"max": 16, "points": 96}})
     with pytest.warns(WignerWarning, match="parameters.kk has no effect"):
         sim.update({"parameters.kk": 2})
-    sim.update({"parameters.k": 2})
+    sim.update({"time.step": 0.01})
 
 
 def test_a_remedy_lets_it_go_on_and_a_new_fault_warns_again():
