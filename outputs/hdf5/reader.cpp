@@ -2,6 +2,7 @@
 
 #include <hdf5_hl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -52,12 +53,12 @@ Handle open_scalar(hid_t owner, const char* name) {
 bool can_read_attributes(hid_t owner) {
   const pid_t child = check(::fork());
   if (child == 0) {
-    constexpr rlimit seconds{2, 2};  // Of the processor, which a slow disk does not use up.
     constexpr rlimit no_core_file{0, 0};
-    ::setrlimit(RLIMIT_CPU, &seconds);
     ::setrlimit(RLIMIT_CORE, &no_core_file);
     ::close(STDERR_FILENO);
     const H5A_operator2_t read = [](hid_t object, const char* name, const H5A_info_t* info, void*) {
+      constexpr itimerval seconds{{}, {2, 0}};  // Of the processor, so a slow disk does no harm.
+      ::setitimer(ITIMER_PROF, &seconds, nullptr);
       const hid_t attribute = H5Aopen(object, name, H5P_DEFAULT);
       return H5Aread(attribute, H5Aget_type(attribute), std::string(info->data_size, 0).data());
     };
