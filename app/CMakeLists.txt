@@ -1,6 +1,7 @@
 add_library(wigner_app STATIC
   check.cpp
   console.cpp
+  disk_runner.cpp
   run.cpp
   stop_request.cpp
   summary.cpp

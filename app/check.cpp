@@ -3,6 +3,7 @@
 #include "outputs/disk_need.hpp"
 #include "outputs/initial_files.hpp"
 #include "physics/checks.hpp"
+#include "physics/preparation.hpp"
 
 namespace wigner {
 namespace {
@@ -16,15 +17,15 @@ class Check {
   Cost report(const std::optional<config::Sweep>& sweep) {
     const auto in_use = hardware_.use();
     const std::string of_hardware = hardware_lines();
-    const std::vector<Finding> of_equation = check_equation(description_);
+    const std::vector<Finding> of_equation = check_equation(prepared(description_));
     console_.announce(config_);
     console_.release_announcements();
     for (const Finding& finding : of_equation) warn(describe(finding));
     const std::string of_sweep = sweep ? sweep_line(*sweep) : "";
     const std::string of_state =
-        examine_initial_state(description_, Effort::brief,
-                              {[&](const Finding& finding) { warn(describe(finding)); },
-                               std::bind_front(&Console::on_building, &console_)});
+        accuracy::examine_start(description_, Effort::brief,
+                                {[&](const Finding& finding) { show(finding); },
+                                 std::bind_front(&Console::on_building, &console_)});
     const std::string of_disk = disk_line();
     console_.clear_progress();
 
@@ -38,8 +39,8 @@ class Check {
                         timeline.step_size,
                         timeline.start == 0 ? "" : fmt::format("from t = {:.9g} ", timeline.start),
                         timeline.end, description_.order)) +
-        of_hardware + labelled_line("disk", of_disk) + labelled_line("initial", of_state) +
-        of_sweep;
+        accuracy_lines() + of_hardware + labelled_line("disk", of_disk) +
+        labelled_line("initial", of_state) + of_sweep;
     for (const std::string& warning : warnings_) text += labelled_line("warning", warning);
     return {fmt::format("The config is valid, with {}.\n{}",
                         format_count(std::ssize(warnings_), "warning"), text),
@@ -48,6 +49,22 @@ class Check {
 
  private:
   void warn(const std::string& text) { console_.warning(warnings_.emplace_back(text)); }
+
+  void show(const Finding& finding) {
+    if (!description_.accuracy.tolerance || !accuracy::is_mendable(finding))
+      return warn(describe(finding));
+    console_.note(finding.text + ", so the run will take a larger grid");
+  }
+
+  [[nodiscard]] std::string accuracy_lines() const {
+    const Accuracy& asked = description_.accuracy;
+    if (!asked.tolerance) return labelled_line("tolerance", "off");
+    const std::string chosen = accuracy::describe_changes(description_, description_);
+    return labelled_line("tolerance", fmt::format("{}; the grid and the steps grow from these as "
+                                                  "needed, and checking adds about half a run",
+                                                  *asked.tolerance)) +
+           (chosen.empty() ? "" : labelled_line("first try", chosen));
+  }
 
   using Attempt = std::variant<Choice, KeyError>;
 
@@ -148,6 +165,7 @@ Cost check(const config::Source& source, Console& console) {
   const auto sweep = config.sweep ? std::optional(config::Sweep(source)) : std::nullopt;
   return config::locating_errors(config, [&] {
     open_initial_files(config);
+    config.description = starting_point(config.description);
     return Check(config, console).report(sweep);
   });
 }

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+#include <nlohmann/json.hpp>
 
 #include <cstdlib>
 #include <iostream>
-#include <nlohmann/json.hpp>
 
 #include "support/text.hpp"
 
@@ -82,35 +82,54 @@ void Console::release_announcements() {
   for (const std::string& text : std::exchange(held_warnings_, {})) warning(text);
 }
 
+void Console::on_trial(const accuracy::Trial& trial) {
+  trial_ = trial;
+  since_start_ = {};
+  first_step_ = -1;
+}
+
+/// What the search will mend is no reason to doubt its results.
+void Console::on_finding(const Finding& finding) {
+  if (trial_ && (trial_->role != accuracy::Role::main ||
+                 (trial_->may_give_up && accuracy::is_mendable(finding))))
+    return;
+  if (!trial_ || said_.insert(describe(finding)).second) warning(describe(finding));
+}
+
 void Console::on_setup(const Setup& setup) {
   release_announcements();
   const Compute& asked = setup.description.compute;
-  if (asked.propagator) return;
-  note(fmt::format("auto chose the {} propagator, because {}", name_of(setup.choice.kind),
-                   setup.choice.reason()));
+  if (asked.propagator || (trial_ && trial_->role != accuracy::Role::main)) return;
+  const std::string choice = fmt::format("auto chose the {} propagator, because {}",
+                                         name_of(setup.choice.kind), setup.choice.reason());
+  if (trial_ && !said_.insert(choice).second) return;
+  note(choice);
   if (setup.choice.kind == PropagatorKind::cpu && asked.device != 0)
     note("compute.device has no effect, as no GPU is used");
 }
 
 void Console::on_building(double done, const std::string& status) {
   StopRequest::throw_if_signalled();
-  show_progress(done, status, "building");
+  show_progress(done, trial_ && !trial_->label.empty() ? trial_->label + ": " + status : status,
+                "building");
 }
 
 void Console::on_start(const Simulation& simulation) {
+  if (trial_ && first_step_ >= 0) return;  // A companion advances from frame to frame.
   since_start_ = {};
   first_step_ = simulation.progress().step;
 }
 
 void Console::on_progress(Simulation& simulation) {
   const Step step = simulation.progress().step;
-  const Step steps = simulation.progress().timeline.steps;
+  const Step steps = (trial_ ? trial_->description.timeline : simulation.progress().timeline).steps;
+  const std::string label = trial_ && !trial_->label.empty() ? trial_->label + ": " : "";
   if (!wants_progress() || step == first_step_) return;
   const double rate = static_cast<double>(step - first_step_) / since_start_.seconds();
   const double seconds_left = std::round(static_cast<double>(steps - step) / rate);
   show_progress(
       static_cast<double>(step) / static_cast<double>(steps),
-      fmt::format("step {}/{}  t = {:.4g}  {:.{}f} steps/s  {} left", step, steps,
+      fmt::format("{}step {}/{}  t = {:.4g}  {:.{}f} steps/s  {} left", label, step, steps,
                   simulation.time(), rate, rate < 100 ? 2 : 0, format_duration(seconds_left)));
 }
 

@@ -2,7 +2,7 @@
 
 #include "app/stop_request.hpp"
 #include "input/config.hpp"
-#include "simulation/simulation.hpp"
+#include "simulation/accuracy/memory_runner.hpp"
 
 namespace wigner {
 
@@ -41,9 +41,13 @@ class Console : public Observer {
     return stop_ != nullptr ? stop_->reason() : std::nullopt;
   }
 
+  /// Says which run of a search the events to come are of.
+  void on_trial(const accuracy::Trial& trial);
+  void end_search() { trial_.reset(); }
+
   void on_setup(const Setup& setup) override;
   void on_building(double done, const std::string& status) override;
-  void on_finding(const Finding& finding) override { warning(describe(finding)); }
+  void on_finding(const Finding& finding) override;
   void on_start(const Simulation& simulation) override;
   void on_progress(Simulation& simulation) override;
   bool wants_stop() override { return stop_reason().has_value(); }
@@ -61,8 +65,26 @@ class Console : public Observer {
   double next_progress_seconds_;
   Stopwatch since_start_;
   Step first_step_ = 0;
+  std::optional<accuracy::Trial> trial_;
+  std::set<std::string> said_;  ///< By the trials so far.
   std::vector<std::string> held_notes_;
   std::vector<std::string> held_warnings_;
+};
+
+/// Makes the runs of a search in memory, and shows them.
+class ConsoleRunner : public MemoryRunner {
+ public:
+  explicit ConsoleRunner(Console& console) : MemoryRunner({&console}), console_(console) {}
+  ConsoleRunner(const ConsoleRunner&) = delete;
+  ConsoleRunner& operator=(const ConsoleRunner&) = delete;
+  ~ConsoleRunner() override { console_.end_search(); }
+
+  void note(const std::string& text) override { console_.note(text); }
+
+ private:
+  void on_trial(const accuracy::Trial& trial) override { console_.on_trial(trial); }
+
+  Console& console_;
 };
 
 /// How a command has ended by the exception that is being handled.

@@ -1,10 +1,11 @@
 #include "app/run.hpp"
 
-#include "outputs/disk_need.hpp"
+#include "app/disk_runner.hpp"
 #include "outputs/initial_files.hpp"
 #include "outputs/results_directory.hpp"
 #include "outputs/resumption.hpp"
 #include "report/report.hpp"
+#include "support/text.hpp"
 
 namespace wigner {
 namespace {
@@ -24,6 +25,18 @@ void prepare_fresh_start(config::Config& config, const RunDirectory& directory,
                          " holds no checkpoint, so the run starts afresh");
 }
 
+void open_for_companions(config::Config& config) {
+  for (const StoredState* const stored : config.description.stored_states()) {
+    if (!stored->checksum.empty()) continue;
+    throw KeyError(
+        stored->key,
+        fmt::format(
+            "{} is gone, and the runs that estimate the errors start from it again; restore it",
+            stored->path.string()));
+  }
+  open_initial_files(config);
+}
+
 std::string note_on(const Progress& progress) {
   const auto& [timeline, step, is_half_kick_ahead, health] = progress;
   return fmt::format("resuming at step {} of {}, t = {:.9g}, with the stored step of {:.9g}{}",
@@ -32,15 +45,21 @@ std::string note_on(const Progress& progress) {
 }
 
 /// Closes the output however it ends.
-Ending advance_to_the_end(Simulation& simulation, RunOutput& output, Console& console) {
+std::optional<accuracy::Verdict> search_to_the_end(DiskRunner& runner, Console& console) {
   try {
-    const Ending ending = simulation.advance(simulation.description().timeline.end);
+    std::optional<accuracy::Verdict> verdict = accuracy::search(runner.first_attempt(), runner);
     console.clear_progress();
-    output.end(ending);
-    return ending;
+    if (RunOutput* const output = runner.output())
+      verdict ? output->finish(*verdict) : output->stop(runner.ending());
+    return verdict;
+  } catch (const Interrupted&) {
+    // A signal has come while a companion was building its state.
+    if (runner.output() == nullptr) throw;
+    runner.output()->stop(Ending::stopped);
+    throw;
   } catch (const std::exception& error) {
     try {
-      output.fail(error.what());
+      if (runner.output() != nullptr) runner.output()->fail(error.what());
     } catch (const std::exception& also) {
       if (std::string_view(also.what()) != error.what()) console.error(also.what());
     }
@@ -48,55 +67,40 @@ Ending advance_to_the_end(Simulation& simulation, RunOutput& output, Console& co
   }
 }
 
-/// All checks come before the first write. Without a resumption it starts afresh.
-Outcome carry_out(config::Config& config, RunDirectory& directory, const Resumption* resumption,
-                  OldResults old_results, Report report, Console& console, Observer* other) {
+Outcome carry_out(DiskRunner& runner, const RunDirectory& directory, Report report,
+                  Console& console) {
   const Stopwatch stopwatch;
-  const Description& description = config.description;
-  const DiskNeed need(description, Series(description).quantities().size());
-  if (const auto warning = need.warning(directory)) config.warnings.push_back(*warning);
-  console.announce(config);
-  Simulation simulation =
-      resumption == nullptr
-          ? Simulation(description, {&console})
-          : Simulation(description, resumption->checkpoint.progress,
-                       [&](State& state) { resumption->load(state); }, {&console});
-  if (resumption != nullptr && simulation.must_stop_for_a_finding())
-    return {Ending::warned, {}, ""};
-
-  const auto in_use = simulation.setup().hardware.use();
-  const Counts kept = resumption == nullptr ? Counts{} : resumption->checkpoint.counts;
-  const Provenance provenance =
-      provenance_of(config, simulation.setup(),
-                    resumption == nullptr ? list_of_inputs(description) : resumption->inputs);
-  if (resumption == nullptr) {
-    directory.start_afresh(provenance.config, old_results);
-  } else {
-    directory.go_on_from(resumption->path, kept.snapshots, provenance.config);
-  }
-
-  Outcome outcome;
-  std::vector<std::string> warnings;
   const auto has_report = [&] {
     return report == Report::at_the_end && write_closing_report(directory.path(), console);
   };
+  std::optional<accuracy::Verdict> verdict;
   try {
-    RunOutput output(directory, config, provenance, simulation, kept);
-    simulation.observers.push_back(&output);
-    if (other != nullptr) simulation.observers.push_back(other);
-    const Ending ending = advance_to_the_end(simulation, output, console);
-    outcome = {ending, simulation.progress().health,
-               summarize(simulation, ending, console.stop_reason().value_or(""),
-                         stopwatch.seconds(), directory.path().string(), output.counts())};
-    warnings = output.warnings();
+    verdict = search_to_the_end(runner, console);
   } catch (const RunError&) {
-    if (directory.is_lost() || !exists(directory.projections())) throw;
+    if (runner.output() == nullptr || directory.is_lost() || !exists(directory.projections()))
+      throw;
     console.note("the results so far are kept in " + directory.path().string());
     has_report();
     throw;
   }
+  console.end_search();
+  const std::string reason = console.stop_reason().value_or("");
+  if (runner.simulation() == nullptr) {
+    return {Ending::stopped,
+            {},
+            fmt::format("Stopped by {} in a pilot run, after {}. --resume goes on from there.\n",
+                        reason, format_duration(stopwatch.seconds())),
+            ""};
+  }
+  if (runner.output() == nullptr) return {Ending::warned, {}, "", ""};
+  const Ending ending = verdict ? Ending::finished : runner.ending();
+  Outcome outcome{ending, runner.simulation()->progress().health,
+                  summarize(*runner.simulation(), ending, verdict, reason, stopwatch.seconds(),
+                            directory.path().string(), runner.output()->counts()),
+                  verdict ? verdict->shortfall : ""};
   if (has_report()) outcome.summary += labelled_line("report", directory.report().string());
-  for (const std::string& warning : warnings) outcome.summary += labelled_line("warning", warning);
+  for (const std::string& warning : runner.output()->warnings())
+    outcome.summary += labelled_line("warning", warning);
   return outcome;
 }
 
@@ -108,6 +112,7 @@ Outcome run(config::Config& config, OldResults old_results, Report report, Conso
     RunDirectory directory(config.directory);
     directory.claim(old_results);
     console.results_are_in(directory.path());
+    const std::string as_given = config.document.resolved_text();
     const StoredRun stored =
         old_results == OldResults::resume ? find_stored_run(config, directory) : NothingYet{};
     if (const auto* const complete = std::get_if<AlreadyComplete>(&stored)) {
@@ -120,19 +125,25 @@ Outcome run(config::Config& config, OldResults old_results, Report report, Conso
       console.note(
           fmt::format("the run in {} is complete up to t = {:.9g}; a later time.end extends it",
                       directory.path().string(), complete->end));
-      return {};
+      return {Ending::finished, {}, "", complete->shortfall};
     }
     const auto* const resumption = std::get_if<Resumption>(&stored);
     if (resumption == nullptr) {
       prepare_fresh_start(config, directory, old_results);
+      if (std::holds_alternative<StoredSearch>(stored))
+        config.notes = {"resuming the search for a grid and a step"};
     } else {
+      if (config.description.accuracy.tolerance) open_for_companions(config);
       config.notes = {note_on(resumption->checkpoint.progress)};
     }
-    return carry_out(config, directory, resumption, old_results, report, console, other);
+    console.announce(config);
+    DiskRunner runner(config, as_given, directory, stored, old_results, console, other);
+    return carry_out(runner, directory, report, console);
   });
 }
 
 ExitStatus Outcome::exit_status() const {
+  if (!shortfall.empty()) throw RunError(std::string(inaccurate_label) + shortfall);
   if (ending != Ending::warned)
     return ending == Ending::finished ? ExitStatus::done : ExitStatus::stopped;
   throw RunError(

@@ -3,8 +3,10 @@
 
 namespace wigner {
 
-std::string summarize(const Simulation& simulation, Ending ending, const std::string& stop_reason,
-                      double seconds, const std::string& directory, const Counts& counts) {
+std::string summarize(const Simulation& simulation, Ending ending,
+                      const std::optional<accuracy::Verdict>& verdict,
+                      const std::string& stop_reason, double seconds, const std::string& directory,
+                      const Counts& counts) {
   const auto& [timeline, step, is_half_kick_ahead, health] = simulation.progress();
   const Description& description = simulation.description();
   const Speed& speed = simulation.speed();
@@ -27,12 +29,21 @@ std::string summarize(const Simulation& simulation, Ending ending, const std::st
   const PropagatorKind kind = simulation.setup().choice.kind;
   line("grid", fmt::format("{}, on {} ({})", format_points(description.grid), name_of(kind),
                            simulation.setup().hardware.name_for(kind)));
+  const bool has_errors = verdict && !verdict->errors.empty();
+  if (has_errors) {
+    const accuracy::Error worst = std::ranges::max(verdict->errors, {}, &accuracy::Error::excess);
+    line("errors", fmt::format("up to {:.1e} of the scale (for {}), at a tolerance of {}",
+                               worst.size / std::max(worst.scale, 1e-300), worst.name,
+                               *description.accuracy.tolerance));
+  }
   const Drift energy("energy", health);
-  line("energy", fmt::format("{:.9g} to {:.9g}, drift at most {:.2g}{}", energy.first, energy.last,
-                             energy.largest,
-                             description.conserves_energy()
-                                 ? ""
-                                 : " (not conserved here, so check the step with converge)"));
+  line("energy",
+       fmt::format("{:.9g} to {:.9g}, drift at most {:.2g}{}", energy.first, energy.last,
+                   energy.largest,
+                   description.conserves_energy()
+                       ? ""
+                       : (has_errors ? " (not conserved here)"
+                                     : " (not conserved here, so check the step with converge)")));
   const Drift norm("norm", health);
   line("norm", description.environment.absorption.vanishes()
                    ? fmt::format("drift at most {:.2g}", norm.largest)

@@ -16,6 +16,7 @@ CONFIG = {
     "hamiltonian": {"potential": "k*x^2/2 + x^4/100"},
     "initial": {"type": "oscillator", "omega": 1, "center": {"x": 1}},
     "time": {"end": 1, "step": 0.01},
+    "accuracy": {"tolerance": "off"},
     "compute": {"propagator": sys.argv[1] if len(sys.argv) > 1 else "cpu"},
 }
 

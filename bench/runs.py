@@ -52,6 +52,7 @@ def run(
 ) -> Result:
     settings = [
         *(f"grid.{axis}.points={case.points}" for axis in AXES),
+        "accuracy.tolerance=off",
         f"environment.momentum_diffusion={DIFFUSION}",
         f"compute={{ propagator = '{case.propagator}', precision = '{case.precision}' }}",
         f"time.end={STEP * steps}",

@@ -91,6 +91,7 @@ def run(order: int, steps: int) -> tuple[float, list[float]]:
         "grid": {axis: {"min": -9, "max": 9, "points": 128} for axis in ("x", "y", "p_x", "p_y")},
         "time": {"end": END, "step": END / steps, "order": order},
         "hamiltonian.potential": "(x^2 + y^2)/2 + x^2*y^2/20",
+        "accuracy.tolerance": "off",
         "output": {"projection_interval": 1e9, "snapshots": False},
     }
     results = wigner_sim.solve(CONFIG, overrides, quiet=True)

@@ -25,7 +25,8 @@ TINY = (
 def seconds_of(program: Path, directory: Path, runs: int, *arguments: str) -> float:
     values = f"{{ start = 0.01, stop = 0.1, count = {runs} }}"
     command = [str(program), "sweep", str(CONFIG), "--quiet", "--output", str(directory / "sweep")]
-    command += [f"--set={NO_OUTPUT}", f"--set=sweep.values.parameters.coupling={values}"]
+    command += ["--set=accuracy.tolerance=off", f"--set={NO_OUTPUT}"]
+    command += [f"--set=sweep.values.parameters.coupling={values}"]
     # The second is the cache that NVRTC keeps by itself.
     caches = {"WIGNER_SIM_CACHE": f"{directory}/cache", "CUDA_CACHE_PATH": f"{directory}/cuda"}
     start = time.perf_counter()

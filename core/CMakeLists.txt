@@ -10,12 +10,15 @@ add_library(wigner_core STATIC
   expression/derivative.cpp
   expression/evaluator.cpp
   expression/expression.cpp
+  expression/features.cpp
   expression/lexer.cpp
   expression/operation.cpp
   expression/overflow.cpp
   expression/parser.cpp
+  expression/sampling.cpp
   expression/separation.cpp
   expression/simplify.cpp
   expression/slope.cpp
+  expression/smoothing.cpp
   expression/tape.cpp)
 target_link_libraries(wigner_core PUBLIC wigner_support)

@@ -97,8 +97,27 @@ std::string format_points(const Grid& grid) {
   return text;
 }
 
+double planck_area(const Grid& grid, const DegreeOfFreedom& freedom, double hbar) {
+  const AxisGrid& momenta = grid[freedom.momentum];
+  return momenta.is_discrete() ? grid[freedom.position].length() * momenta.spacing()
+                               : 2 * std::numbers::pi * hbar;
+}
+
 double planck_volume(const Grid& grid, double hbar) {
-  return std::pow(2 * std::numbers::pi * hbar, static_cast<double>(grid.freedoms().size()));
+  double volume = 1;
+  for (const DegreeOfFreedom& freedom : grid.freedoms()) volume *= planck_area(grid, freedom, hbar);
+  return volume;
+}
+
+AxisGrid momenta_of_ring(double least, double most, double period, double hbar) {
+  constexpr double fewest = 9;
+  const double spacing = std::numbers::pi * hbar / period;
+  const double first = std::floor(least / spacing + 1e-6);
+  const double needed = std::ceil(most / spacing - 1e-6) - first + 1;
+  const double points = std::clamp(2 * std::floor(needed / 2) + 1, fewest, 1e15 + 1);
+  const double min = first - std::floor((points - needed) / 2);
+  return {min * spacing, (min + points) * spacing, static_cast<Index>(points), std::nullopt,
+          Topology::discrete};
 }
 
 GridIndex unflatten(Index flat, const GridIndex& extents) {

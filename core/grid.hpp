@@ -25,6 +25,13 @@ inline constexpr Index most_points = 32768;
 /// The position of a cell or a mode on each axis.
 using GridIndex = PerAxis<Index>;
 
+/// What the two ends of an axis stand for. The transforms join them in any case.
+enum class Topology : std::uint8_t {
+  open,      ///< A part of the whole line, whose edges the state must not reach.
+  periodic,  ///< One period of a position.
+  discrete,  ///< The momenta of a ring, between which W is 0.
+};
+
 /// The points min + j (max - min)/points of a periodic axis, and the modes of its transform.
 struct AxisGrid {
   double min = 0;
@@ -33,9 +40,13 @@ struct AxisGrid {
 
   /// The Fourier window: modes beyond this wave number are removed at each step.
   std::optional<double> conjugate_max = std::nullopt;
+  Topology topology = Topology::open;
 
   bool operator==(const AxisGrid&) const = default;
-  [[nodiscard]] double spacing() const { return (max - min) / static_cast<double>(points); }
+  [[nodiscard]] bool is_periodic() const { return topology == Topology::periodic; }
+  [[nodiscard]] bool is_discrete() const { return topology == Topology::discrete; }
+  [[nodiscard]] double length() const { return max - min; }
+  [[nodiscard]] double spacing() const { return length() / static_cast<double>(points); }
   [[nodiscard]] std::vector<double> coordinates() const;
 
   /// Signed, in the order of an FFT. The Nyquist mode has no sign, and counts as 0.
@@ -61,6 +72,10 @@ struct Grid : PerAxis<AxisGrid> {
 
   [[nodiscard]] bool has(Axis axis) const { return (*this)[axis].points > 1; }
 
+  [[nodiscard]] bool has_a_period() const {
+    return (*this)[Axis::x].is_periodic() || (*this)[Axis::y].is_periodic();
+  }
+
   /// The axis whose points are neighbours in memory.
   [[nodiscard]] Axis last_axis() const { return momenta().last; }
 
@@ -76,8 +91,14 @@ struct Grid : PerAxis<AxisGrid> {
 /// "64 x 64 x 48 x 48"
 std::string format_points(const Grid& grid);
 
-/// (2 pi hbar)^d for d degrees of freedom: the volume of phase space that a pure state takes.
+/// The area of phase space that a pure state takes: 2 pi hbar, or on a ring its length times the
+/// spacing of its momenta. The volume is the product over the degrees of freedom.
+double planck_area(const Grid& grid, const DegreeOfFreedom& freedom, double hbar);
 double planck_volume(const Grid& grid, double hbar);
+
+/// The multiples of pi hbar/period that span these momenta. Their count is odd, as a Nyquist mode
+/// would lose the coherence across half the ring.
+AxisGrid momenta_of_ring(double least, double most, double period, double hbar);
 
 /// The `flat`th index of an array with these extents, the last axis running fastest.
 GridIndex unflatten(Index flat, const GridIndex& extents);

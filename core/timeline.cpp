@@ -38,18 +38,21 @@ double Timeline::time(Step step) const {
 Step Timeline::next_multiple(double interval, Step step) const {
   if (interval >= duration()) return steps;
   const double stride = interval / step_size;
-  if (stride <= 1) return std::min(step + 1, steps);
+  if (interval <= row_step()) return std::min((step / substeps + 1) * substeps, steps);
   const double step_of_start = static_cast<double>(first) - (first_time - start) / step_size;
-  auto multiple = static_cast<Step>((static_cast<double>(step) - step_of_start) / stride);
+  auto multiple =
+      static_cast<Step>((static_cast<double>(step - step % substeps) - step_of_start) / stride);
   Step nearest = step;
   while (nearest <= step) {
-    nearest = std::llround(step_of_start + static_cast<double>(++multiple) * stride);
+    const double place = step_of_start + static_cast<double>(++multiple) * stride;
+    nearest = substeps * std::llround(place / static_cast<double>(substeps));
   }
   return std::min(nearest, steps);
 }
 
 Step Timeline::multiples_of(double interval) const {
-  return interval <= step_size ? steps : steps_to_cover(duration(), interval);
+  return interval <= row_step() ? (steps + substeps - 1) / substeps
+                                : steps_to_cover(duration(), interval);
 }
 
 Step Timeline::last_equal_step() const {
@@ -65,7 +68,8 @@ Timeline Timeline::last_step_alone() const {
           .start = start,
           .step_size = end - before,
           .first = steps - 1,
-          .first_time = before};
+          .first_time = before,
+          .substeps = substeps};
 }
 
 Timeline Timeline::continued(Step step, double new_end) const {

@@ -19,9 +19,20 @@ struct Timeline {
   double step_size = (end - start) / static_cast<double>(steps);
   Step first = 0;
   double first_time = start;
+  Step substeps = 1;  ///< Rows, frames and snapshots fall only on the multiples of this.
 
   /// The fewest equal steps that exceed `largest_step` by no more than a part in 10^9.
   static Timeline covering(double end, double largest_step, double start = 0);
+
+  /// For one that has not begun: with each step of the config cut into this many.
+  [[nodiscard]] Timeline subdivided(Step parts) const {
+    Timeline finer{end, steps / substeps * parts, start};
+    finer.substeps = parts;
+    return finer;
+  }
+
+  /// The step of the config.
+  [[nodiscard]] double row_step() const { return step_size * static_cast<double>(substeps); }
 
   [[nodiscard]] double duration() const { return end - start; }
 

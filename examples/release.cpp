@@ -3,10 +3,10 @@
 #include <iostream>
 
 #include "input/config.hpp"
-#include "simulation/simulation.hpp"
+#include "simulation/accuracy/memory_runner.hpp"
 
 int main(int argc, char** argv) try {
-  wigner::Description run = wigner::config::Source::from_file(argv[argc - 1]).parse().description;
+  auto run = settled(wigner::config::Source::from_file(argv[argc - 1]).parse().description);
   wigner::Recorder recorder;
   wigner::Simulation simulation(run, {&recorder});
   simulation.advance(1);

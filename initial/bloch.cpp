@@ -4,6 +4,8 @@
 // Richardson's combination (4 W(h) - W(2h))/3 of the last two has an error of order h^4. The passes
 // go on until that combination has settled. No step is negative, so nothing can blow up.
 
+#include <numbers>
+
 #include "initial/kinds.hpp"
 #include "physics/equation.hpp"
 #include "physics/gibbs.hpp"
@@ -12,10 +14,6 @@ namespace wigner::initial {
 namespace {
 
 constexpr int most_passes = 10;
-
-/// Each of the two sources of error gets this much: the step, and stopping at a finite beta.
-constexpr double step_error = 0.3 * cooling_tolerance;
-constexpr double settled_change = 0.05 * cooling_tolerance;
 
 /// The norm is restored after this many steps, long before it could underflow.
 constexpr Step steps_in_a_batch = 8;
@@ -56,6 +54,8 @@ class Cooler {
         context_(context),
         grid_(context.grid),
         backend_(backend),
+        step_error_(0.3 * cooling_tolerance(context.run)),
+        settled_change_(0.05 * cooling_tolerance(context.run)),
         fine_(backend.make_state(grid_, Precision::float64)) {
     const GibbsDistribution momenta(kinetic, grid_, momentum_axes);
     const GibbsDistribution positions(potential, grid_, position_axes);
@@ -64,7 +64,20 @@ class Cooler {
     least_energy_ = momenta.lowest() + positions.lowest();
     quantum_beta_ = beta_where(
         [&](double b) { return momenta.partition_function(b) * positions.partition_function(b); },
-        planck_volume(grid_, context.hamiltonian.hbar), momenta.range() + positions.range());
+        std::pow(2 * std::numbers::pi * context.hamiltonian.hbar, grid_.freedoms().size()),
+        momenta.range() + positions.range());
+    for (const auto& [index, q, p] : grid_.freedoms()) {
+      if (!grid_[p].is_discrete()) continue;
+      // The sum over discrete momenta never falls below one state, so their spacing sets the scale.
+      const double gap =
+          GibbsDistribution(
+              substitute(kinetic_,
+                         {{coordinate(p), coordinate(p) + Expression(2 * grid_[p].spacing())}}) +
+                  kinetic_,
+              grid_, momentum_axes)
+              .lowest();
+      quantum_beta_ = std::min(quantum_beta_, 1 / gap);
+    }
   }
 
   Cooling cool_into(State& state) {
@@ -98,7 +111,7 @@ class Cooler {
         const double change = distance(combined, *last_combined);
         const double error =
             change == 0 ? 0 : change / (std::clamp(last_change / change, 2.0, 16.0) - 1);
-        if (error < step_error || passes_ >= most_passes) return error;
+        if (error < step_error_ || passes_ >= most_passes) return error;
         last_change = change;
       }
       last_combined = combined;
@@ -123,7 +136,15 @@ class Cooler {
       descent_.reset();
     }
     const double volume = grid_.cell_volume() * static_cast<double>(grid_.cells());
-    fine_->fill(Expression::parameter("uniform", 1 / volume));
+    Expression identity = Expression::parameter("uniform", 1 / volume);
+    for (const auto& [index, q, p] : grid_.freedoms()) {
+      if (!grid_[p].is_discrete()) continue;
+      // A ring has only the even multiples of the spacing as its own momenta.
+      const Expression turn =
+          Expression::parameter("pi/spacing " + label_of(p), std::numbers::pi / grid_[p].spacing());
+      identity = identity * (1 + compose(Operation::cos, {turn * coordinate(p)}));
+    }
+    fine_->fill(identity);
     return cool(h);
   }
 
@@ -149,14 +170,14 @@ class Cooler {
       const double change =
           batches_back < std::ssize(readings) ? distance(now, readings.rbegin()[batches_back]) : 1;
 
-      if (change < settled_change && now.purity > nearly_pure) {
+      if (change < settled_change_ && now.purity > nearly_pure) {
         if (!descent_) descent_ = {cooled, now.decay_rate};
         break;
       }
       is_degenerate_ =
           least_gap * beta_ / quantum_beta_ > longest_descent && has_stalled(readings, cooled);
       if (is_degenerate_) break;
-      report(std::max(cooled / beta_, std::log(change) / std::log(settled_change)),
+      report(std::max(cooled / beta_, std::log(change) / std::log(settled_change_)),
              propagator->step(), now);
     }
     return readings.back();
@@ -208,6 +229,11 @@ class Cooler {
   const Context& context_;
   const Grid& grid_;
   const Backend& backend_;
+
+  // The two sources of error: the step, and stopping at a finite beta.
+  double step_error_;
+  double settled_change_;
+
   std::unique_ptr<State> fine_;
 
   Expression kinetic_;

@@ -31,7 +31,9 @@ std::array<Energy, 2> energies_of(const Equilibrium& equilibrium, const Context&
 double require_minimum_inside(const Energy& energy, const Grid& grid) {
   const GibbsDistribution gibbs(energy.expression, grid, energy.axes);
   for (const Axis axis : grid.axes()) {
-    const auto index = energy.axes.contains(axis) ? gibbs.lowest_on_edge(axis) : std::nullopt;
+    const auto index = energy.axes.contains(axis) && !grid[axis].is_periodic()
+                           ? gibbs.lowest_on_edge(axis)
+                           : std::nullopt;
     if (!index) continue;
     throw KeyError(
         energy.key,
@@ -47,7 +49,7 @@ double require_minimum_inside(const Energy& energy, const Grid& grid) {
 Expression outside_box(const Energy& energy, const Grid& grid, double factor = 1) {
   Expression is_outside = 0;
   for (const Axis axis : grid.axes()) {
-    if (!energy.axes.contains(axis)) continue;
+    if (!energy.axes.contains(axis) || grid[axis].is_periodic()) continue;
     const double margin = (factor - 1) * (grid[axis].max - grid[axis].min) / 2;
     is_outside = is_outside +
                  compose(Operation::less, {coordinate(axis), grid[axis].min - margin}) +
@@ -147,7 +149,7 @@ void build(const Equilibrium& equilibrium, const Context& context, State& state,
   const CellSums sums = state.project();
   normalise(state, sums.total);
 
-  const GridProblem gross = check_grid(sums, grid);
+  const GridProblem gross = check_grid(sums, grid, context.noticeable_height());
   if (gross.lacks_box()) {
     if (!is_ground && (gross.lacks_box(Axis::x) || gross.lacks_box(Axis::y))) {
       require_rising(potential, equilibrium.thermal_energy, grid);
@@ -155,12 +157,14 @@ void build(const Equilibrium& equilibrium, const Context& context, State& state,
     context.refuse(fmt::format("the {} state outgrows the box", is_ground ? "ground" : "thermal"),
                    gross);
   }
-  GridProblem problem = check_grid(sums, grid, cooling_tolerance);
+  // Under a tolerance the grid need be no better for this state than for any other.
+  const std::optional<double> tolerance = context.run.accuracy.tolerance;
+  GridProblem problem = tolerance ? gross : check_grid(sums, grid, cooling_tolerance(context.run));
   const double purity = purity_of(sums, grid, context.hamiltonian.hbar);
   if (cooling.is_degenerate) {
     for (const DegreeOfFreedom& freedom : grid.freedoms()) {
       check_coherence(freedom.position, marginal_of(freedom.position, sums, grid), grid,
-                      context.hamiltonian.hbar, problem);
+                      context.hamiltonian.hbar, context.noticeable_height(), problem);
     }
     context.refuse(fmt::format("the lowest levels are nearly degenerate, so cooling cannot single "
                                "out a ground state: the purity stays at {:.3g}. Tilt {} to favour "
@@ -170,11 +174,14 @@ void build(const Equilibrium& equilibrium, const Context& context, State& state,
   }
 
   context.warn(problem);
-  if (cooling.error > cooling_tolerance) {
-    context.warn(fmt::format(
-        "cooling reached a relative error of {:.2g} only; smooth any jump or steep wall in {}",
-        cooling.error, potential.key));
-  } else if (is_ground && !problem.fails() && std::abs(purity - 1) > cooling_tolerance) {
+  if (cooling.error > std::max(tolerance.value_or(0) / 2, cooling_tolerance(context.run))) {
+    context.warn(
+        fmt::format(
+            "cooling reached a relative error of {:.2g} only; smooth any jump or steep wall in {}",
+            cooling.error, potential.key),
+        poor_cooling);
+  } else if (is_ground && !tolerance && !problem.fails() &&
+             std::abs(purity - 1) > cooling_tolerance(context.run)) {
     context.warn(fmt::format(
         "on this grid the ground state has the purity {:.9g}, and not 1; add points on every axis",
         purity));

@@ -62,7 +62,7 @@ struct EdgeHeights {
 };
 
 EdgeHeights edge_heights_along(Axis axis, const CellSums& sums, const Grid& grid) {
-  const auto& [min, max, n, window] = grid[axis];
+  const auto& [min, max, n, window, topology] = grid[axis];
   EdgeHeights heights;
   for (const auto& axes : projections_with(axis, grid)) {
     const Lines lines(sums, axes, axis, grid);
@@ -72,6 +72,8 @@ EdgeHeights edge_heights_along(Axis axis, const CellSums& sums, const Grid& grid
                std::max(heights.last_point, lines.height_at_point(n - 1)),
                std::max(heights.last_mode, tail / lines.size_of_mode(0))};
   }
+  if (grid[axis].is_periodic()) heights.first_point = heights.last_point = 0;
+  if (grid[axis].is_discrete()) heights.last_mode = 0;
   return heights;
 }
 
@@ -86,6 +88,7 @@ double stretch_for(double height) {
 }  // namespace
 
 void GridProblem::needs_box(Axis axis, double min, double max) {
+  if (grid_[axis].is_periodic()) return;
   const auto [low, high] = box_[axis].value_or(std::pair{grid_[axis].min, grid_[axis].max});
   box_[axis] = {std::min(low, min), std::max(high, max)};
 }
@@ -192,7 +195,7 @@ GridProblem check_grid(const CellSums& sums, const Grid& grid, double height) {
 }
 
 void check_aliasing(Axis axis, const CellSums& sums, const CellSums& moved, double cells_moved,
-                    const Grid& grid, GridProblem& problem) {
+                    const Grid& grid, double height, GridProblem& problem) {
   const double turn_per_mode =
       2 * std::numbers::pi * cells_moved / static_cast<double>(grid[axis].points);
   for (const auto& axes : projections_with(axis, grid)) {
@@ -203,7 +206,7 @@ void check_aliasing(Axis axis, const CellSums& sums, const CellSums& moved, doub
       const std::complex<double> turn = std::polar(1.0, turn_per_mode * static_cast<double>(k));
       const double alias =
           here.largest([&](Index line) { return there.mode(line, k) - turn * here.mode(line, k); });
-      if (alias <= noticeable_height * peak) continue;
+      if (alias <= height * peak) continue;
       // What shows as mode k lies at least at the mode n - k, and its tail beyond.
       problem.needs_wave(axis, 3 * grid[axis].highest_wave());
       return;
@@ -212,13 +215,14 @@ void check_aliasing(Axis axis, const CellSums& sums, const CellSums& moved, doub
 }
 
 void check_coherence(Axis axis, const Marginal& marginal, const Grid& grid, double hbar,
-                     GridProblem& problem) {
+                     double height, GridProblem& problem) {
   // The probability of a distance is the share of the purity in its fringes: their height squared.
-  const auto wave_at = [&](double height) {
-    return marginal.distance_exceeded(height * height) / hbar;
+  const auto wave_at = [&](double share) {
+    return marginal.distance_exceeded(share * share) / hbar;
   };
   const Axis partner = partner_of(axis);
-  if (wave_at(noticeable_height) <= grid[partner].highest_wave()) return;
+  if (grid[axis].topology != Topology::open || wave_at(height) <= grid[partner].highest_wave())
+    return;
   constexpr double above_rounding = 100 * negligible_height;
   problem.needs_wave(partner, wave_at(above_rounding) + marginal.axis.spacing() / hbar);
 }

@@ -7,9 +7,8 @@
 
 namespace wigner::initial {
 
-// Heights of a state, or of its spectrum, as fractions of the peak.
-inline constexpr double noticeable_height = 1e-4;  ///< Above this at an edge, there is a warning.
-inline constexpr double negligible_height = 1e-8;  ///< The remedy brings it down to this.
+/// A remedy brings a state, or its spectrum, down to this fraction of its peak at the edges.
+inline constexpr double negligible_height = 1e-8;
 
 /// What a state needs of the axes that fail it.
 class GridProblem {
@@ -48,19 +47,19 @@ struct Marginal {
 Marginal marginal_of(Axis axis, const CellSums& sums, const Grid& grid);
 
 /// Looks at the edges of the projections, and of their spectra, for more than this height.
-GridProblem check_grid(const CellSums& sums, const Grid& grid, double height = noticeable_height);
+GridProblem check_grid(const CellSums& sums, const Grid& grid, double height);
 
 /// Structure that is too fine for an axis folds back to a low wave number, where no edge shows it.
 /// `moved` is of the same function, sampled a fraction of a cell further along the axis. That turns
 /// a true mode by a known angle, and a folded one by another.
 void check_aliasing(Axis axis, const CellSums& sums, const CellSums& moved, double cells_moved,
-                    const Grid& grid, GridProblem& problem);
+                    const Grid& grid, double height, GridProblem& problem);
 
 /// A pure state is coherent over every distance d between two draws from a marginal. That makes
 /// fringes with the wave number d/hbar along the partner axis, and the grid must hold them. Their
 /// absence shows at no edge.
 void check_coherence(Axis axis, const Marginal& marginal, const Grid& grid, double hbar,
-                     GridProblem& problem);
+                     double height, GridProblem& problem);
 
 /// Scales a state to the integral 1, given its sum over the cells.
 void normalise(State& state, double total);

@@ -9,7 +9,7 @@ namespace {
 
 initial::Context context_of(const Component& component, const Description& description,
                             const Listener& listener) {
-  return {description.grid, description.hamiltonian, component.key, listener};
+  return {description.grid, description.hamiltonian, component.key, listener, description};
 }
 
 void build_component(const Component& component, const initial::Context& context, State& state,

@@ -3,6 +3,7 @@
 #include "physics/description.hpp"
 #include "physics/findings.hpp"
 #include "propagators/propagator.hpp"
+#include "support/errors.hpp"
 
 namespace wigner {
 
@@ -11,6 +12,24 @@ struct Listener {
   std::function<void(const Finding& finding)> finding;
   std::function<void(double done, const std::string& status)> progress;
 };
+
+/// A grid that is far from holding the initial state.
+class GridError : public KeyError {
+ public:
+  GridError(std::string table, const std::string& message, std::vector<Finding> found)
+      : KeyError(std::move(table), message), causes(std::move(found)) {}
+
+  std::vector<Finding> causes;  ///< With their remedies.
+};
+
+/// What a state takes on one axis.
+struct Extent {
+  Interval span{};
+  double wave = 0;  ///< Its highest wave number, or 0 if that is unknown.
+};
+
+/// A first guess, in any units. Throws a KeyError.
+PerAxis<Extent> extents_of_initial_state(const Description& description);
 
 /// What building a state takes for a while, beyond the memory of the run.
 struct SpareMemory {

@@ -17,6 +17,12 @@ struct Context {
   const Hamiltonian& hamiltonian;
   const std::string& table;  ///< "initial", "initial.1" in a mixture, or a key of a later state.
   const Listener& listener;
+  const Description& run;
+
+  /// Of a state at an edge of the box or of its spectrum, above which there is a warning.
+  [[nodiscard]] double noticeable_height() const {
+    return run.accuracy.is_a_companion ? 1 : std::max(1e-4, run.accuracy.tolerance.value_or(0) / 2);
+  }
 
   [[nodiscard]] std::string key(std::string_view name) const {
     return fmt::format("{}.{}", table, name);
@@ -35,8 +41,9 @@ struct Context {
 
   /// Blames the state as a whole, with each cause on a line of its own.
   [[noreturn]] void refuse(std::string message, const GridProblem& problem) const {
-    for (const Finding& cause : problem.findings(subject())) message += "\n    " + describe(cause);
-    throw KeyError(table, message);
+    const std::vector<Finding> causes = problem.findings(subject());
+    for (const Finding& cause : causes) message += "\n    " + describe(cause);
+    throw GridError(table, message, causes);
   }
 
   [[nodiscard]] std::string prefix() const {
@@ -64,8 +71,29 @@ std::shared_ptr<StateSource> open(const StoredState& stored);
 /// As `build`, but W keeps its integral. Returns its sum over the cells.
 double transfer(const StoredState& stored, const Context& context, State& state);
 
-/// What `cool` promises for the energy, relative to its size, and for the purity.
-inline constexpr double cooling_tolerance = 1e-6;
+/// What `cool` promises for the energy, relative to its size, and for the purity. A jump leaves a
+/// larger error than 1e-6 on any grid, so there it need only be well within the tolerance.
+inline double cooling_tolerance(const Description& run) {
+  const bool has_jumps = run.preparation && run.preparation->has_smoothed_jumps;
+  const double share = run.accuracy.tolerance.value_or(1) / 10;
+  if (run.accuracy.is_a_pilot) return std::max(share, 1e-4);
+  return has_jumps ? share : std::min(1e-6, share);
+}
+
+/// The sum of the function over its images on each periodic axis. It is negligible outside
+/// `support`.
+Expression folded(Expression function, const PerAxis<Interval>& support, const Context& context);
+
+/// Where the size of a function of the coordinates is above this share of its peak, at any scale.
+/// It is the box on the axes that the config bounds. Throws a KeyError if it finds no such region.
+PerAxis<Interval> support_of(const Expression& function, double height, const Description& run,
+                             const std::string& key);
+
+/// For a wavefunction or a W: its `support_of`, but one period on an axis where it repeats.
+PerAxis<Interval> support_to_fold(const Expression& size, const Context& context);
+
+PerAxis<Interval> support_of(const Packet& packet, double field, double height);
+PerAxis<double> highest_waves_of(const Packet& packet, double field, double height);
 
 struct Cooling {
   double error = 0;  ///< An estimate, to compare with `cooling_tolerance`.

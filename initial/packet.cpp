@@ -25,41 +25,50 @@ double radius_of(int level, double height) {
   return radius;
 }
 
-GridProblem grid_problem_of(const Packet& packet, const Context& context) {
+/// How far the state reaches from its centre on each axis, or its spectrum from 0.
+PerAxis<double> radii_of(const Packet& packet, double field, double height, bool is_spectrum) {
   // In a field, the momentum of each freedom moves by B/2 times the position of the other.
-  const double shear = packet.is_pure ? std::abs(context.hamiltonian.field) / 2 : 0;
-  GridProblem problem(context.grid);
-  for (const DegreeOfFreedom& own : context.grid.freedoms()) {
+  const double shear = packet.is_pure ? std::abs(field) / 2 : 0;
+  const double tail = radius_of(0, height);
+  PerAxis<double> radii;
+  for (const DegreeOfFreedom& own : all_freedoms) {
     const DegreeOfFreedom& other = all_freedoms[1 - own.index];
-
-    // Gaussian tails add in quadrature, and the room that a higher level takes adds in full.
-    const auto extent = [&](double own_width, double other_width, double height) {
-      const double tail = radius_of(0, height);
-      return tail * std::hypot(own_width, other_width) +
-             (radius_of(packet.level[own.index], height) - tail) * own_width +
-             (radius_of(packet.level[other.index], height) - tail) * other_width;
-    };
     for (const Axis axis : {own.position, own.momentum}) {
-      const AxisGrid& grid = context.grid[axis];
-      const double center = packet.center[axis];
-      const double sigma = packet.sigma[axis];
-      const bool sheared = shear != 0;
-      const double width =
-          sheared && axis == own.momentum ? shear * packet.sigma[other.position] : 0;
-      const double wave =
-          sheared && axis == own.position ? shear / packet.sigma[other.momentum] : 0;
-
-      const double needed = extent(sigma, width, noticeable_height);
-      if (center - needed < grid.min || center + needed > grid.max) {
-        const double ample = extent(sigma, width, negligible_height);
-        problem.needs_box(axis, center - ample, center + ample);
+      const double own_width = is_spectrum ? 1 / packet.sigma[axis] : packet.sigma[axis];
+      double other_width = 0;
+      if (shear != 0 && axis == (is_spectrum ? own.position : own.momentum)) {
+        other_width = is_spectrum ? shear / packet.sigma[other.momentum]
+                                  : shear * packet.sigma[other.position];
       }
-      if (extent(1 / sigma, wave, noticeable_height) > grid.highest_wave()) {
-        problem.needs_wave(axis, extent(1 / sigma, wave, negligible_height));
-      }
+      // Gaussian tails add in quadrature, and the room that a higher level takes adds in full.
+      radii[axis] = tail * std::hypot(own_width, other_width) +
+                    (radius_of(packet.level[own.index], height) - tail) * own_width +
+                    (radius_of(packet.level[other.index], height) - tail) * other_width;
     }
   }
+  return radii;
+}
+
+GridProblem grid_problem_of(const Packet& packet, const Context& context) {
+  const double field = context.hamiltonian.field;
+  const PerAxis<Interval> needed = support_of(packet, field, context.noticeable_height());
+  const PerAxis<double> waves = highest_waves_of(packet, field, context.noticeable_height());
+  GridProblem problem(context.grid);
+  for (const Axis axis : context.grid.axes()) {
+    const AxisGrid& grid = context.grid[axis];
+    if (needed[axis].least < grid.min || needed[axis].most > grid.max) {
+      const auto [least, most] = support_of(packet, field, negligible_height)[axis];
+      problem.needs_box(axis, least, most);
+    }
+    if (waves[axis] > grid.highest_wave())
+      problem.needs_wave(axis, highest_waves_of(packet, field, negligible_height)[axis]);
+  }
   return problem;
+}
+
+Expression with_images(const Expression& w, const Packet& packet, const Context& context) {
+  if (!context.grid.has_a_period()) return w;
+  return folded(w, support_of(packet, context.hamiltonian.field, 1e-16), context);
 }
 
 /// The factor of W for one degree of freedom, with integral 1 over the whole plane.
@@ -124,10 +133,23 @@ void check_uncertainty(const Packet& packet, const Context& context) {
 
 }  // namespace
 
+PerAxis<Interval> support_of(const Packet& packet, double field, double height) {
+  const PerAxis<double> radii = radii_of(packet, field, height, false);
+  PerAxis<Interval> support;
+  for (const Axis axis : all_axes)
+    support[axis] = {packet.center[axis] - radii[axis], packet.center[axis] + radii[axis]};
+  return support;
+}
+
+PerAxis<double> highest_waves_of(const Packet& packet, double field, double height) {
+  return radii_of(packet, field, height, true);
+}
+
 void check(const Packet& packet, const Context& context) {
   const GridProblem problem = grid_problem_of(packet, context);
   for (const DegreeOfFreedom& freedom : context.grid.freedoms()) {
-    const double weight = weight_on_grid(factor_of(packet, freedom), freedom, context.grid);
+    const double weight = weight_on_grid(with_images(factor_of(packet, freedom), packet, context),
+                                         freedom, context.grid);
     if (weight >= 1 / largest_factor && weight <= largest_factor) continue;
     context.refuse(fmt::format("the grid of {} and {} misses the initial state",
                                name_of(freedom.position), name_of(freedom.momentum)),
@@ -147,7 +169,7 @@ void build(const Packet& packet, const Context& context, State& state) {
     w = substitute(w, {{Variable::p_x, Variable::p_x + a[Axis::p_x]},
                        {Variable::p_y, Variable::p_y + a[Axis::p_y]}});
   }
-  state.fill(w);
+  state.fill(with_images(w, packet, context));
   const double total = state.project().total;
   if (!(total > 0)) {
     context.refuse("the grid misses the initial state", grid_problem_of(packet, context));

@@ -8,9 +8,10 @@ namespace {
 
 /// What interpolation has lost, which may have lain anywhere outside the box or its spectrum.
 void check_losses(const Integrals& stored, const CellSums& sums, const Grid& source,
-                  const Grid& target, GridProblem& problem) {
+                  const Context& context, GridProblem& problem) {
+  const Grid& target = context.grid;
   // About what lies beyond the noticeable height of a Gaussian.
-  constexpr double noticeable_share = 1e-5;
+  const double noticeable_share = context.noticeable_height() / 10;
   const auto is_lost = [&](double kept, double whole) {
     return std::abs(kept * target.cell_volume() / whole - 1) > noticeable_share;
   };
@@ -44,6 +45,16 @@ void check(const StoredState& stored, const Context& context) {
             "the stored state has {} of freedom and [grid] has {}; give [grid] the same axes",
             has_y ? "two degrees" : "one degree", has_y ? "one" : "two"));
   }
+  for (const Axis axis : context.grid.axes()) {
+    const AxisGrid& from = source->grid()[axis];
+    const AxisGrid& to = context.grid[axis];
+    if (!to.is_periodic() ||
+        std::max(std::abs(from.min - to.min), std::abs(from.max - to.max)) <= 1e-6 * to.spacing())
+      continue;
+    throw KeyError(stored.key, fmt::format("grid.{} is periodic, so the stored state must span the "
+                                           "same period, and not {:.9g} to {:.9g}",
+                                           name_of(axis), from.min, from.max));
+  }
   const double hbar = context.hamiltonian.hbar;
   if (const double theirs = source->hbar().value_or(hbar); std::abs(theirs / hbar - 1) > 1e-9) {
     context.warn(
@@ -66,8 +77,9 @@ double transfer(const StoredState& stored, const Context& context, State& state)
   const CellSums sums = state.project();
   constexpr double least_share = 0.1;
   const bool is_missed = sums.total * context.grid.cell_volume() < least_share * before.norm;
-  GridProblem problem = is_missed ? GridProblem(context.grid) : check_grid(sums, context.grid);
-  if (!problem.fails()) check_losses(before, sums, source->grid(), context.grid, problem);
+  GridProblem problem = is_missed ? GridProblem(context.grid)
+                                  : check_grid(sums, context.grid, context.noticeable_height());
+  if (!problem.fails()) check_losses(before, sums, source->grid(), context, problem);
   if (is_missed) context.refuse("the grid misses the stored state", problem);
   context.warn(problem);
   return sums.total;

@@ -37,6 +37,13 @@ ComplexExpression scaled(const Wavefunction& wavefunction, const Context& contex
   return wavefunction.psi * ComplexExpression{Expression::parameter("1/peak", 1 / peak)};
 }
 
+/// If so, the box holds only a part of psi.
+bool is_folded(const Grid& grid) {
+  return std::ranges::any_of(grid.freedoms(), [&](const DegreeOfFreedom& freedom) {
+    return grid[freedom.position].is_periodic() && !grid[freedom.momentum].is_discrete();
+  });
+}
+
 struct Moments {
   double mean;
   double variance;
@@ -77,6 +84,7 @@ void check_positions(const ComplexExpression& psi, const Context& context, GridP
   const GridIndex extents = extents_of(variables_of(position_axes), region);
 
   for (const auto& [index, q, p] : grid.freedoms()) {
+    if (grid[q].is_periodic()) continue;
     Marginal marginal{region[q], std::vector<double>(region[q].points)};
     for (Index cell = 0; cell < std::ssize(density); ++cell) {
       marginal.weights[unflatten(cell, extents)[q]] += density[cell];
@@ -91,22 +99,23 @@ void check_positions(const ComplexExpression& psi, const Context& context, GridP
       }
       return span;
     };
-    if (const auto [low, high] = span_above(noticeable_height);
+    if (const auto [low, high] = span_above(context.noticeable_height());
         low < grid[q].min || high > grid[q].max) {
       const auto [min, max] = span_above(negligible_height);
       problem.needs_box(q, min, max);
     } else {
-      check_coherence(q, marginal, grid, hbar, problem);
+      check_coherence(q, marginal, grid, hbar, context.noticeable_height(), problem);
     }
   }
 }
 
 void check_momenta(const ComplexExpression& psi, const CellSums& sums, const Context& context,
                    GridProblem& problem) {
-  constexpr double noticeable_share = 1e-3;
+  const double noticeable_share = 10 * context.noticeable_height();
   for (const DegreeOfFreedom& freedom : context.grid.freedoms()) {
     const Axis p = freedom.momentum;
-    if (problem.fails(p) || problem.lacks_box(freedom.position)) continue;
+    if (problem.fails(p) || problem.lacks_box(freedom.position) || is_folded(context.grid))
+      continue;
     const Moments wanted = momentum_of(psi, freedom, context);
     const Marginal built = marginal_of(p, sums, context.grid);
     const double spread = built.variance() + std::pow(built.mean() - wanted.mean, 2);
@@ -114,7 +123,8 @@ void check_momenta(const ComplexExpression& psi, const CellSums& sums, const Con
         !problem.fails(freedom.position)) {
       needs_box_for(wanted, p, problem);
     } else {
-      check_coherence(p, built, context.grid, context.hamiltonian.hbar, problem);
+      check_coherence(p, built, context.grid, context.hamiltonian.hbar, context.noticeable_height(),
+                      problem);
     }
   }
 }
@@ -141,6 +151,7 @@ void check(const Wavefunction& wavefunction, const Context& context) {
   for (const DegreeOfFreedom& freedom : context.grid.freedoms()) {
     const Axis p = freedom.momentum;
     const Moments momentum = momentum_of(psi, freedom, context);
+    if (is_folded(context.grid)) continue;
     if (momentum.mean >= context.grid[p].min && momentum.mean <= context.grid[p].max) continue;
     GridProblem problem(context.grid);
     needs_box_for(momentum, p, problem);
@@ -154,7 +165,9 @@ void build(const Wavefunction& wavefunction, const Context& context, State& stat
   const Grid& grid = context.grid;
   const double hbar = context.hamiltonian.hbar;
   const ComplexExpression psi = scaled(wavefunction, context);
-  state.fill_from_modes(modes_of(psi, context));
+  const ComplexExpression modes = modes_of(psi, context);
+  const PerAxis<Interval> support = support_to_fold(modulus(psi), context);
+  state.fill_from_modes({folded(modes.re, support, context), folded(modes.im, support, context)});
   const CellSums sums = state.project();
   if (!std::isfinite(sums.square)) {
     require_finite_where_shifted(modulus(psi), context.key("psi"), "psi", grid, hbar,
@@ -162,13 +175,15 @@ void build(const Wavefunction& wavefunction, const Context& context, State& stat
     throw KeyError(context.key("psi"), "psi grows without bound beyond the box; make it decay");
   }
   normalise(state, sums.total);
+  if (context.run.accuracy.is_a_companion) return;
 
-  GridProblem problem = check_grid(sums, grid);
+  GridProblem problem = check_grid(sums, grid, context.noticeable_height());
   check_positions(psi, context, problem);
   check_momenta(psi, sums, context, problem);
   context.warn(problem);
   const double purity = purity_of(sums, grid, hbar);
-  if (!problem.fails() && std::abs(purity - 1) > noticeable_height) {
+  if (!problem.fails() && !context.run.accuracy.tolerance && !is_folded(grid) &&
+      std::abs(purity - 1) > context.noticeable_height()) {
     context.warn(
         fmt::format("on this grid psi has the purity {:.6g}, and not 1; add points on every axis",
                     purity),

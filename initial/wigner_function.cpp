@@ -13,7 +13,8 @@ void check(const WignerFunction& /*function*/, const Context& /*context*/) {
 
 void build(const WignerFunction& function, const Context& context, State& state) {
   const Grid& grid = context.grid;
-  state.fill(function.w);
+  const Expression w = folded(function.w, support_to_fold(function.w, context), context);
+  state.fill(w);
   const CellSums unscaled = state.project();
   if (!std::isfinite(unscaled.total))
     require_finite_on_grid(function.w, context.key("w"), "W", grid);
@@ -27,21 +28,23 @@ void build(const WignerFunction& function, const Context& context, State& state)
                                integral));
   }
 
-  GridProblem problem = check_grid(unscaled, grid);
+  GridProblem problem = check_grid(unscaled, grid, context.noticeable_height());
   for (const Axis axis : grid.axes()) {
-    if (problem.fails(axis)) continue;
+    if (problem.fails(axis) || context.run.accuracy.is_a_companion) continue;
     constexpr double cells_moved = 2 - std::numbers::phi;  // No multiple of it is nearly whole.
     const Expression offset = Expression::parameter("offset", cells_moved * grid[axis].spacing());
-    state.fill(substitute(function.w, {{coordinate(axis), coordinate(axis) + offset}}));
-    check_aliasing(axis, unscaled, state.project(), cells_moved, grid, problem);
+    state.fill(substitute(w, {{coordinate(axis), coordinate(axis) + offset}}));
+    check_aliasing(axis, unscaled, state.project(), cells_moved, grid, context.noticeable_height(),
+                   problem);
   }
   context.warn(problem);
 
-  state.fill(function.w);
+  state.fill(w);
   normalise(state, unscaled.total);
   const CellSums sums = state.project();
   const double purity = purity_of(sums, grid, context.hamiltonian.hbar);
-  if (context.hamiltonian.dynamics == Dynamics::quantum && purity > 1 + 1e-3) {
+  if (context.hamiltonian.dynamics == Dynamics::quantum && !grid.has_a_period() &&
+      purity > 1 + 1e-3) {
     context.warn(fmt::format("the initial state has the purity {:.4g}, so it is no quantum state; "
                              "widen {}, or check hamiltonian.hbar",
                              purity, context.key("w")),

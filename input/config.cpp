@@ -7,12 +7,13 @@
 #include "core/measurements.hpp"
 #include "input/toml_reader.hpp"
 #include "physics/checks.hpp"
+#include "support/decimal.hpp"
 
 namespace wigner::config {
 namespace {
 
-constexpr double default_frame_intervals = 100;
-constexpr double default_frame_bytes = 1 << 30;
+constexpr double least_tolerance = 1e-10;
+constexpr double largest_tolerance = 0.1;
 
 /// Turns the settings into a Description, one table at a time.
 class Reader {
@@ -22,17 +23,20 @@ class Reader {
 
   void read() {
     Description& d = config_.description;
-    d.grid = read_grid(document_, scope_);
-    d.timeline = timeline();
-    scope_.sample_on(d.grid, d.timeline);
+    LeftOut& left_out = d.accuracy.left_out;
+    d.grid = read_grid(document_, scope_, left_out);
+    read_accuracy(d);
+    d.timeline = timeline(left_out.step);
     d.hamiltonian = read_hamiltonian(document_, scope_, d.grid);
     d.environment = read_environment(document_, scope_, d.grid);
     d.initial =
         read_initial(document_, scope_, d.grid, d.initial_hamiltonian(), path_.parent_path());
-    d.order = static_cast<int>(scope_.integer("time.order"));
-    require_steppable(d);
+    d.order = left_out.step ? 4 : 2;
+    if (!left_out.order) d.order = static_cast<int>(scope_.integer("time.order"));
+    if (!d.accuracy.tolerance) require_steppable(d);
     d.observables = observables();
-    d.output = output(d.grid, d.timeline);
+    d.observables.every *= d.timeline.substeps;
+    d.output = output(d);
     const bool stops = document_.take_one<std::string>("health.action") == "stop";
     d.health_action = stops ? HealthAction::stop : HealthAction::warn;
     d.compute = compute();
@@ -41,15 +45,44 @@ class Reader {
   [[nodiscard]] const Scope& scope() const { return scope_; }
 
  private:
-  Timeline timeline() {
+  void read_accuracy(Description& d) {
+    Accuracy& accuracy = d.accuracy;
+    if (is_tolerance_off(document_)) {
+      document_.suggest("time.order", {std::int64_t{2}});
+      if (document_.has("time.step")) return;
+      throw KeyError("time.step",
+                     "this is missing, and with accuracy.tolerance = \"off\" nothing chooses it; "
+                     "give the time step");
+    }
+    const double tolerance = scope_.real("accuracy.tolerance");
+    if (tolerance < least_tolerance || tolerance > largest_tolerance) {
+      throw KeyError("accuracy.tolerance",
+                     fmt::format("expected a number from {} to {}, or \"off\", not {}",
+                                 least_tolerance, largest_tolerance, tolerance));
+    }
+    accuracy.tolerance = tolerance;
+    accuracy.as_written = d.grid;
+    accuracy.left_out.step = !document_.has("time.step");
+    accuracy.left_out.order = !document_.has("time.order");
+    accuracy.awaits_choices = accuracy.left_out.grid() || accuracy.left_out.step;
+    if (document_.has("accuracy.max_cells")) {
+      accuracy.max_cells = scope_.real("accuracy.max_cells");
+    } else if (std::ranges::none_of(accuracy.left_out.axes.values, &LeftOut::OfAxis::points)) {
+      accuracy.max_cells = std::max(0x1p24, 16 * d.grid.bytes(1));
+    }
+  }
+
+  Timeline timeline(bool is_step_left_out) {
     const double start = scope_.real("time.start");
     const double end = scope_.real("time.end");
-    const double step = scope_.real("time.step");
+    const auto fewest_rows = static_cast<double>(100 * scope_.integer("observables.every"));
+    const double step = is_step_left_out ? (end - start) / fewest_rows : scope_.real("time.step");
+    const Step substeps = scope_.integer("time.substeps");
     if (end <= start) {
       throw KeyError("time.end",
                      fmt::format("expected more than time.start = {}, not {}", start, end));
     }
-    const double steps = (end - start) / step;
+    const double steps = std::max(1.0, (end - start) / step) * static_cast<double>(substeps);
     if (steps > static_cast<double>(most_steps) * (1 + step_tolerance / 4)) {
       throw KeyError("time.step",
                      fmt::format("this makes {:.3g} steps, more than the limit of 10^9; lengthen "
@@ -67,7 +100,7 @@ class Reader {
           fmt::format("time.step is shortened from {} to {:.9g}, which divides the run", step,
                       timeline.step_size));
     }
-    return timeline;
+    return timeline.subdivided(substeps);
   }
 
   Observables observables() {
@@ -86,12 +119,9 @@ class Reader {
     return observables;
   }
 
-  Output output(const Grid& grid, const Timeline& timeline) {
-    // The frames at the start and the end come on top of those that the interval makes.
-    const double frames_that_fit = std::floor(default_frame_bytes / frame_bytes(grid)) - 2;
-    document_.suggest(
-        "output.projection_interval",
-        {timeline.duration() / std::clamp(frames_that_fit, 1.0, default_frame_intervals)});
+  Output output(Description& d) {
+    d.accuracy.left_out.projection_interval = !document_.has("output.projection_interval");
+    document_.suggest("output.projection_interval", {d.usual_projection_interval()});
 
     Output output{.projection_interval = scope_.real("output.projection_interval"),
                   .snapshot_interval = std::nullopt,
@@ -153,6 +183,38 @@ Config parse_config(std::string_view text, const std::filesystem::path& path,
   return read_config(settings_of(text, path, overrides), path);
 }
 
+Source Source::stored(const std::filesystem::path& file, const std::string& text) {
+  if (text.find("\n[accuracy]\n") != std::string::npos) return {file, text, {}};
+  return {file, text, {"accuracy.tolerance=off"}};
+}
+
+void write_out_choices(Config& config, const Description& chosen) {
+  const auto write = [&](const std::string& key, auto value) {
+    const auto number = static_cast<double>(value);
+    std::vector<Expression>& meaning = config.meanings[key];
+    if (!meaning.empty() && meaning.front().value() == number) return;
+    meaning = {number, number};
+    config.document.restate(key, {value});
+  };
+  for (const Axis axis : chosen.grid.axes()) {
+    if (chosen.accuracy.awaits_choices && chosen.accuracy.left_out.axes[axis].any()) continue;
+    const std::string key = fmt::format("grid.{}.", name_of(axis));
+    write(key + "min", chosen.grid[axis].min);
+    write(key + "max", chosen.grid[axis].max);
+    write(key + "points", chosen.grid[axis].points);
+    if (const auto window = chosen.grid[axis].conjugate_max;
+        window != config.description.grid[axis].conjugate_max)
+      write(key + "conjugate_max", *window);
+  }
+  config.description = chosen;
+  if (chosen.accuracy.awaits_choices) return;
+  if (chosen.accuracy.left_out.step)
+    write("time.step", as_typed(chosen.timeline.row_step(), 1e-15 * chosen.timeline.row_step()));
+  write("time.substeps", chosen.timeline.substeps);
+  write("time.order", std::int64_t{chosen.order});
+  write("output.projection_interval", chosen.output.projection_interval);
+}
+
 Config read_config(std::vector<Setting> settings, const std::filesystem::path& path) {
   std::optional<SweepTable> sweep = take_sweep_table(settings, path.string());
   Config config(Document(path.string(), settings));
@@ -163,6 +225,7 @@ Config read_config(std::vector<Setting> settings, const std::filesystem::path& p
     config.meanings = reader.scope().keys_read();
     config.used_names = reader.scope().used_names();
     config.parameters = reader.scope().numbers();
+    find_rings(config);
     report_unused(settings, config);
   });
   return config;

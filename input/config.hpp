@@ -35,6 +35,9 @@ Config read_config(std::vector<Setting> settings, const std::filesystem::path& p
 Config parse_config(std::string_view text, const std::filesystem::path& path,
                     std::span<const std::string> overrides = {});
 
+/// Gives the config this description, and its resolved text the grid and the steps of that.
+void write_out_choices(Config& config, const Description& chosen);
+
 /// All that it takes to read a config again, in another process too.
 struct Source {
   std::filesystem::path path;
@@ -42,8 +45,14 @@ struct Source {
   std::vector<std::string> overrides;
 
   static Source from_file(const std::filesystem::path& file, std::vector<std::string> changes = {});
+  /// Of a config that results hold. One of format 1 has no tolerance, and stands for "off".
+  static Source stored(const std::filesystem::path& file, const std::string& text);
   [[nodiscard]] Config parse() const { return parse_config(text, path, overrides); }
 };
+
+inline Config parse_stored_config(const std::string& text, const std::filesystem::path& path) {
+  return Source::stored(path, text).parse();
+}
 
 /// Runs `work`, and gives any KeyError of it the file and the line.
 auto locating_errors(const Config& config, auto work) {
@@ -67,7 +76,9 @@ std::string decode_text(std::string text, const std::filesystem::path& path);
 std::size_t find_invalid_utf8(std::string_view text);
 
 // The readers of the tables that hold the physics. Every fault is a KeyError.
-Grid read_grid(Document& document, Scope& scope);
+Grid read_grid(Document& document, Scope& scope, LeftOut& left_out);
+/// Gives the momentum of each ring its discrete values.
+void find_rings(Config& config);
 Hamiltonian read_hamiltonian(Document& document, Scope& scope, const Grid& grid);
 Environment read_environment(Document& document, Scope& scope, const Grid& grid);
 

@@ -189,7 +189,7 @@ void Document::suggest(const std::string& key, Value value) {
   if (find(key) == nullptr) taken_[key] = std::move(value);
 }
 
-void Document::restate(const std::string& key, Value value) { taken_.at(key) = std::move(value); }
+void Document::restate(const std::string& key, Value value) { taken_[key] = std::move(value); }
 
 void Document::require_all_taken(std::string_view table, const std::string& message) const {
   for (const std::string& key : keys_in(table)) {

@@ -17,6 +17,8 @@ class Document {
   /// Whether the config gives this key, or any inside this table.
   [[nodiscard]] bool has(const std::string& key) const;
 
+  [[nodiscard]] const std::vector<Setting>& settings() const { return settings_; }
+
   /// "initial", or for a mixture "initial.0", "initial.1" and so on.
   [[nodiscard]] const std::vector<std::string>& state_tables() const { return state_tables_; }
 
@@ -35,7 +37,7 @@ class Document {
   /// Gives a key that was left out a default that depends on other keys.
   void suggest(const std::string& key, Value value);
 
-  /// Has the resolved text give a value that was taken in other words.
+  /// Has the resolved text give this value, whatever was taken.
   void restate(const std::string& key, Value value);
 
   /// Throws a KeyError for the first key given inside this table that was never taken.

@@ -17,6 +17,8 @@ using Keys = std::vector<Key>;
 Value number(std::int64_t value) { return {value}; }
 Value text(const char* value) { return {std::string(value)}; }
 
+constexpr std::string_view chosen = "chosen to meet the tolerance";
+
 // clang-format off
 
 Keys of_parameters() {
@@ -28,15 +30,20 @@ Keys of_parameters() {
 
 Keys of_axis(Axis axis) {
   const auto key = [&](std::string_view name) { return fmt::format("grid.{}.{}", name_of(axis), name); };
-  return {
-    {.path = key("min"), .kind = real, .meaning = "the first point of the axis"},
+  Keys keys{
+    {.path = key("min"), .kind = real, .meaning = "the first point of the axis", .if_left_out = chosen},
     {.path = key("max"), .kind = real, .meaning = "the end of the axis",
-     .details = "The box is periodic, so this is not itself a point."},
+     .details = "The transforms join the ends, so this is not itself a point.", .if_left_out = chosen},
     {.path = key("points"), .kind = integer, .meaning = "the number of points",
-     .details = "It may be odd or even.", .least = 8, .most = most_points},
+     .details = "It may be odd or even.", .if_left_out = chosen, .least = 8, .most = most_points},
     {.path = key("conjugate_max"), .kind = real, .meaning = "the edge of the Fourier window",
      .details = "Modes beyond it are removed at each step. It is at most pi/spacing.",
      .if_left_out = "pi/spacing", .sign = positive}};
+  if (position_axes.contains(axis)) {
+    keys.push_back({.path = key("periodic"), .kind = boolean, .meaning = "whether the axis is one period of a lattice, or a ring",
+                    .details = "It then needs `min` and `max`, which never change.", .fallback = Value(false)});
+  }
+  return keys;
 }
 
 Keys of_hamiltonian() {
@@ -117,9 +124,22 @@ Keys of_time() {
      .details = "`t` in expressions, `end` and all stored times are on this clock.", .fallback = number(0)},
     {.path = "time.end", .kind = real, .meaning = "the time at which the run ends"},
     {.path = "time.step", .kind = real, .meaning = "the largest time step",
-     .details = "It is shortened evenly, unless it divides `end` - `start` to a part in 10^9.", .sign = positive},
+     .details = "It is shortened evenly, unless it divides `end` - `start` to a part in 10^9.",
+     .if_left_out = "chosen, so that the rows are a multiple of 100", .sign = positive},
+    {.path = "time.substeps", .kind = integer, .meaning = "the number of equal parts that each step is taken in",
+     .details = "The rows stay at the steps. A tolerance raises it as needed.", .fallback = number(1), .least = 1, .most = most_steps},
     {.path = "time.order", .kind = integer_choice, .meaning = "the order of the splitting",
-     .details = "Order 4 is for closed systems only.", .fallback = number(2), .choices = {"2", "4"}}};
+     .if_left_out = "4, unless a written step is good enough at 2; without a tolerance, 2", .choices = {"2", "4"}}};
+}
+
+Keys of_accuracy() {
+  return {
+    {.path = "accuracy.tolerance", .kind = real, .meaning = "the largest error of any series, as a share of its scale",
+     .details = R"(It lies between 1e-10 and 0.1. With `"off"`, the grid and the step are exactly as written.)",
+     .fallback = Value(1e-3), .sign = positive, .choices = {"off"}},
+    {.path = "accuracy.max_cells", .kind = real, .meaning = "the number of cells up to which the grid may grow",
+     .if_left_out = "what fits the memory if `points` is left out; else 2^24, or 16 times the cells as written if that is more",
+     .sign = positive}};
 }
 
 Keys of_observables() {
@@ -183,8 +203,8 @@ Keys make_keys() {
   Keys keys;
   for (const Keys& table :
        {of_parameters(), of_axis(Axis::x), of_axis(Axis::y), of_axis(Axis::p_x), of_axis(Axis::p_y),
-        of_hamiltonian(), of_environment(), of_initial_state(), of_time(), of_observables(),
-        of_output(), of_health(), of_compute(), of_sweep()}) {
+        of_hamiltonian(), of_environment(), of_initial_state(), of_time(), of_accuracy(),
+        of_observables(), of_output(), of_health(), of_compute(), of_sweep()}) {
     keys.insert(keys.end(), table.begin(), table.end());
   }
   return keys;

@@ -80,8 +80,9 @@ std::string expectation(const Key& key) {
     case Kind::real:
     case Kind::real_pair: {
       constexpr std::array numbers{"a finite number", "a positive number", "a number of 0 or more"};
-      return fmt::format("{} (or an expression of the parameters, in quotes){}",
-                         numbers[static_cast<std::size_t>(key.sign)], or_pair);
+      return fmt::format("{} (or an expression of the parameters, in quotes){}{}",
+                         numbers[static_cast<std::size_t>(key.sign)], or_pair,
+                         key.choices.empty() ? "" : ", or " + to_text({key.choices.front()}));
     }
     case Kind::integer:
     case Kind::integer_pair:

@@ -12,9 +12,9 @@ namespace {
 
 /// A parameter counts through the keys that use it.
 bool is_free(std::string_view key) {
-  constexpr std::array free{"parameters",     "time.end",       "observables.every",
-                            "output",         "health",         "compute.propagator",
-                            "compute.device", "compute.threads"};
+  constexpr std::array free{"parameters",     "time.end",        "observables.every",
+                            "output",         "health",          "compute.propagator",
+                            "compute.device", "compute.threads", "accuracy.max_cells"};
   return std::ranges::any_of(free, [&](const char* table) { return lies_within(key, table); });
 }
 
@@ -32,7 +32,7 @@ bool means_the_same(const std::string& key, const Config& config, const Config& 
   const auto& now = config.document.taken();
   const auto& then = stored.document.taken();
   if (!now.contains(key) || !then.contains(key)) return false;
-  if (config.meanings.contains(key)) {
+  if (config.meanings.contains(key) && stored.meanings.contains(key)) {
     return std::ranges::equal(config.meanings.at(key), stored.meanings.at(key), is_same_tree);
   }
   return find_key(key)->kind == Kind::path || text_of(config, key) == text_of(stored, key);
@@ -81,6 +81,41 @@ void require_same_run(const Config& config, const Config& stored) {
   }
 }
 
+void take_over_choices(Config& config, const Config& stored, const std::string& as_given) {
+  Description& now = config.description;
+  const Description& then = stored.description;
+  if (!now.accuracy.tolerance) return;
+  std::vector<std::string> keys{"time.order"};
+  if (!then.accuracy.tolerance) {
+    if (config.document.has("accuracy.tolerance") || now.accuracy.awaits_choices) return;
+    if (!now.accuracy.left_out.order) keys.clear();
+    keys.emplace_back("accuracy.tolerance");
+    now.order = now.accuracy.left_out.order ? then.order : now.order;
+    now.accuracy = {};
+    config.unused.emplace_back("the stored run has no tolerance, so it goes on without one");
+  } else {
+    try {
+      return require_same_run(config, stored);
+    } catch (const KeyError&) {
+      if (!as_given.empty()) require_same_run(config, parse_config(as_given, "config_as_given"));
+    }
+    keys.insert(keys.end(), {"time.step", "time.substeps"});
+    for (const auto& [key, meaning] : stored.meanings) {
+      if (lies_within(key, "grid")) keys.push_back(key);
+    }
+    now.observables.every = now.observables.every / now.timeline.substeps * then.timeline.substeps;
+    const double end = now.timeline.end;
+    std::tie(now.grid, now.timeline, now.order) = std::tie(then.grid, then.timeline, then.order);
+    now.timeline.end = end;
+    now.accuracy.awaits_choices = false;
+  }
+  for (const std::string& key : keys) {
+    config.document.restate(key, stored.document.taken().at(key));
+    config.meanings.erase(key);
+    if (stored.meanings.contains(key)) config.meanings[key] = stored.meanings.at(key);
+  }
+}
+
 void require_same_output(const Config& config, const Config& stored) {
   for (const std::string key : {"observables.every", "output.projection_interval",
                                 "output.snapshot_interval", "output.snapshots"}) {
@@ -104,9 +139,12 @@ void prepare_update(Config& next, const Config& current) {
     if (is_needed || text_of(next, key) == text_of(current, key)) continue;
     throw KeyError(key, "this acts only on the start, which is past; set W instead");
   }
-  const bool stays = means_the_same("time.step", next, current);
-  next.description.timeline.step_size = stays ? current.description.timeline.step_size
-                                              : next.meanings.at("time.step").front().value();
+  const bool stays =
+      means_the_same("time.step", next, current) && means_the_same("time.substeps", next, current);
+  next.description.timeline.step_size =
+      stays ? current.description.timeline.step_size
+            : next.meanings.at("time.step").front().value() /
+                  static_cast<double>(next.description.timeline.substeps);
 }
 
 void keep_stored_intervals(Config& config, const Config& stored) {
@@ -117,7 +155,8 @@ void keep_stored_intervals(Config& config, const Config& stored) {
   };
   Description& now = config.description;
   const Description& then = stored.description;
-  keep("observables.every", now.observables.every, then.observables.every);
+  if (!config.document.has("observables.every")) now.observables.every = then.observables.every;
+  config.document.suggest("observables.every", {then.observables.every / then.timeline.substeps});
   keep("output.projection_interval", now.output.projection_interval,
        then.output.projection_interval);
   if (const auto interval = then.output.snapshot_interval) {

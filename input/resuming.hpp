@@ -21,4 +21,9 @@ void prepare_update(Config& next, const Config& current);
 /// Gives the intervals that the config leaves out their stored values.
 void keep_stored_intervals(Config& config, const Config& stored);
 
+/// Gives the config what the solver has chosen for the stored run, if `as_given` shows that the two
+/// asked for the same. An empty one is taken to. A tolerance that is left out stays "off" if it
+/// was.
+void take_over_choices(Config& config, const Config& stored, const std::string& as_given);
+
 }  // namespace wigner::config

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "input/toml_reader.hpp"
 #include "support/text.hpp"
 
 namespace wigner::config {
@@ -41,7 +42,27 @@ auto blaming(const std::string& key, const std::string& text, Read read) {
   }
 }
 
+/// A pair beside a whole grid of x and p_x stands for its first value.
+bool has_two_freedoms(Document& document) {
+  if (document.has("grid.y") || document.has("grid.p_y")) return true;
+  if (is_tolerance_off(document)) return false;
+  const bool has_a_grid = document.has("grid.x.points") && document.has("grid.p_x.points");
+  return std::ranges::any_of(document.settings(), [&](const Setting& setting) {
+    const auto& [key, value, origin] = setting;
+    if (value.is_array) return !has_a_grid;
+    if (lies_within(key, "initial") && (key.ends_with(".y") || key.ends_with(".p_y"))) return true;
+    if (find_key(key)->kind != Kind::expression) return false;
+    return std::ranges::any_of(names_in(key, value.items.front()), [](const std::string& name) {
+      return name == "y" || name == "p_y" || name == "py";
+    });
+  });
+}
+
 }  // namespace
+
+bool is_tolerance_off(Document& document) {
+  return to_text(document.take("accuracy.tolerance")) == "\"off\"";
+}
 
 std::vector<std::string> names_in(const std::string& key, const Scalar& item) {
   std::vector<std::string> names;
@@ -54,8 +75,7 @@ std::vector<std::string> names_in(const std::string& key, const Scalar& item) {
   return names;
 }
 
-Scope::Scope(Document& document)
-    : document_(document), has_y_(document.has("grid.y") || document.has("grid.p_y")) {
+Scope::Scope(Document& document) : document_(document), has_y_(has_two_freedoms(document)) {
   for (const auto& [name, variable] : variable_names) meanings_.emplace(name, variable);
   meanings_.emplace("px", Variable::p_x);
   meanings_.emplace("py", Variable::p_y);
@@ -214,28 +234,16 @@ std::map<std::string, double> Scope::numbers() const {
   return numbers;
 }
 
-void Scope::sample_on(const Grid& grid, const Timeline& timeline) {
-  range_of_ = [=, hbar = meanings_.at("hbar").value()](Variable variable) -> Interval {
-    if (variable == Variable::time) return {timeline.start, timeline.end};
-    const Axis axis = axis_of(variable);
-    // Twice the shifts and the box, as converge makes both larger.
-    const double reach =
-        hbar * grid[partner_of(axis)].highest_wave() + (grid[axis].max - grid[axis].min) / 2;
-    return {grid[axis].min - reach, grid[axis].max + reach};
-  };
-}
-
 Expression Scope::expression(const std::string& key, VariableSet allowed) {
   keys_read_[key] = {parse(key, document_.take(key).items.front(), allowed)};
-  return without_overflow(keys_read_[key].front(), range_of_);
+  return keys_read_[key].front();
 }
 
 ComplexExpression Scope::complex_expression(const std::string& key, VariableSet allowed) {
   keys_read_[key] = {parse(key, document_.take(key).items.front(),
                            allowed | VariableSet{Variable::imaginary_unit})};
   try {
-    const auto [re, im] = split_complex(keys_read_[key].front());
-    return {without_overflow(re, range_of_), without_overflow(im, range_of_)};
+    return split_complex(keys_read_[key].front());
   } catch (const std::domain_error& error) {
     throw KeyError(key, error.what());
   }

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "core/expression/bounds.hpp"
 #include "core/expression/complex.hpp"
 #include "core/expression/parser.hpp"
 #include "core/grid.hpp"
@@ -17,6 +16,9 @@ using Meanings = std::map<std::string, std::vector<Expression>>;
 /// The names that an item uses, if it is an expression.
 std::vector<std::string> names_in(const std::string& key, const Scalar& item);
 
+/// Whether accuracy.tolerance is "off".
+bool is_tolerance_off(Document& document);
+
 /// Reads the keys that may hold expressions, and knows the names that those may use: variables,
 /// pi, the parameters, hbar and the masses. Every fault is a KeyError.
 class Scope {
@@ -24,8 +26,7 @@ class Scope {
   /// Resolves all parameters, which may use each other in any order.
   explicit Scope(Document& document);
 
-  /// From now on, expressions come in a form that does not overflow where this run samples them.
-  void sample_on(const Grid& grid, const Timeline& timeline);
+  [[nodiscard]] bool has_y() const { return has_y_; }
 
   Expression expression(const std::string& key, VariableSet allowed);
   ComplexExpression complex_expression(const std::string& key, VariableSet allowed);
@@ -69,7 +70,6 @@ class Scope {
   std::map<std::string, Expression> meanings_;
   std::set<std::string> used_;
   Meanings keys_read_;
-  std::function<Interval(Variable)> range_of_;
 };
 
 inline constexpr VariableSet all_config_variables{Variable::x, Variable::y, Variable::p_x,

@@ -77,6 +77,11 @@ std::map<std::string, std::string> defining_values_of(const std::vector<Setting>
     if (known != nullptr && known->fallback && canonical_text(*known->fallback) == text) continue;
     defining[setting.key] = text;
   }
+  const auto is = [&](const char* key, const Value& value) {
+    return defining.contains(key) && defining[key] == canonical_text(value);
+  };
+  if (is("accuracy.tolerance", {std::string("off")}) && is("time.order", {std::int64_t{2}}))
+    defining.erase("time.order");
   for (const auto& [key, values, origin, numbers] : table.keys) {
     defining.erase(key);
     defining[std::string(swept_table)] += key + ' ';
@@ -140,6 +145,9 @@ bool Sweep::has_base_value(const std::string& key) const {
 std::string Sweep::frozen_text() const {
   std::vector<Setting> settings = given_;
   replace_key(settings, "output.directory", {});
+  // Its absence marks a config of format 1.
+  const std::string key = "accuracy.tolerance";
+  if (!has_base_value(key)) settings.push_back({key, *find_key(key)->fallback, ""});
   return to_toml(settings);
 }
 

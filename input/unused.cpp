@@ -76,6 +76,7 @@ void report_dependent_keys(const std::vector<Setting>& settings, Config& config)
          std::ranges::any_of(std::array{"mass", "mass_x", "mass_y"}, is_used) ||
              has_a_state_of_type(config, "oscillator"),
          "hamiltonian.kinetic is given, and does not use it");
+  report("accuracy.max_cells", run.accuracy.tolerance.has_value(), "accuracy.tolerance is \"off\"");
   report("initial.weight", false, "there is only one state");
   report("output.snapshot_interval", run.output.snapshots, "output.snapshots is false");
   report("compute.device", run.compute.propagator != PropagatorKind::cpu,

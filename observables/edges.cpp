@@ -78,6 +78,7 @@ Expression edge_indicator(const Grid& grid, Axis axis) {
 PerAxis<double> edge_weights(const CellSums& sums, const Grid& grid) {
   PerAxis<double> weights;
   for (const Axis axis : grid.axes()) {
+    if (grid[axis].is_periodic()) continue;
     const ProjectedLines lines(sums, projections_with(axis, grid).front(), axis, grid);
     double sum = 0;
     for (Index line = 0; line < lines.count; ++line) {
@@ -93,6 +94,7 @@ PerAxis<double> edge_weights(const CellSums& sums, const Grid& grid) {
 PerAxis<double> spectral_tails(const CellSums& sums, const Grid& grid) {
   PerAxis<double> tails;
   for (const Axis axis : grid.axes()) {
+    if (grid[axis].is_discrete()) continue;
     const std::vector<double> wave = wave_of(grid[axis].last_mode(), grid[axis].points);
     for (const auto& axes : projections_with(axis, grid)) {
       tails[axis] =

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <numbers>
-
 namespace wigner {
 
 std::vector<Quantity> frame_quantities(const Grid& grid) {
@@ -15,6 +13,7 @@ std::vector<Quantity> frame_quantities(const Grid& grid) {
   }
   quantities.push_back({"negativity", "volume of the negative part of W, over the norm", {}});
   for (const auto& [index, q, p] : grid.freedoms()) {
+    if (!has_purity(grid, {index, q, p})) continue;
     quantities.push_back({fmt::format("purity_{}", name_of(q)),
                           fmt::format("purity of the reduced state of {}", name_of(q)),
                           {}});
@@ -50,7 +49,8 @@ Records interpret_frame(CellSums sums, const PerAxis<double>& spectral_tails, do
     const std::vector<double>& w = sums.planes[projection_of(q, p)];
     const double square = (grid.has(Axis::y) ? sum_of_squares(w) : sums.square) *
                           grid[q].spacing() * grid[p].spacing();
-    purities[index] = 2 * std::numbers::pi * description.hamiltonian.hbar * square / (norm * norm);
+    purities[index] =
+        planck_area(grid, {index, q, p}, description.hamiltonian.hbar) * square / (norm * norm);
   }
 
   Records frame{.times = {time}, .values = {}};
@@ -58,8 +58,9 @@ Records interpret_frame(CellSums sums, const PerAxis<double>& spectral_tails, do
     frame.values.push_back(std::move(sums.planes[projection_of(first, second)]));
   }
   frame.values.push_back({sums.negative / sums.total});
-  for (const DegreeOfFreedom& freedom : grid.freedoms())
-    frame.values.push_back({purities[freedom.index]});
+  for (const DegreeOfFreedom& freedom : grid.freedoms()) {
+    if (has_purity(grid, freedom)) frame.values.push_back({purities[freedom.index]});
+  }
   for (const Axis axis : grid.axes()) frame.values.push_back({at_the_edges[axis]});
   for (const Axis axis : grid.axes()) frame.values.push_back({spectral_tails[axis]});
   return frame;

@@ -6,6 +6,7 @@
 
 #include "observables/frames.hpp"
 #include "physics/equation.hpp"
+#include "physics/preparation.hpp"
 #include "support/errors.hpp"
 
 namespace wigner {
@@ -17,8 +18,7 @@ bool is_reserved(std::string_view name, const Grid& grid) {
   constexpr std::array taken{"time", "frame_time", "snapshot_time", "status", "purity", "W"};
   return std::ranges::count(taken, name) > 0 ||
          std::ranges::count(all_axes, name, [](Axis axis) { return name_of(axis); }) > 0 ||
-         name.starts_with("edge_weight_") || name.starts_with("spectral_tail_") ||
-         std::ranges::count(of_frames, name, &Quantity::name) > 0;
+         is_monitored(name) || std::ranges::count(of_frames, name, &Quantity::name) > 0;
 }
 
 }  // namespace
@@ -33,17 +33,25 @@ Series::Series(const Description& description)
   add("kinetic_energy", "mean kinetic energy", kinetic);
   add("potential_energy", "mean potential energy", potential);
   for (const Axis axis : grid.axes()) {
+    if (grid[axis].is_periodic()) continue;
     add(fmt::format("mean_{}", name_of(axis)), fmt::format("mean of {}", name_of(axis)),
         coordinate(axis));
   }
   for (const Axis axis : grid.axes()) {
+    if (grid[axis].is_periodic()) continue;
     add(fmt::format("mean_{}2", name_of(axis)), fmt::format("mean of {}^2", name_of(axis)),
         coordinate(axis) * Expression(coordinate(axis)));
   }
+  // The slope jumps at a kink.
+  const std::optional<Preparation>& done = description.preparation;
+  const bool has_sharp_slopes =
+      description.accuracy.tolerance && done && !done->has_smoothed_jumps && std::isinf(done->cap);
   for (const Flow& flow : flows_of(description)) {
-    if (!flow.long_name.empty()) add(flow.series, flow.long_name, flow.weight);
+    if (flow.long_name.empty()) continue;
+    add(flow.series, flow.long_name,
+        has_sharp_slopes ? band_limited(flow.weight, grid) : flow.weight);
   }
-  if (grid.has(Axis::y)) {
+  if (grid.has(Axis::y) && !grid.has_a_period()) {
     add("angular_momentum", "mean of x p_y - y p_x",
         Expression(Variable::x) * Variable::p_y - Expression(Variable::y) * Variable::p_x);
   }
@@ -58,7 +66,19 @@ Series::Series(const Description& description)
                     custom.text),
         multiplied_out(custom.weight, grid, description.timeline), custom.divided_by_norm);
   }
-  quantities_.push_back({"purity", "purity, the trace of the density matrix squared", {}});
+  for (const CustomObservable& custom : description.observables.custom) {
+    if (!description.accuracy.tolerance || !custom.name.starts_with(error_prefix)) continue;
+    const std::string other = custom.name.substr(error_prefix.size());
+    if (other != "projections" && !is_reserved(other, grid) &&
+        position_of(other) == quantities_.size())
+      continue;
+    throw KeyError(
+        custom.key,
+        fmt::format("the name '{0}' is taken by the error of {1}; use another, such as my_{0}",
+                    custom.name, other));
+  }
+  if (has_purity(grid))
+    quantities_.push_back({"purity", "purity, the trace of the density matrix squared", {}});
 }
 
 void Series::add(std::string name, std::string long_name, Expression weight, bool divided_by_norm) {
@@ -80,7 +100,8 @@ Records Series::interpret(std::span<const Sums> sums) const {
     for (std::size_t probe = 0; probe < probes_.size(); ++probe) {
       records.values[probe].push_back(integrals[probe] / (divided_by_norm_[probe] ? norm : 1));
     }
-    records.values.back().push_back(planck_volume_ * square / (norm * norm));
+    if (quantities_.size() > probes_.size())
+      records.values.back().push_back(planck_volume_ * square / (norm * norm));
   }
   return records;
 }

@@ -8,6 +8,9 @@ namespace wigner {
 /// The position of the integral of W among the probes.
 inline constexpr std::size_t norm_probe = 0;
 
+/// Before the name of a series, for that of its estimated error.
+inline constexpr std::string_view error_prefix = "error_";
+
 /// The quantities of observables.h5: which sums they need, and how they follow from them.
 class Series {
  public:
@@ -26,7 +29,7 @@ class Series {
   void add(std::string name, std::string long_name, Expression weight, bool divided_by_norm = true);
 
   double planck_volume_;
-  std::vector<Quantity> quantities_;  ///< One for each probe, then the purity.
+  std::vector<Quantity> quantities_;  ///< One for each probe, then any purity.
   Probes probes_;
   std::vector<bool> divided_by_norm_;
 };

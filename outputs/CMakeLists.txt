@@ -8,6 +8,7 @@ add_library(wigner_outputs STATIC
   resumption.cpp
   run_directory.cpp
   run_output.cpp
+  search_file.cpp
   snapshot_reader.cpp
   state_writer.cpp
   sweep_directory.cpp

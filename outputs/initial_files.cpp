@@ -4,6 +4,7 @@
 
 #include "outputs/checkpoint.hpp"
 #include "outputs/snapshot_reader.hpp"
+#include "physics/preparation.hpp"
 #include "support/text.hpp"
 
 namespace wigner {
@@ -21,8 +22,8 @@ std::optional<Multiply> inverse_kick_of(const fs::path& path) {
   const Checkpoint checkpoint = read_checkpoint(path);
   const Progress& progress = checkpoint.progress;
   if (!progress.is_half_kick_ahead) return std::nullopt;
-  Description run =
-      config::parse_config(Hdf5Reader(path).text("config").value_or(""), path).description;
+  Description run = prepared(
+      config::parse_stored_config(Hdf5Reader(path).text("config").value_or(""), path).description);
   run.timeline = progress.timeline;
   return inverse_of(real_time(run).half_kick, run.timeline.time(progress.step),
                     run.compute.precision);

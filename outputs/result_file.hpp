@@ -12,7 +12,7 @@
 namespace wigner {
 
 /// Raised only together with a migration for the files of every earlier version.
-inline constexpr int format_version = 1;
+inline constexpr int format_version = 2;
 
 /// What every result file says about the run that made it.
 struct Provenance {
@@ -24,11 +24,14 @@ struct Provenance {
   std::string precision;
   std::string device;
   std::map<std::string, double> numbers;  ///< The masses and the parameters. A sweep has none.
+  std::string
+      config_as_given{};  // NOLINT(readability-redundant-member-init): empty with no tolerance
 
   void write_to(Hdf5File& file) const {
     file.set_integer("format_version", format_version);
     file.set_label("program_version", program_version);
     file.set_text("config", config);
+    if (!config_as_given.empty()) file.set_text("config_as_given", config_as_given);
     if (!inputs.empty()) file.set_text("inputs", inputs);
     file.set_real("hbar", hbar);
     for (const auto& [name, value] : numbers) file.set_real(name.c_str(), value);

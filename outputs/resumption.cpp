@@ -23,13 +23,16 @@ std::string attribute_of(const fs::path& path, const char* name) {
   });
 }
 
-std::string inputs_of(const fs::path& path) {
-  return reading(path, [&] { return Hdf5Reader(path).text("inputs").value_or(""); });
+std::string attribute_or_nothing(const fs::path& path, const char* name) {
+  return reading(path, [&] { return Hdf5Reader(path).text(name).value_or(""); });
 }
+
+std::string inputs_of(const fs::path& path) { return attribute_or_nothing(path, "inputs"); }
 
 /// The config that a file of results holds, which must be of the same run as this one.
 config::Config matching_config(const fs::path& path, config::Config& config) {
-  config::Config stored = config::parse_config(attribute_of(path, "config"), path);
+  config::Config stored = config::parse_stored_config(attribute_of(path, "config"), path);
+  config::take_over_choices(config, stored, attribute_or_nothing(path, "config_as_given"));
   config::require_same_run(config, stored);
   require_same_inputs(config, stored, inputs_of(path));
   return stored;
@@ -50,7 +53,7 @@ void require_rows(const fs::path& path, Index rows, const config::Config& config
     reading(part.path, [&] {
       try {
         config::require_same_run(
-            config, config::parse_config(attribute_of(part.path, "config"), part.path));
+            config, config::parse_stored_config(attribute_of(part.path, "config"), part.path));
       } catch (const KeyError& difference) {
         throw ReadError("it is of another run, with another " + difference.key());
       }
@@ -99,13 +102,15 @@ Resumption resume_from(const fs::path& path, config::Config& config,
 
   Progress& progress = checkpoint.progress;
   progress.timeline.start = config.description.timeline.start;
+  progress.timeline.substeps = config.description.timeline.substeps;
   progress.timeline = timeline_to(config.description.timeline.end, progress);
   config.description.timeline = progress.timeline;
   // If the run ends right here after all, it writes this snapshot again.
   if (checkpoint.is_a_snapshot && progress.step == progress.timeline.steps) {
     --checkpoint.counts.snapshots;
   }
-  return {path, checkpoint, inputs_of(path)};
+  return {path, checkpoint, inputs_of(path), attribute_or_nothing(path, "config_as_given"),
+          checkpoint.is_a_snapshot && progress.step < progress.timeline.steps};
 }
 
 [[noreturn]] void refuse_end(double reached) {
@@ -123,7 +128,7 @@ StoredRun extend(config::Config& config, const RunDirectory& directory) {
   if (asked.is_later(end, asked.end)) refuse_end(end);
   if (!asked.is_later(asked.end, end)) {
     config::require_same_output(config, stored);
-    return AlreadyComplete{end};
+    return AlreadyComplete{end, attribute_or_nothing(directory.observables(), "error")};
   }
 
   const std::optional<fs::path> last = latest_final_snapshot(directory);
@@ -148,7 +153,10 @@ void require_remains_within(config::Config& config, const RunDirectory& director
   }
   if (remains.empty() && fs::exists(directory.config())) {
     const fs::path path = directory.config();
-    config::require_same_run(config, config::parse_config(config::read_text_file(path), path));
+    config::Config stored = config::parse_stored_config(config::read_text_file(path), path);
+    if (!stored.description.accuracy.awaits_choices && !stored.description.accuracy.left_out.order)
+      config::take_over_choices(config, stored, "");
+    config::require_same_run(config, stored);
   }
   const Timeline& asked = config.description.timeline;
   for (const fs::path& path : remains) {
@@ -164,7 +172,8 @@ void require_remains_within(config::Config& config, const RunDirectory& director
 /// What a run has left before its first checkpoint is computed again. Nothing else is given up.
 StoredRun without_checkpoint(const std::string& status, config::Config& config,
                              const RunDirectory& directory) {
-  require_remains_within(config, directory);
+  config::Config matched = config;
+  require_remains_within(matched, directory);
   const std::optional<fs::path> final = latest_final_snapshot(directory);
   if (final && !status.empty() &&
       checkpoint_in(*final).counts.series <= rows_of(directory.observables())) {
@@ -176,6 +185,16 @@ StoredRun without_checkpoint(const std::string& status, config::Config& config,
                     "--overwrite or another --output",
                     (status.empty() ? directory.observables() : directory.checkpoint()).string()));
   }
+  if (fs::exists(directory.search())) {
+    matched = config;
+    if (matching_config(directory.search(), matched).description.timeline.end ==
+        config.description.timeline.end) {
+      config = matched;
+      return StoredSearch{checkpoint_in(directory.search()).progress.health};
+    }
+  }
+  // What a run without a tolerance has begun is done again without one.
+  if (!matched.description.accuracy.tolerance) config = matched;
   return NothingYet{};
 }
 
@@ -184,7 +203,7 @@ StoredRun without_checkpoint(const std::string& status, config::Config& config,
 StoredRun find_stored_run(config::Config& config, const RunDirectory& directory) {
   const std::string status =
       fs::exists(directory.observables()) ? attribute_of(directory.observables(), "status") : "";
-  if (status == "finished") return extend(config, directory);
+  if (status == "finished" || status == "inaccurate") return extend(config, directory);
   if (fs::exists(directory.checkpoint()))
     return resume_from(directory.checkpoint(), config, directory);
   return without_checkpoint(status, config, directory);

@@ -12,19 +12,27 @@ struct NothingYet {};
 
 struct AlreadyComplete {
   double end;
+  std::string shortfall;  ///< Empty unless it is inaccurate.
 };
 
 struct Resumption {
   std::filesystem::path path;
   Checkpoint checkpoint;  ///< With the timeline that the run is to follow from here.
   std::string inputs;     ///< The attribute, as the first start wrote it.
+  std::string config_as_given;
+  bool is_an_extension = false;
 
   void load(State& state) const;
 };
 
-using StoredRun = std::variant<NothingYet, AlreadyComplete, Resumption>;
+/// Only pilots have run, or those since the last try was given up.
+struct StoredSearch {
+  HealthLog log;
+};
 
-/// For a Resumption, the config gets the stored step and intervals.
+using StoredRun = std::variant<NothingYet, AlreadyComplete, Resumption, StoredSearch>;
+
+/// For the last two, the config gets the stored grid, step and intervals.
 StoredRun find_stored_run(config::Config& config, const RunDirectory& directory);
 
 }  // namespace wigner

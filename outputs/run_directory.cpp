@@ -13,6 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view checkpoint_name = "checkpoint.h5";
+constexpr std::string_view search_name = "checkpoint_search.h5";
 constexpr std::string_view snapshots_name = "snapshots";
 
 constexpr std::string_view config_heading =
@@ -50,7 +51,8 @@ bool is_snapshot_name(std::string_view name) { return snapshot_number(name).has_
 
 bool is_result_name(std::string_view name) {
   return name == config_name || name == observables_name || name == projections_name ||
-         name == checkpoint_name || name == report_name || is_supplement_name(name);
+         name == checkpoint_name || name == search_name || name == report_name ||
+         is_supplement_name(name);
 }
 
 /// The results in a directory, whole or left unfinished by a run that was killed.
@@ -120,7 +122,7 @@ OldFiles RunDirectory::old_files() const {
     if (file == report() || file == checkpoint()) return 0;
     if (file == projections()) return 1;
     if (file == observables()) return 3;
-    return file == config() || is_temporary(file) ? 4 : 2;
+    return file == config() || file == search() || is_temporary(file) ? 4 : 2;
   };
   std::ranges::sort(old.paths, {}, rank);
   if (!old.paths.empty() && rank(old.paths.front()) < rank(config()) &&
@@ -151,6 +153,23 @@ void RunDirectory::require_lock() const {
       path_.string()));
 }
 
+void RunDirectory::discard_attempt(const std::string& config) const {
+  require_lock();
+  // With this heading, what a kill leaves of them counts as unfinished.
+  write_config(config_heading, config);
+  for (const fs::path& file : old_files().paths) {
+    if (file != this->config() && file != search()) fs::remove(file);
+  }
+}
+
+void RunDirectory::link_checkpoint(const fs::path& state) const {
+  AtomicFile link(checkpoint());
+  std::error_code error;
+  fs::create_hard_link(state, link.temporary(), error);
+  if (error) link.copy_from(state);
+  link.publish();
+}
+
 void RunDirectory::release() {
   lock_.reset();
   remove_if_empty(path_ / snapshots_name);
@@ -162,13 +181,7 @@ void RunDirectory::go_on_from(const fs::path& state, Index kept_snapshots,
   require_lock();
   fs::remove(report());
   write_config(resumed_heading, config);
-  if (state != checkpoint()) {
-    AtomicFile link(checkpoint());
-    std::error_code error;
-    fs::create_hard_link(state, link.temporary(), error);
-    if (error) link.copy_from(state);
-    link.publish();
-  }
+  if (state != checkpoint()) link_checkpoint(state);
   for (const fs::path& file : earlier_results(path_)) {
     const std::optional<Index> number = snapshot_number(file.filename().string());
     if (is_temporary(file) || (number && *number >= kept_snapshots)) fs::remove(file);
@@ -181,7 +194,8 @@ void RunDirectory::write_config(std::string_view heading, const std::string& con
 
 void RunDirectory::remove_leftovers() const {
   for (const fs::path& file : earlier_results(path_)) {
-    if (is_temporary(file) || file == checkpoint() || is_supplement_name(file.filename().string()))
+    if (is_temporary(file) || file == checkpoint() || file == search() ||
+        is_supplement_name(file.filename().string()))
       fs::remove(file);
   }
 }
@@ -210,6 +224,7 @@ fs::path RunDirectory::config() const { return path_ / config_name; }
 fs::path RunDirectory::observables() const { return path_ / observables_name; }
 fs::path RunDirectory::projections() const { return path_ / projections_name; }
 fs::path RunDirectory::checkpoint() const { return path_ / checkpoint_name; }
+fs::path RunDirectory::search() const { return path_ / search_name; }
 fs::path RunDirectory::report() const { return path_ / report_name; }
 
 fs::path RunDirectory::snapshot(Index number) const {

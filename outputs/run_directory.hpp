@@ -28,6 +28,12 @@ class RunDirectory {
   /// nothing else, and writes the config.
   void start_afresh(const std::string& config, OldResults old_results);
 
+  /// Removes the results of a try that the search for a tolerance has given up.
+  void discard_attempt(const std::string& config) const;
+
+  /// Makes this snapshot the checkpoint too.
+  void link_checkpoint(const std::filesystem::path& state) const;
+
   /// Unlocks it, and removes it if it is empty.
   void release();
 
@@ -56,6 +62,8 @@ class RunDirectory {
   [[nodiscard]] std::filesystem::path observables() const;
   [[nodiscard]] std::filesystem::path projections() const;
   [[nodiscard]] std::filesystem::path checkpoint() const;
+  [[nodiscard]] std::filesystem::path search()
+      const;  ///< The checkpoint of a pilot or a companion.
   [[nodiscard]] std::filesystem::path report() const;
   [[nodiscard]] std::filesystem::path snapshot(Index number) const;
 

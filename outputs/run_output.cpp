@@ -22,6 +22,11 @@ Provenance provenance_of(const config::Config& config, const Setup& setup, std::
           .numbers = numbers};
 }
 
+std::string long_name_of_error(const std::string& series) {
+  return series == "projections" ? "estimated error of the projections, as a share of their peak"
+                                 : "estimated error of " + series;
+}
+
 RunOutput::RunOutput(const RunDirectory& directory, const config::Config& config,
                      Provenance provenance, Simulation& simulation, Counts kept)
     : directory_(directory),
@@ -54,6 +59,8 @@ GrowingFile::AddAttributes RunOutput::with_status(const char* status,
     file.set_label("status", writer_.has_failed() ? "failed" : status);
     file.set_text("warnings", fmt::format("{}", fmt::join(lines, "\n")));
     if (!error.empty()) file.set_text("error", error);
+    if (const auto tolerance = config_.description.accuracy.tolerance)
+      file.set_real("tolerance", *tolerance);
     file.set_real("seconds_per_step", speed.seconds_per_step());
   };
 }
@@ -94,31 +101,53 @@ void RunOutput::on_progress(Simulation& /*simulation*/) {
 }
 
 void RunOutput::write_checkpoint(Stepping stepping) {
+  if (final_snapshot_ || is_end_secure_) return;
+  const auto in_use = simulation_.setup().hardware.use();
   states_.write(directory_.checkpoint(), simulation_.time(), simulation_.state(), stepping,
                 Checkpoint{.progress = simulation_.progress(), .counts = counts()});
 }
 
-void RunOutput::end(Ending ending) {
-  if (ending != Ending::finished) {
-    if (config_.checkpoint_minutes) write_checkpoint(Stepping::has_ended);
-    // A failure of this must show before the status is written.
-    states_.file().change([](ResultFile& file) { file.hdf5().flush(); });
-    close(ending == Ending::stopped ? "stopped" : "failed");
-    states_.file().publish_if_all_is_well();
-    wait_for_disk();
-    return;
-  }
-  const std::filesystem::path path = directory_.snapshot(snapshots_);
-  if (config_.description.output.snapshots) {
-    ++snapshots_;
-    states_.write(
-        path, simulation_.time(), simulation_.state(), Stepping::has_ended,
-        Checkpoint{.progress = simulation_.progress(), .counts = counts(), .is_a_snapshot = true});
-    states_.file().publish();
-  }
-  close("finished");
-  writer_.submit([this, path] {
-    if (writer_.has_failed()) std::filesystem::remove(path);  // It would count rows that are lost.
+void RunOutput::publish_checkpoint() {
+  states_.file().publish_if_all_is_well();
+  if (!final_snapshot_ || is_end_secure_) return;
+  writer_.submit([this] {
+    if (!writer_.has_failed()) directory_.link_checkpoint(*final_snapshot_);
+  });
+}
+
+void RunOutput::store_final_snapshot() {
+  if (!config_.description.output.snapshots) return;
+  const auto in_use = simulation_.setup().hardware.use();
+  final_snapshot_ = directory_.snapshot(snapshots_++);
+  states_.write(
+      *final_snapshot_, simulation_.time(), simulation_.state(), Stepping::has_ended,
+      Checkpoint{.progress = simulation_.progress(), .counts = counts(), .is_a_snapshot = true});
+  states_.file().publish();
+}
+
+void RunOutput::secure_the_end() {
+  write_checkpoint(Stepping::has_ended);
+  series_.make_safe(with_status("running"));
+  frames_.make_safe();
+  publish_checkpoint();
+  wait_for_disk();
+  is_end_secure_ = true;
+}
+
+void RunOutput::stop(Ending ending) {
+  if (config_.checkpoint_minutes) write_checkpoint(Stepping::has_ended);
+  // A failure of this must show before the status is written.
+  states_.file().change([](ResultFile& file) { file.hdf5().flush(); });
+  close(ending == Ending::stopped ? "stopped" : "failed");
+  publish_checkpoint();
+  wait_for_disk();
+}
+
+void RunOutput::finish(const accuracy::Verdict& verdict) {
+  close(status_of(verdict), verdict.shortfall, verdict.errors);
+  writer_.submit([this] {
+    // It would count rows that are lost.
+    if (writer_.has_failed() && final_snapshot_) std::filesystem::remove(*final_snapshot_);
   });
   wait_for_disk();
   directory_.remove_leftovers();
@@ -130,9 +159,15 @@ void RunOutput::fail(const std::string& error) {
   wait_for_disk();
 }
 
-void RunOutput::close(const char* status, const std::string& error) {
+void RunOutput::close(const char* status, const std::string& error,
+                      const std::vector<accuracy::Error>& errors) {
   frames_.close();
-  series_.close(with_status(status, error));
+  series_.close([errors, add_status = with_status(status, error)](Hdf5File& file) {
+    for (const accuracy::Error& each : errors)
+      file.add_scalar(std::string(error_prefix) + each.name, long_name_of_error(each.name),
+                      each.size);
+    add_status(file);
+  });
   if (is_resumed_) return;
   // Without their series, --resume would take these for part of a finished run, and refuse.
   writer_.submit([this] {

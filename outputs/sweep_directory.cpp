@@ -83,8 +83,8 @@ bool SweepDirectory::holds_results() const {
   if (holds_runs()) return true;
   if (!fs::exists(results())) return fs::exists(report());
   try {
-    const std::vector<double> statuses = Hdf5Reader(results()).read_all("status");
-    return std::ranges::count(statuses, 0) > 0;
+    const auto is_a_result = [](double norm) { return !std::isnan(norm); };
+    return std::ranges::any_of(Hdf5Reader(results()).read_all("final_norm"), is_a_result);
   } catch (const ReadError&) {
     return true;
   }

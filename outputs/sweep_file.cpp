@@ -22,6 +22,7 @@ std::vector<std::string> SweepLayout::names() const {
       all.insert(all.end(), {quantity.name, final_name_of(quantity)});
     }
   }
+  for (const Quantity& error : errors) all.push_back(error.name);
   return all;
 }
 
@@ -35,6 +36,7 @@ SweepFile::SweepFile(std::filesystem::path path, const Provenance& provenance, S
   }
   add_coordinates();
   for (const Timeseries& group : layout_.groups) add_group(group);
+  errors_.assign(layout_.errors.size(), std::vector<double>(runs_, NAN));
 }
 
 void SweepFile::add_coordinates() {
@@ -112,6 +114,9 @@ void SweepFile::publish(std::span<const double> statuses, std::span<const double
     for (const Variable& variable : group)
       file_.write(variable.at_the_end, {0}, variable.final_values);
   }
+  for (std::size_t i = 0; i < errors_.size(); ++i)
+    file_.write(add_variable(layout_.errors[i].name, layout_.errors[i].long_name, float64), {0},
+                errors_[i]);
   file_.write(add_variable(status_name, "exit status of the run, or -1 if it has none", integer),
               {0}, statuses);
   file_.write(add_variable(warning_count_name, "number of warnings of the run", integer), {0},

@@ -27,6 +27,7 @@ struct SweepLayout {
   bool is_zip = false;
   std::vector<Coordinate> coordinates;
   std::vector<Timeseries> groups;
+  std::vector<Quantity> errors;  ///< One number for each run. None without a tolerance.
 
   /// Of all that the file may hold beside the coordinates.
   [[nodiscard]] std::vector<std::string> names() const;
@@ -39,6 +40,8 @@ class SweepFile {
 
   /// The values at all times, or only the last if the runs do not share them. Empty for NaN.
   void write(Index run, std::size_t group, std::size_t quantity, std::span<const double> values);
+
+  void write_error(Index run, std::size_t error, double value) { errors_[error][run] = value; }
 
   /// With a status and a count for each run.
   void publish(std::span<const double> statuses, std::span<const double> warning_counts,
@@ -63,6 +66,7 @@ class SweepFile {
   Index runs_ = 1;
   std::vector<Hdf5File::Dataset> dimensions_;
   std::vector<std::vector<Variable>> variables_;  ///< (group, quantity)
+  std::vector<std::vector<double>> errors_;       ///< (error, run)
 };
 
 inline constexpr std::size_t series_group = 0;  ///< The other has the scalars of the frames.

@@ -1,5 +1,6 @@
 #include "observables/frames.hpp"
 #include "observables/series.hpp"
+#include "outputs/run_output.hpp"
 #include "outputs/sweep_file.hpp"
 
 namespace wigner {
@@ -70,7 +71,21 @@ SweepLayout layout_of(const config::Sweep& sweep) {
     SweepLayout layout{.is_zip = sweep.table().is_zip,
                        .coordinates = {},
                        .groups = {{"time", series_of(description, sweep.table()), {}},
-                                  {"frame_time", of_frames, {}}}};
+                                  {"frame_time", of_frames, {}}},
+                       .errors = {}};
+    const auto& swept = sweep.table().keys;
+    if (description.accuracy.tolerance ||
+        std::ranges::count(swept, "accuracy.tolerance", &config::SweptKey::key) > 0) {
+      const auto add = [&](const std::string& name) {
+        layout.errors.push_back({std::string(error_prefix) + name, long_name_of_error(name), {}});
+      };
+      for (const Timeseries& group : layout.groups) {
+        for (const Quantity& quantity : group.quantities) {
+          if (!is_monitored(quantity.name)) add(quantity.name);
+        }
+      }
+      add("projections");
+    }
     std::ranges::transform(sweep.table().keys, std::back_inserter(layout.coordinates),
                            coordinate_of);
     resolve_clashes(layout);

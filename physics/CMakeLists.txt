@@ -1,6 +1,8 @@
 add_library(wigner_physics STATIC
   equation.cpp
   findings.cpp
+  linear_motion.cpp
+  preparation.cpp
   sampling_checks.cpp
   steady_state_checks.cpp
   terms/environment.cpp

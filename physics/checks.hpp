@@ -11,11 +11,11 @@ namespace wigner {
 void require_finite_hamiltonian(const Description& description, Step step);
 
 /// That for the first step. The forces, the velocities and the custom observables must be finite
-/// too, the absorption must not be negative, a classical V or K must not jump, and the splitting
-/// must suit the terms. It finds classical walls between points, and a bad steady state.
+/// too, the absorption must not be negative, a classical V or K must not jump, and all must have
+/// the period of a periodic axis. It finds classical walls between points, and a bad steady state.
 std::vector<Finding> check_equation(const Description& description);
 
-/// Refuses a step or an order that has no method for these terms.
+/// Refuses a step that is too long for the field.
 void require_steppable(const Description& description);
 
 /// Whether the state that friction leads to fits the grid, and is a quantum state.

@@ -3,7 +3,9 @@
 #include <cmath>
 #include <filesystem>
 
+#include "core/expression/bounds.hpp"
 #include "core/expression/complex.hpp"
+#include "core/measurements.hpp"
 #include "core/scheme.hpp"
 #include "core/stored_cells.hpp"
 
@@ -97,7 +99,7 @@ struct CustomObservable {
 };
 
 struct Observables {
-  Step every = 1;
+  Step every = 1;  ///< In steps of the timeline, which are substeps of the config.
   std::vector<CustomObservable> custom;
 };
 
@@ -127,6 +129,46 @@ struct Compute {
   bool operator==(const Compute&) const = default;
 };
 
+/// What a config leaves to the solver. The description has a value for each all the same.
+struct LeftOut {
+  struct OfAxis {
+    bool min = false;
+    bool max = false;
+    bool points = false;
+
+    [[nodiscard]] bool any() const { return min || max || points; }
+  };
+
+  PerAxis<OfAxis> axes;
+  bool step = false;
+  bool order = false;
+  bool projection_interval = false;
+
+  [[nodiscard]] bool grid() const { return std::ranges::any_of(axes.values, &OfAxis::any); }
+};
+
+struct Accuracy {
+  std::optional<double> tolerance;  ///< Empty for "off".
+  double max_cells = INFINITY;
+  LeftOut left_out;
+  Grid as_written;
+  bool awaits_choices = false;  ///< The grid or the step is a placeholder. See `starting_point`.
+
+  /// A search measures the errors, so the warnings that only guess at them are left out.
+  bool is_searched = false;
+  /// The run is only compared with another, so nothing checks whether its grid holds its state.
+  bool is_a_companion = false;
+  bool is_a_pilot = false;  ///< Only its projections count.
+  Step steps_joined = 1;    ///< 2 for a companion that takes two steps of the config as one.
+};
+
+/// What `prepared` has done.
+struct Preparation {
+  bool has_smoothed_jumps = false;
+  double cap = INFINITY;     ///< V is flattened above this.
+  std::vector<double> cuts;  ///< Times at which a step is cut, in order.
+};
+
 /// A run, as a valid config describes it.
 struct Description {
   Grid grid;
@@ -139,6 +181,8 @@ struct Description {
   Output output;
   HealthAction health_action = HealthAction::warn;
   Compute compute;
+  Accuracy accuracy;
+  std::optional<Preparation> preparation;
 
   [[nodiscard]] std::vector<StoredState*> stored_states() {
     std::vector<StoredState*> states;
@@ -146,6 +190,20 @@ struct Description {
       states.push_back(std::get_if<StoredState>(&component.state));
     std::erase(states, nullptr);
     return states;
+  }
+
+  /// The box and the times of the run.
+  [[nodiscard]] Region region() const {
+    Region region{{}, {timeline.start, timeline.end}};
+    for (const Axis axis : grid.axes()) region.axes[axis] = {grid[axis].min, grid[axis].max};
+    return region;
+  }
+
+  /// A hundredth of the run, or longer to keep the frames under 1 GiB.
+  [[nodiscard]] double usual_projection_interval() const {
+    // The frames at the start and the end come on top of those that the interval makes.
+    const double frames_that_fit = std::floor((1 << 30) / frame_bytes(grid)) - 2;
+    return timeline.duration() / std::clamp(frames_that_fit, 1.0, 100.0);
   }
 
   [[nodiscard]] Hamiltonian initial_hamiltonian() const { return hamiltonian.at(timeline.start); }

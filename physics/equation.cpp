@@ -3,6 +3,7 @@
 #include <limits>
 #include <numbers>
 
+#include "core/expression/calculus.hpp"
 #include "core/shifts.hpp"
 
 namespace wigner {
@@ -49,19 +50,38 @@ std::array<Term, 6> terms_of(const Description& d) {
           absorption(d),       friction(d),       magnetic_field(d)};
 }
 
-/// The kicks, or the drifts, of all terms as one stage.
-Multiply product_of(std::span<const Term> terms, decltype(&Term::kick) part, const Substep& substep,
-                    const Grid& grid) {
-  const bool is_kick = part == &Term::kick;
+/// The kicks, or the drifts, of all terms.
+Exponent sum_of(std::span<const Term> terms, decltype(&Term::kick) part, const Substep& substep) {
   Exponent sum;
   for (const Term& term : terms) {
     const auto [phase, rate] = term.*part ? (term.*part)(substep) : Exponent{};
     sum = {sum.phase + phase, sum.rate + rate};
   }
-  return {.spectral = is_kick ? grid.momenta() : grid.positions(),
-          .phase = sum.phase,
-          .damping = substep.duration * sum.rate +
-                     window_damping(grid, is_kick ? momentum_axes : position_axes)};
+  return sum;
+}
+
+/// No phase moves a Nyquist mode, so what a jump feeds it would add up. With jumps it is removed.
+Multiply stage_of(const Expression& phase, Expression damping, AxisRange spectral,
+                  const Description& d) {
+  for (const Axis axis : d.grid.axes()) {
+    if (!spectral.contains(axis) || !d.preparation || !d.preparation->has_smoothed_jumps) continue;
+    damping = damping + compose(Operation::choose,
+                                {nyquist_wave(axis), std::numeric_limits<double>::infinity(), 0});
+  }
+  return {
+      .spectral = spectral, .phase = phase, .damping = damping + window_damping(d.grid, spectral)};
+}
+
+/// As one stage. Backwards in time a damping becomes a gain, which is limited so that rounding
+/// cannot grow. The limit touches ever fewer modes as the step shrinks, so the order stays.
+Multiply product_of(std::span<const Term> terms, decltype(&Term::kick) part, const Substep& substep,
+                    const Description& d) {
+  constexpr double largest_gain = 0.25;
+  const auto [phase, rate] = sum_of(terms, part, substep);
+  Expression damping = substep.duration * rate;
+  if (substep.duration.value() < 0 && !d.environment.is_reversible())
+    damping = compose(Operation::max, {damping, -largest_gain});
+  return stage_of(phase, damping, part == &Term::kick ? d.grid.momenta() : d.grid.positions(), d);
 }
 
 /// The other stages, in a symmetric order: each term in two halves round those before it.
@@ -76,22 +96,100 @@ Stages other_stages(std::span<const Term> terms, double duration) {
   return stages;
 }
 
+/// With B = i phase - rate the exponent of the kicks per unit time, and A that of all else, the
+/// commutator [B, [A, B]]/2 is i (dB/dq) (dB/dtheta)/m - Dx (dB/dq)^2, summed over the freedoms. It
+/// is diagonal in the kick. Friction and the field add nothing, being of first order in d/dtheta.
+Exponent force_gradient(const Exponent& b, const Pair& inverse_masses, const Description& d) {
+  Exponent sum;
+  for (const auto& [index, q, p] : d.grid.freedoms()) {
+    const auto slopes = [&](Variable variable) {
+      return Exponent{derivative(b.phase, variable), derivative(b.rate, variable)};
+    };
+    const auto [phase_q, rate_q] = slopes(coordinate(q));
+    auto [phase_theta, rate_theta] = slopes(wave_number(p));
+    rate_theta = rate_theta * compose(Operation::equal, {nyquist_wave(p), 0});  // It is odd.
+    const Expression over_mass =
+        Expression::parameter("1/mass " + label_of(q), inverse_masses[index]);
+    sum.phase = sum.phase + over_mass * (rate_q * rate_theta - phase_q * phase_theta);
+    sum.rate = sum.rate - over_mass * (phase_q * rate_theta + rate_q * phase_theta);
+    if (d.environment.diffusion[q] == 0) continue;
+    const Expression spread =
+        Expression::parameter("Dx " + label_of(q), d.environment.diffusion[q]);
+    sum = {sum.phase + 2 * spread * phase_q * rate_q,
+           sum.rate + spread * (rate_q * rate_q - phase_q * phase_q)};
+  }
+  return sum;
+}
+
+/// Chin's scheme 4A: kicks for 1/6, 2/3 and 1/6 of the step, with the force gradient in the second.
+Scheme forward_scheme(const Description& d, const Pair& inverse_masses) {
+  const auto terms = terms_of(d);
+  const double dt = d.timeline.step_size;
+  const auto finite = [](const Expression& value) {
+    return compose(Operation::choose, {compose(Operation::is_finite, {value}), value, 0});
+  };
+  const Exponent b =
+      sum_of(terms, &Term::kick, {1, {Expression::parameter("delay", dt / 2)}, true});
+  const Exponent gradient = force_gradient(b, inverse_masses, d);
+  const Expression duration = Expression::parameter("duration", 2 * dt / 3);
+  const Expression cubic = Expression::parameter("dt^3/36", dt * dt * dt / 36);
+  Expression damping = duration * b.rate;
+  if (!d.environment.is_reversible()) {
+    // Far from the state the gradient may outweigh the damping. Position diffusion makes it a gain.
+    const double largest_gain =
+        d.environment.diffusion[Axis::x] + d.environment.diffusion[Axis::y] > 0 ? 0.05 : 0;
+    damping = compose(Operation::max, {damping + cubic * finite(gradient.rate),
+                                       Expression::parameter("gain", -largest_gain)});
+  }
+  const Multiply middle =
+      stage_of(duration * b.phase + cubic * finite(gradient.phase), damping, d.grid.momenta(), d);
+
+  const LinearMotion motion(d, dt / 2);
+  const auto drift = [&](const Pair& durations, double diffusing) {
+    Expression phase = 0;
+    for (const auto& [index, q, p] : d.grid.freedoms()) {
+      phase = phase + Expression::parameter("shear " + label_of(q),
+                                            -durations[index] * inverse_masses[index]) *
+                          coordinate(p) * wave_number(q);
+    }
+    const Expression rate = sum_of(terms, &Term::drift, {1, {0}}).rate;
+    return stage_of(phase, Expression::parameter("duration", diffusing) * rate, d.grid.positions(),
+                    d);
+  };
+  Stages half{drift(motion.before, dt / 2)};
+  half.insert(half.end(), motion.stages.begin(), motion.stages.end());
+  if (motion.after != Pair{}) half.emplace_back(drift(motion.after, 0));
+  Stages body = half;
+  body.emplace_back(middle);
+  body.insert(body.end(), half.begin(), half.end());
+  return {d.timeline,
+          product_of(terms, &Term::kick, {Expression::parameter("duration", dt / 6), {0}, true}, d),
+          body};
+}
+
 }  // namespace
 
 Scheme real_time(const Description& description) {
+  // Without a tolerance, a closed system keeps the numbers that S6 has always given it.
+  if (description.order == 4 &&
+      (description.accuracy.tolerance || !description.environment.is_reversible())) {
+    if (const auto inverses = inverse_masses(description))
+      return forward_scheme(description, *inverses);
+  }
   const auto terms = terms_of(description);
   const Splitting splitting = splitting_of(description.order);
   const std::vector<double>& kicks = splitting.kicks;
   const double dt = description.timeline.step_size;
   const auto kick = [&](double duration, const Expression& time) {
-    return product_of(terms, &Term::kick, {Expression::parameter("duration", duration), {time}},
-                      description.grid);
+    return product_of(terms, &Term::kick,
+                      {Expression::parameter("duration", duration), {time}, description.order == 4},
+                      description);
   };
   const auto drift = [&](double start, double duration) {
     Substep substep{Expression::parameter("duration", duration), {}};
     for (const double node : splitting.nodes)
       substep.times.push_back(Expression::parameter("node", start + node * duration));
-    return product_of(terms, &Term::drift, substep, description.grid);
+    return product_of(terms, &Term::drift, substep, description);
   };
 
   // Other stages cut each drift in two. The cuts fall so that the step is a chain of first-order

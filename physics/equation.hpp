@@ -10,6 +10,8 @@ namespace wigner {
 struct Substep {
   Expression duration;
   std::vector<Expression> times;
+  bool has_all_diffusion =
+      false;  ///< If not, that of a momentum with friction is left to that term.
 };
 
 /// A term multiplies each mode by exp(i phase - rate duration).
@@ -47,6 +49,22 @@ Term diffusion(const Description& d);
 Term absorption(const Description& d);
 Term friction(const Description& d);
 Term magnetic_field(const Description& d);
+
+/// Adds slope times the coordinate `by` to the coordinate `moved`.
+Multiply shear(Axis moved, Axis by, double slope);
+
+/// The motion under the kinetic energy, friction and the field, in which the momenta obey a linear
+/// equation. It is exactly a drift, `stages`, and another drift.
+struct LinearMotion {
+  LinearMotion(const Description& description, double duration);
+
+  Pair before{};  ///< The durations of the drifts, for x and for y.
+  Stages stages;
+  Pair after{};
+};
+
+/// 1/m for a K that is a sum of p^2/(2 m) and a constant. Empty for any other.
+std::optional<Pair> inverse_masses(const Description& description);
 
 /// The equation of motion, split to the order that the description asks for.
 Scheme real_time(const Description& description);

@@ -38,7 +38,9 @@ std::string advice_of(const ShortenStep& remedy) {
 }  // namespace
 
 Widen widen(const Grid& grid, Axis axis, double min, double max) {
-  return {axis, {min, max, points_for(max - min, grid[axis].spacing()), grid[axis].conjugate_max}};
+  return {axis,
+          {min, max, points_for(max - min, grid[axis].spacing()), grid[axis].conjugate_max,
+           grid[axis].topology}};
 }
 
 Refine refine(const Grid& grid, Axis axis, double wave_number) {

@@ -40,6 +40,7 @@ std::string describe(const Finding& finding);
 
 // The causes that both the initial state and the run can have.
 inline constexpr const char* impossible_state = "purity";
+inline constexpr const char* poor_cooling = "cooling";
 inline std::string small_box(Axis axis) { return "box " + std::string(name_of(axis)); }
 inline std::string few_points(Axis axis) { return "points " + std::string(name_of(axis)); }
 

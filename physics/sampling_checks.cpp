@@ -3,10 +3,12 @@
 #include <numbers>
 
 #include "core/expression/calculus.hpp"
+#include "core/expression/features.hpp"
 #include "core/points.hpp"
 #include "core/shifts.hpp"
 #include "physics/checks.hpp"
 #include "physics/gibbs.hpp"
+#include "physics/preparation.hpp"
 #include "support/errors.hpp"
 
 namespace wigner {
@@ -48,13 +50,23 @@ void require_finite(const Energy& energy, const Description& description, double
   }
 }
 
+/// Even shares of the run, and a time between each two of its switches.
+std::vector<double> times_to_sample(const Energy& energy, const Description& description) {
+  constexpr int intervals = 8;
+  constexpr std::size_t most_switches = 32;
+  const Timeline& timeline = description.timeline;
+  if (!energy.expression.variables().contains(Variable::time)) return {timeline.start};
+  std::vector<double> times;
+  for (int sample = 0; sample <= intervals; ++sample)
+    times.push_back(timeline.time_at(static_cast<double>(sample) / intervals));
+  const std::vector<double> switches = switch_times(energy.expression, description.region().time);
+  for (std::size_t i = 1; i < std::min(switches.size(), most_switches); ++i)
+    times.push_back((switches[i - 1] + switches[i]) / 2);
+  return times;
+}
+
 void require_no_jump(const Energy& energy, const Description& description) {
-  constexpr int sampled_intervals_of_time = 8;
-  const int last =
-      energy.expression.variables().contains(Variable::time) ? sampled_intervals_of_time : 0;
-  for (int sample = 0; sample <= last; ++sample) {
-    const double time =
-        description.timeline.time_at(static_cast<double>(sample) / sampled_intervals_of_time);
+  for (const double time : times_to_sample(energy, description)) {
     const auto point = find_jump(energy.expression, description.grid, energy.axes, time);
     if (!point) continue;
     PerAxis<double> rounded;
@@ -141,6 +153,36 @@ std::vector<Finding> check_classical_slopes(const Description& description) {
   return warnings;
 }
 
+void require_periodic_terms(const Description& description) {
+  std::vector<std::pair<std::string, Expression>> functions{
+      {"hamiltonian.potential", description.hamiltonian.potential},
+      {"environment.absorption", description.environment.absorption}};
+  for (const CustomObservable& custom : description.observables.custom)
+    functions.emplace_back(custom.key, custom.weight);
+  for (const Component& component : description.initial) {
+    if (const auto* const state = std::get_if<Equilibrium>(&component.state))
+      functions.emplace_back(component.key + ".potential", state->potential);
+  }
+  for (const auto& [index, q, p] : description.grid.freedoms()) {
+    for (const auto& [key, function] : functions) {
+      if (!description.grid[q].is_periodic() || has_period_of(q, function, description)) continue;
+      throw KeyError(key,
+                     fmt::format("grid.{0} is periodic, so this must repeat when {0} moves by "
+                                 "{1:.9g}; write it with sin, cos or mod, or change the period",
+                                 name_of(q), description.grid[q].length()));
+    }
+    const Environment& bath = description.environment;
+    if (description.grid[p].is_discrete() && (bath.diffusion[p] != 0 || bath.friction[index] != 0 ||
+                                              description.hamiltonian.field != 0)) {
+      throw KeyError("initial",
+                     fmt::format("this is a state on a ring, whose {} is discrete, and momentum "
+                                 "diffusion, friction or a field would move it off those values; "
+                                 "start from a packet, which stands for one in an endless lattice",
+                                 name_of(p)));
+    }
+  }
+}
+
 }  // namespace
 
 void require_finite_hamiltonian(const Description& description, Step step) {
@@ -165,21 +207,18 @@ std::vector<Finding> check_equation(const Description& description) {
     if (h.dynamics == Dynamics::classical) require_no_jump(energy, description);
   }
   require_valid_absorption(description);
+  require_periodic_terms(description);
   for (const CustomObservable& custom : description.observables.custom) {
     require_finite_on_grid(custom.weight, custom.key, "this expression", description.grid,
                            timeline.start);
   }
-  std::vector<Finding> findings = check_classical_slopes(description);
+  std::vector<Finding> findings;
+  if (!description.accuracy.is_searched) findings = check_classical_slopes(description);
   std::ranges::copy(check_steady_state(description), std::back_inserter(findings));
   return findings;
 }
 
 void require_steppable(const Description& description) {
-  if (description.order == 4 && !description.environment.is_reversible()) {
-    throw KeyError("time.order",
-                   "fourth order takes some substeps backwards in time, in which diffusion, "
-                   "friction and absorption blow up; write 2, and shorten time.step");
-  }
   const double frequency = std::abs(description.hamiltonian.cyclotron_frequency());
   const double angle = frequency * description.timeline.step_size;
   if (angle > std::numbers::pi / 2) {

@@ -95,7 +95,7 @@ std::vector<Finding> check_steady_state(const Description& description) {
   std::vector<Finding> warnings;
   for (const DegreeOfFreedom& freedom : description.grid.freedoms()) {
     if (description.environment.friction[freedom.index] == 0) continue;
-    check_momentum_axis(description, freedom, warnings);
+    if (!description.accuracy.is_searched) check_momentum_axis(description, freedom, warnings);
     if (description.hamiltonian.dynamics == Dynamics::quantum) {
       check_uncertainty(description, freedom, warnings);
     }

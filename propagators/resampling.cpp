@@ -19,35 +19,6 @@ bool have_same_points(const AxisGrid& a, const AxisGrid& b) {
          std::max(std::abs(a.min - b.min), std::abs(a.max - b.max)) <= same_points * a.spacing();
 }
 
-/// As (point of the target, point of the source). It leaves out the modes that the target would
-/// alias, and is 0 outside the source's box, where the series would repeat the state.
-std::vector<double> interpolation_matrix(const AxisGrid& source, const AxisGrid& target) {
-  const double length = source.max - source.min;
-  const auto points = static_cast<double>(source.points);
-  const double modes_held = length / (2 * target.spacing()) * (1 + same_points);
-  const double modes = std::floor(std::min((points - 1) / 2, modes_held));
-  const bool keeps_nyquist = source.points % 2 == 0 && points / 2 <= modes_held;
-
-  const std::vector<double> from = source.coordinates();
-  const std::vector<double> to = target.coordinates();
-  std::vector<double> matrix(target.points * source.points);
-  const auto fill_row = [&](Index row) {
-    const double inside = to[row] + same_points * source.spacing();
-    if (inside < source.min || inside >= source.max) return;
-    for (Index column = 0; column < source.points; ++column) {
-      // Dirichlet's kernel: the sum of cos(k angle) over |k| <= modes.
-      const double angle =
-          2 * std::numbers::pi * std::remainder((to[row] - from[column]) / length, 1);
-      const double sum =
-          angle == 0 ? 2 * modes + 1 : std::sin((modes + 0.5) * angle) / std::sin(angle / 2);
-      matrix[row * source.points + column] =
-          (sum + (keeps_nyquist ? std::cos(points / 2 * angle) : 0)) / points;
-    }
-  };
-  parallel_for(target.points, fill_row, threads_for(std::ssize(matrix)));
-  return matrix;
-}
-
 double mean_size(StateSource& reader) {
   const Grid& grid = reader.grid();
   std::vector<double> slab(grid.cells() / grid[Axis::x].points);
@@ -68,6 +39,33 @@ void apply_to_slab(const Multiply& kick, Grid grid, Index x, std::vector<double>
 
 }  // namespace
 
+std::vector<double> interpolation_matrix(const AxisGrid& source, std::span<const double> to,
+                                         double spacing) {
+  const double length = source.max - source.min;
+  const auto points = static_cast<double>(source.points);
+  const double modes_held = length / (2 * spacing) * (1 + same_points);
+  const double modes = std::floor(std::min((points - 1) / 2, modes_held));
+  const bool keeps_nyquist = source.points % 2 == 0 && points / 2 <= modes_held;
+
+  const std::vector<double> from = source.coordinates();
+  std::vector<double> matrix(std::ssize(to) * source.points);
+  const auto fill_row = [&](Index row) {
+    const double inside = to[row] + same_points * source.spacing();
+    if (inside < source.min || inside >= source.max) return;
+    for (Index column = 0; column < source.points; ++column) {
+      // Dirichlet's kernel: the sum of cos(k angle) over |k| <= modes.
+      const double angle =
+          2 * std::numbers::pi * std::remainder((to[row] - from[column]) / length, 1);
+      const double sum =
+          angle == 0 ? 2 * modes + 1 : std::sin((modes + 0.5) * angle) / std::sin(angle / 2);
+      matrix[row * source.points + column] =
+          (sum + (keeps_nyquist ? std::cos(points / 2 * angle) : 0)) / points;
+    }
+  };
+  parallel_for(std::ssize(to), fill_row, threads_for(std::ssize(matrix)));
+  return matrix;
+}
+
 Integrals resample(StateSource& reader, const std::optional<Multiply>& kick, State& state) {
   if (state.precision() == Precision::float32) state.expect_size(mean_size(reader));
   const Grid& source = reader.grid();
@@ -75,7 +73,8 @@ Integrals resample(StateSource& reader, const std::optional<Multiply>& kick, Sta
   PerAxis<std::vector<double>> matrices;
   for (const Axis axis : target.axes()) {
     if (have_same_points(source[axis], target[axis])) continue;
-    matrices[axis] = interpolation_matrix(source[axis], target[axis]);
+    matrices[axis] =
+        interpolation_matrix(source[axis], target[axis].coordinates(), target[axis].spacing());
   }
 
   const Index slab_size = target.cells() / target[Axis::x].points;

@@ -18,7 +18,12 @@ struct Integrals {
 /// Fourier series. Returns the integrals of W and W^2 over the old grid.
 Integrals resample(StateSource& reader, const std::optional<Multiply>& kick, State& state);
 
-/// The main memory that this takes.
+/// The Fourier series of an axis at these points, as (point, point of the axis). It leaves out the
+/// modes that this spacing would alias, and is 0 outside the box, where the series would repeat.
+std::vector<double> interpolation_matrix(const AxisGrid& source, std::span<const double> to,
+                                         double spacing);
+
+/// The main memory that `resample` takes.
 double resampling_bytes(const Grid& source, const Grid& target);
 
 /// The matrix of a Rescale on its axis, as (point of the result, point of the state).

@@ -1,5 +1,6 @@
 // The module wigner_sim._core. wigner_sim/_simulation.py is what users see of it.
 
+#include <fmt/ranges.h>
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
@@ -127,22 +128,115 @@ struct Cells {
   }
 };
 
+using Arrays = std::map<std::string, Array>;
+
+constexpr const char* stopped_by_a_warning =
+    "health.action is \"stop\", and the run has a warning; follow its remedy, or set that to "
+    "\"warn\"";
+
+/// With its initial states open, from these arrays or from files.
+config::Config config_with(const Arrays& arrays, const config::Source& source) {
+  config::Config config = source.parse();
+  for (StoredState* const stored : config.description.stored_states()) {
+    const auto found = arrays.find(stored->path);
+    if (found != arrays.end())
+      stored->open = [array = std::make_shared<Array>(found->second)] { return array; };
+  }
+  if (config.sweep) config.notes.emplace_back("this takes the base values of [sweep] alone");
+  config::locating_errors(config, [&] { open_initial_files(config); });
+  return config;
+}
+
+nb::dict coordinates_of(const Grid& grid) {
+  nb::dict points;
+  for (const Axis axis : grid.axes())
+    points[nb::cast(name_of(axis))] = to_numpy(grid[axis].coordinates());
+  return points;
+}
+
+nb::dict attributes_of(const config::Config& config, const Simulation& simulation) {
+  const Provenance made = provenance_of(config, simulation.setup(), "");
+  auto all = nb::cast<nb::dict>(nb::cast(made.numbers));
+  all["program_version"] = made.program_version;
+  all["config"] = made.config;
+  all["propagator"] = made.propagator;
+  all["precision"] = made.precision;
+  all["device"] = made.device;
+  all["hbar"] = made.hbar;
+  all["seconds_per_step"] = simulation.speed().seconds_per_step();
+  return all;
+}
+
+/// Refuses results that the memory cannot hold.
+class RunnerWithRoom final : public ConsoleRunner {
+ public:
+  using ConsoleRunner::ConsoleRunner;
+
+ private:
+  void on_main() override {
+    Description run = simulation->description();
+    run.compute.precision = Precision::float64;
+    const DiskNeed need(run, simulation->setup().series.quantities().size());
+    if (need.at_the_end > simulation->setup().choice.spare_host_bytes) {
+      throw InputError(
+          "the results take " + format_bytes(need.at_the_end) +
+          ", which is more memory than is free; keep less through [output], or use run");
+    }
+    snapshots.values.resize(1);
+    snapshots.values.front().reserve(need.snapshots * run.grid.cells());
+    frames.reserve(need.frames, frame_quantities(run.grid), run.grid);
+  }
+};
+
+/// The series, the frames, the snapshots, the errors, the coordinates and the attributes.
+nb::tuple solve(const config::Source& source, const Arrays& arrays, const nb::callable& tell) {
+  config::Config config = config_with(arrays, source);
+  std::optional<accuracy::Verdict> verdict;
+  MemoryRunner results;
+  without_gil(tell, [&](Console& console) {
+    console.announce(config);
+    RunnerWithRoom runner(console);
+    verdict = config::locating_errors(config, [&] {
+      return accuracy::search(accuracy::Attempt(starting_point(config.description)), runner);
+    });
+    if (!verdict) throw RunError(stopped_by_a_warning);
+    results = std::move(static_cast<MemoryRunner&>(runner));
+  });
+  const Simulation& simulation = *results.simulation;
+  const Grid& grid = simulation.description().grid;
+  config::write_out_choices(config, simulation.description());
+  const nb::dict attributes = attributes_of(config, simulation);
+  std::vector<std::string> warnings = config.warnings;
+  std::ranges::transform(simulation.progress().health.findings, std::back_inserter(warnings),
+                         describe);
+  attributes["warnings"] = fmt::format("{}", fmt::join(warnings, "\n"));
+  attributes["status"] = status_of(*verdict);
+  if (const auto tolerance = config.description.accuracy.tolerance)
+    attributes["tolerance"] = *tolerance;
+  if (!verdict->shortfall.empty()) attributes["error"] = verdict->shortfall;
+  Records errors;
+  std::vector<Quantity> of_errors;
+  for (const accuracy::Error& error : verdict->errors) {
+    errors.values.push_back({error.size});
+    of_errors.push_back(
+        {std::string(error_prefix) + error.name, long_name_of_error(error.name), {}});
+  }
+  return nb::make_tuple(
+      to_python(std::move(results.series), simulation.setup().series.quantities()),
+      to_python(std::move(results.frames), frame_quantities(grid)),
+      to_python(std::move(results.snapshots), {{"W", "Wigner function", grid.axes()}}),
+      to_python(errors, of_errors), coordinates_of(grid), attributes);
+}
+
 /// A simulation with its config, and what it has measured since that was last taken.
 class Solver final : private Recorder {
  public:
-  Solver(const config::Source& source, const std::map<std::string, Array>& arrays, bool keeps_all,
-         const nb::callable& tell)
-      : source_(source), config_(source.parse()), keeps_all_(keeps_all) {
-    for (StoredState* const stored : config_.description.stored_states()) {
-      const auto found = arrays.find(stored->path);
-      if (found != arrays.end())
-        stored->open = [array = std::make_shared<Array>(found->second)] { return array; };
-    }
-    if (config_.sweep) config_.notes.emplace_back("this takes the base values of [sweep] alone");
-    config::locating_errors(config_, [&] { open_initial_files(config_); });
+  Solver(const config::Source& source, const Arrays& arrays, const nb::callable& tell)
+      : source_(source), config_(config_with(arrays, source)) {
     without_gil(tell, [&](Console& console) {
       console.announce(config_);
       config::locating_errors(config_, [&] {
+        if (config_.description.accuracy.awaits_choices) choose(console);
         simulation_ = std::make_unique<Simulation>(config_.description, Observers{&console});
       });
     });
@@ -151,20 +245,14 @@ class Solver final : private Recorder {
   Solver(const Solver& other)
       : source_(other.source_),
         config_(other.config_),
-        keeps_all_(other.keeps_all_),
         simulation_(std::make_unique<Simulation>(other.simulation_->clone())) {}
 
   void advance(std::optional<double> until, const nb::callable& tell) {
-    if (keeps_all_) make_room();
     drive(config_, tell, [&](Console& /*console*/) {
       if (simulation_->advance(until.value_or(config_.description.timeline.end)) ==
           Ending::warned) {
-        throw RunError(
-            "health.action is \"stop\", and the run has a warning; follow its remedy, or set that "
-            "to \"warn\"");
+        throw RunError(stopped_by_a_warning);
       }
-      if (keeps_all_ && config_.description.output.snapshots)
-        on_snapshot(simulation_->time(), simulation_->state());
     });
   }
 
@@ -204,13 +292,7 @@ class Solver final : private Recorder {
   nb::tuple take_series() {
     return to_python(std::exchange(series, {}), simulation_->setup().series.quantities());
   }
-  nb::tuple take_frames() {
-    return to_python(keeps_all_ ? std::move(frames_) : simulation_->frame(),
-                     frame_quantities(grid()));
-  }
-  nb::tuple take_snapshots() {
-    return to_python(std::move(snapshots_), {{"W", "Wigner function", grid().axes()}});
-  }
+  nb::tuple take_frames() { return to_python(simulation_->frame(), frame_quantities(grid())); }
 
   [[nodiscard]] Cells cells() const {
     const Setup& setup = simulation_->setup();
@@ -220,25 +302,8 @@ class Solver final : private Recorder {
             is_on_gpu ? std::optional(setup.description.compute.device) : std::nullopt};
   }
 
-  [[nodiscard]] nb::dict coordinates() const {
-    nb::dict points;
-    for (const Axis axis : grid().axes())
-      points[nb::cast(name_of(axis))] = to_numpy(grid()[axis].coordinates());
-    return points;
-  }
-
-  [[nodiscard]] nb::dict attributes() const {
-    const Provenance made = provenance_of(config_, simulation_->setup(), "");
-    auto all = nb::cast<nb::dict>(nb::cast(made.numbers));
-    all["program_version"] = made.program_version;
-    all["config"] = made.config;
-    all["propagator"] = made.propagator;
-    all["precision"] = made.precision;
-    all["device"] = made.device;
-    all["hbar"] = made.hbar;
-    all["seconds_per_step"] = simulation_->speed().seconds_per_step();
-    return all;
-  }
+  [[nodiscard]] nb::dict coordinates() const { return coordinates_of(grid()); }
+  [[nodiscard]] nb::dict attributes() const { return attributes_of(config_, *simulation_); }
 
   [[nodiscard]] double time() const { return simulation_->time(); }
 
@@ -253,39 +318,23 @@ class Solver final : private Recorder {
     });
   }
 
-  void make_room() {
-    Description run = config_.description;
-    run.compute.precision = Precision::float64;
-    const DiskNeed need(run, simulation_->setup().series.quantities().size());
-    if (need.at_the_end > simulation_->setup().choice.spare_host_bytes) {
-      throw InputError(
-          "the results take " + format_bytes(need.at_the_end) +
-          ", which is more memory than is free; keep less through [output], or use run");
-    }
-    snapshots_.values.resize(1);
-    snapshots_.values.front().reserve(need.snapshots * grid().cells());
-    frames_.reserve(need.frames, frame_quantities(grid()), grid());
-  }
-
-  void on_frame(const Records& frame) override {
-    if (keeps_all_) frames_.append(frame);
-  }
-
-  void on_snapshot(double time, State& state) override {
-    if (!keeps_all_) return;
-    const auto in_use = simulation_->setup().hardware.use();
-    std::vector<double>& values = snapshots_.values.front();
-    values.resize(values.size() + grid().cells());
-    state.read(0, std::span(values).last(grid().cells()));
-    snapshots_.times.push_back(time);
+  /// What the config leaves out is chosen once, and stays through any update.
+  void choose(Console& console) {
+    ConsoleRunner runner(console);
+    const Description chosen = settled(config_.description, runner);
+    for (const Axis axis : chosen.grid.axes())
+      source_.overrides.push_back(converge::override_of(axis, chosen.grid[axis]));
+    if (chosen.accuracy.left_out.step)
+      source_.overrides.push_back(fmt::format("time.step={}", chosen.timeline.row_step()));
+    source_.overrides.insert(source_.overrides.end(),
+                             {fmt::format("time.substeps={}", chosen.timeline.substeps),
+                              fmt::format("time.order={}", chosen.order)});
+    config::write_out_choices(config_, chosen);
   }
 
   config::Source source_;
   config::Config config_;
-  bool keeps_all_;
   std::unique_ptr<Simulation> simulation_;
-  Records frames_;
-  Records snapshots_;
 };
 
 nb::tuple check_config(const config::Source& source, const nb::callable& tell) {
@@ -339,7 +388,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the 
       .def(nb::init<Array::Values, std::vector<std::pair<double, double>>>());
   nb::class_<Cells>(module, "Cells").def("values", &Cells::values).def("shared", &Cells::shared);
   nb::class_<Solver>(module, "Solver")
-      .def(nb::init<config::Source, std::map<std::string, Array>, bool, nb::callable>())
+      .def(nb::init<config::Source, Arrays, nb::callable>())
       .def(nb::init<const Solver&>())
       .def("advance", &Solver::advance, nb::arg().none(), nb::arg())
       .def("update", &Solver::update)
@@ -347,12 +396,12 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the 
       .def("measure", &Solver::measure)
       .def("take_series", &Solver::take_series)
       .def("take_frames", &Solver::take_frames)
-      .def("take_snapshots", &Solver::take_snapshots)
       .def("cells", &Solver::cells)
       .def("coordinates", &Solver::coordinates)
       .def("attributes", &Solver::attributes)
       .def("time", &Solver::time);
   module.def("read_config", &config::read_text_file)
+      .def("solve", solve)
       .def("check", check_config)
       .def("converge", converge_config)
       .def("close_gpus", &Hardware::close_gpus)

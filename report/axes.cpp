@@ -22,10 +22,6 @@ double least_span_of(std::string_view series, const Description& description) {
 
 }  // namespace
 
-bool is_monitored(std::string_view series) {
-  return series.starts_with("edge_weight_") || series.starts_with("spectral_tail_");
-}
-
 ChartAxis axis_for(std::string_view series, const Description& description) {
   if (is_monitored(series)) return {.floor = 1e-17};
   if (series == "negativity") return {.least_span = 1e-4, .includes_zero = true};

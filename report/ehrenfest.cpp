@@ -70,14 +70,16 @@ Section check_ehrenfest(const Hdf5Reader& observables, const Description& descri
         "the norm falls.";
   }
   const Hamiltonian& h = description.hamiltonian;
-  if (find_jump(h.potential, description.grid, position_axes, description.timeline.start) ||
-      find_jump(h.kinetic, description.grid, momentum_axes, description.timeline.start)) {
+  if (!description.accuracy.tolerance &&
+      (find_jump(h.potential, description.grid, position_axes, description.timeline.start) ||
+       find_jump(h.kinetic, description.grid, momentum_axes, description.timeline.start))) {
     section.text +=
         " The Hamiltonian has a jump, whose push is in no slope, so the curves part while the "
         "state touches it.";
   }
   for (const Axis axis : description.grid.axes()) {
-    section.charts.push_back(compare(axis, observables, description, most_points));
+    if (!description.grid[axis].is_periodic())
+      section.charts.push_back(compare(axis, observables, description, most_points));
   }
   return section;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "observables/frames.hpp"
 #include "outputs/hdf5/reader.hpp"
 #include "outputs/sweep_file.hpp"
 #include "physics/equation.hpp"
@@ -25,9 +26,6 @@ SweepContent read_sweep(const Hdf5Reader& file, const SweepLayout& layout,
                         const Description& first_run);
 
 // How the axes of the charts are named and scaled.
-/// Whether it is an edge weight or a spectral tail.
-bool is_monitored(std::string_view series);
-
 /// A series that is zero by symmetry shows as a flat line, and not as its rounding.
 ChartAxis axis_for(std::string_view series, const Description& description);
 

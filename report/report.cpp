@@ -47,7 +47,8 @@ Page page_of_run(const RunDirectory& directory) {
   const std::unique_ptr<Hdf5Reader> frames = open(directory.projections());
   return reading("the results in " + directory.path().string(), [&] {
     Page page = outline_from(*series);
-    const Description run = config::parse_config(page.config, directory.observables()).description;
+    const Description run =
+        config::parse_stored_config(page.config, directory.observables()).description;
     page.content = report::RunContent{report::read_animation(*frames, run),
                                       report::read_sections(*series, *frames, run)};
 
@@ -73,8 +74,9 @@ std::vector<std::string> runs_without_results(const Hdf5Reader& file, const conf
   file.read("status", {0}, statuses);
   const Index missing = sweep.count() - std::ranges::count(statuses, 0);
   if (missing == 0) return {};
-  std::vector<std::string> lines{fmt::format("there are no results for {} of the {}", missing,
-                                             format_count(sweep.count(), "run"))};
+  std::vector<std::string> lines{
+      fmt::format("there are no results, or none within the tolerance, for {} of the {}", missing,
+                  format_count(sweep.count(), "run"))};
   for (Index run = 0; run < sweep.count(); ++run) {
     const std::optional<Failure> failure = directory.failure(run);
     const auto status = static_cast<int>(statuses[run]);
@@ -89,9 +91,14 @@ Page page_of_sweep(const SweepDirectory& directory) {
   return reading(directory.results().string(), [&] {
     const Hdf5Reader file(directory.results());
     Page page = outline_from(file);
-    const config::Sweep sweep({directory.results(), page.config, {}});
+    const config::Sweep sweep(config::Source::stored(directory.results(), page.config));
     page.content = report::read_sweep(file, layout_of(sweep), sweep.config_of(0).description);
     page.facts.insert(page.facts.begin(), sweep.summary());
+    if (file.has("error_energy")) {
+      double largest = 0;
+      for (const double error : file.read_all("error_energy")) largest = std::max(largest, error);
+      page.facts.push_back(fmt::format("energies within {:.1e}", largest));
+    }
     const std::vector<std::string> gaps = runs_without_results(file, sweep, directory);
     page.warnings.insert(page.warnings.begin(), gaps.begin(), gaps.end());
     return page;

@@ -1,6 +1,8 @@
+#include "observables/series.hpp"
 #include "report/page.hpp"
 #include "report/readers.hpp"
 #include "report/thinning.hpp"
+#include "support/text.hpp"
 
 namespace wigner::report {
 namespace {
@@ -47,15 +49,13 @@ class SectionReader {
   }
 
   [[nodiscard]] Section of_the_state() const {
-    Chart purity{"Purity",
-                 "Tr ρ²",
-                 "",
-                 {curve(series_, "purity", "whole")},
-                 axis_for("purity", description_)};
-    if (grid_.has(Axis::y)) {
-      purity.curves.push_back(curve(frames_, "purity_x", "x alone"));
-      purity.curves.push_back(curve(frames_, "purity_y", "y alone"));
-      purity.curves.back().is_dashed = true;
+    Chart purity{"Purity", "Tr ρ²", "", {}, axis_for("purity", description_)};
+    if (has_purity(grid_)) purity.curves.push_back(curve(series_, "purity", "whole"));
+    for (const DegreeOfFreedom& freedom : grid_.freedoms()) {
+      if (!grid_.has(Axis::y) || !has_purity(grid_, freedom)) continue;
+      const std::string name = label_of(freedom.position);
+      purity.curves.push_back(curve(frames_, "purity_" + name, name + " alone"));
+      purity.curves.back().is_dashed = freedom.position == Axis::y;
     }
     Chart energy{"Energy", "⟨H⟩", "", {curve(series_, "energy", "energy")}};
     if (description_.conserves_energy()) energy.caption = "Any change is numerical error.";
@@ -66,6 +66,7 @@ class SectionReader {
                            .caption = "The negative volume of the full W.",
                            .curves = {curve(frames_, "negativity", "negativity")},
                            .axis = axis_for("negativity", description_)};
+    if (purity.curves.empty()) return {"The state", "", {}, {energy, norm, negativity}};
     return {"The state", "", {}, {energy, norm, purity, negativity}};
   }
 
@@ -85,14 +86,23 @@ class SectionReader {
     if (std::ssize(rows) < series_.rows()) {
       section.text = fmt::format("The paths show {} of the {} rows.", rows.size(), series_.rows());
     }
-    if (grid_.has(Axis::y)) section.trajectories.push_back(trajectory(Axis::x, Axis::y));
+    if (grid_.has(Axis::y) && !grid_.has_a_period())
+      section.trajectories.push_back(trajectory(Axis::x, Axis::y));
     Chart positions{"Position", "", "", {}, axis_for("mean_x", description_)};
     for (const auto& [index, q, p] : grid_.freedoms()) {
+      if (grid_[q].is_periodic()) {
+        section.charts.push_back({"Momentum",
+                                  mean_of(p),
+                                  "",
+                                  {curve(series_, series_of(p), mean_of(p))},
+                                  axis_for(series_of(p), description_)});
+        continue;
+      }
       section.trajectories.push_back(trajectory(q, p));
       positions.curves.push_back(curve(series_, series_of(q), mean_of(q)));
     }
     if (!grid_.has(Axis::y)) positions.label = mean_of(Axis::x);
-    section.charts.push_back(positions);
+    if (!positions.curves.empty()) section.charts.push_back(positions);
     return section;
   }
 
@@ -114,6 +124,19 @@ class SectionReader {
     return section;
   }
 
+  [[nodiscard]] std::string text_on_errors() const {
+    std::vector<std::string> errors;
+    for (const std::string& name : series_.variables()) {
+      const std::optional<double> error =
+          name.starts_with(error_prefix) ? series_.scalar(name) : std::nullopt;
+      if (error && errors.size() < most_custom_charts)
+        errors.push_back(fmt::format("{} {:.1e}", name.substr(error_prefix.size()), *error));
+    }
+    if (errors.empty()) return "For the size of the error, use wigner_sim converge.";
+    return fmt::format("At a tolerance of {}, the largest errors are estimated as: {}.",
+                       description_.accuracy.tolerance.value_or(0), format_list(errors, "and"));
+  }
+
   [[nodiscard]] Section of_the_grid() const {
     const auto chart = [&](const char* title, std::string_view prefix, const char* caption) {
       Chart made{title, "", caption, {}};
@@ -124,8 +147,8 @@ class SectionReader {
       }
       return made;
     };
-    return {.title = "The grid",
-            .text = "For the size of the error, use wigner_sim converge.",
+    return {.title = description_.accuracy.tolerance ? "The errors and the grid" : "The grid",
+            .text = text_on_errors(),
             .trajectories = {},
             .charts = {chart("Edge weight", "edge_weight", "A wider box lowers it."),
                        chart("Spectral tail", "spectral_tail", "More points lower it.")}};

@@ -1,5 +1,7 @@
 #include "simulation/setup.hpp"
 
+#include "physics/preparation.hpp"
+
 namespace wigner {
 namespace {
 
@@ -12,21 +14,27 @@ Problem problem_of(const Description& description, const Series& series,
 }  // namespace
 
 Problem problem_of(const Description& description) {
-  return problem_of(description, Series(description), GridMonitor(description));
+  const Description stepped = prepared(description);
+  return problem_of(stepped, Series(stepped), GridMonitor(stepped));
 }
 
 Setup::Setup(Description given, const SpareMemory& spare)
     : description(std::move(given)),
+      stepped(prepared(description)),
       hardware(description.compute),
-      series(description),
-      grid_monitor(description),
-      problem(problem_of(description, series, grid_monitor)),
+      series(stepped),
+      grid_monitor(stepped),
+      problem(problem_of(stepped, series, grid_monitor)),
       choice(
           choose_propagator(problem, description.compute.propagator, hardware.resources(), spare)),
-      series_monitor(description, series) {}
+      series_monitor(stepped, series) {
+  if (description.accuracy.awaits_choices)
+    throw InputError("the grid or the step is left out; pass the description through settled()");
+}
 
-std::string examine_initial_state(const Description& description, Effort effort,
+std::string examine_initial_state(const Description& given, Effort effort,
                                   const Listener& listener) {
+  const Description description = prepared(given);
   check_initial_state(description, listener);
   const auto is_packet = [](const Component& part) {
     return std::holds_alternative<Packet>(part.state);

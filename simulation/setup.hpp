@@ -17,6 +17,7 @@ struct Setup {
   [[nodiscard]] Backend backend() const { return hardware.backend(choice.kind); }
 
   Description description;
+  Description stepped;  ///< The same, prepared.
   Hardware hardware;
   Series series;
   GridMonitor grid_monitor;
@@ -30,7 +31,7 @@ enum class Effort : std::uint8_t { brief, full };
 
 /// The checks of the initial state, which is built for them if need be and if this machine can.
 /// Says how far it got. Throws a KeyError.
-std::string examine_initial_state(const Description& description, Effort effort,
+std::string examine_initial_state(const Description& given, Effort effort,
                                   const Listener& listener);
 
 }  // namespace wigner

@@ -14,11 +14,11 @@ Simulation::Simulation(const Description& description, Observers first)
       setup_(std::make_shared<Setup>(description, spare_memory_for_initial_state(description))) {
   const auto in_use = setup_->hardware.use();
   progress_.timeline = description.timeline;
-  const std::vector<Finding> of_equation = check_equation(description);
+  const std::vector<Finding> of_equation = check_equation(setup_->stepped);
   const auto keep = [&](const Finding& finding) { progress_.health.findings.push_back(finding); };
-  check_initial_state(description, {keep, nullptr});
+  check_initial_state(setup_->stepped, {keep, nullptr});
   start(of_equation);
-  state_ = build_initial_state(description, setup_->backend(), listener());
+  state_ = build_initial_state(setup_->stepped, setup_->backend(), listener());
   compile(progress_.timeline);
 }
 
@@ -30,7 +30,7 @@ Simulation::Simulation(const Description& description, Progress progress,
       is_measured_(true),
       last_finite_step_(progress_.step) {
   const auto in_use = setup_->hardware.use();
-  start(check_equation(description));
+  start(check_equation(setup_->stepped));
   state_ = setup_->backend().make_state(description.grid, description.compute.precision);
   load(*state_);
   compile(progress_.timeline);
@@ -63,7 +63,7 @@ void Simulation::set_model(Description next) {
   const Step step = progress_.step;
   const double size = next.timeline.step_size;
   Timeline& timeline = next.timeline;
-  timeline = Timeline{time(), step, time(), size, step, time()}.continued(
+  timeline = Timeline{time(), step, time(), size, step, time(), timeline.substeps}.continued(
       step, std::max(timeline.end, time() + size));
 
   const Compute& compute = description().compute;
@@ -91,11 +91,12 @@ void Simulation::adopt(const Description& next, std::shared_ptr<StateSource> sou
   require_whole_step();
   const auto in_use = setup_->hardware.use();
   propagator_.reset();  // The memory may not hold two.
+  shifter_.reset();
   const auto setup = std::make_shared<Setup>(
       next, source ? SpareMemory{.host_bytes = resampling_bytes(source->grid(), next.grid)}
                    : SpareMemory{.state_bytes = -setup_->problem.state_bytes()});
   const auto also_in_use = setup->hardware.use();
-  std::vector<Finding> findings = check_equation(next);
+  std::vector<Finding> findings = check_equation(setup->stepped);
   const auto is_on_cpu = [](const Setup& either) {
     return either.choice.kind == PropagatorKind::cpu;
   };
@@ -103,7 +104,7 @@ void Simulation::adopt(const Description& next, std::shared_ptr<StateSource> sou
   if (source) {
     const StoredState stored{key, {}, "", [&] { return source; }, std::nullopt};
     const Listener keep{[&](const Finding& finding) { findings.push_back(finding); }, nullptr};
-    const initial::Context context{next.grid, next.hamiltonian, key, keep};
+    const initial::Context context{next.grid, next.hamiltonian, key, keep, next};
     initial::check(stored, context);
     std::shared_ptr<State> state = setup->backend().make_state(next.grid, next.compute.precision);
     initial::transfer(stored, context, *state);
@@ -157,6 +158,13 @@ std::shared_ptr<State> Simulation::copy_of_state(double unit) const {
   std::unique_ptr<State> copy = setup_->backend().make_state(state_->grid(), state_->precision());
   copy->assign(*state_, unit);
   return {copy.release(), [device = setup_](State* state) { delete state; }};
+}
+
+void Simulation::release_state() {
+  const auto in_use = setup_->hardware.use();
+  propagator_.reset();
+  shifter_.reset();
+  state_.reset();
 }
 
 void Simulation::require_whole_step() const {

@@ -6,6 +6,12 @@ namespace wigner {
 
 class Simulation;
 
+/// W has overflowed, or is no longer a number.
+class NotFinite : public RunError {
+ public:
+  using RunError::RunError;
+};
+
 /// Is told what a simulation does, on the thread that drives it.
 class Observer {
  public:
@@ -99,6 +105,14 @@ class Simulation {
   /// The present record of `frame_quantities`.
   Records frame();
 
+  /// Frees its memory. From then on it can only say where it stands.
+  void release_state();
+  [[nodiscard]] bool has_state() const { return state_ != nullptr; }
+  /// Keeps a number with the progress, and so in any checkpoint.
+  void remember(const std::string& name, double value) {
+    progress_.health.statistics[name] = value;
+  }
+
   Observers observers;  ///< They must outlive their place here.
 
  private:
@@ -116,6 +130,9 @@ class Simulation {
   Step aim_at(double until);
   void compile(const Timeline& timeline);
   void take_batch(bool is_last);
+  [[nodiscard]] Step next_cut_step() const;
+  std::vector<Sums> take_cut_step();
+  Records frame_of(CellSums sums, const PerAxis<double>& spectral_tails);
   void record(std::vector<Sums> sums, Step every);
   void check_spectra(bool is_frame);
   void tell_new_findings();
@@ -126,7 +143,8 @@ class Simulation {
   Progress progress_;
   std::shared_ptr<State> state_;
   std::unique_ptr<Propagator> propagator_;
-  bool is_measured_ = false;  ///< Whether the observers have had the present state.
+  std::unique_ptr<Propagator> shifter_;  ///< For `negative_volume`.
+  bool is_measured_ = false;             ///< Whether the observers have had the present state.
   Step last_finite_step_ = 0;
   Speed speed_;
 };

@@ -1,7 +1,11 @@
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "observables/frames.hpp"
 #include "physics/checks.hpp"
+#include "physics/preparation.hpp"
+#include "simulation/negativity.hpp"
 #include "simulation/simulation.hpp"
 #include "support/stopwatch.hpp"
 
@@ -90,7 +94,7 @@ void Simulation::compile(const Timeline& timeline) {
     propagator_.reset();  // The memory may not hold two.
     Problem problem = setup_->problem;
     if (problem.scheme.timeline.step_size != timeline.step_size) {
-      Description shorter = description();
+      Description shorter = setup_->stepped;
       shorter.timeline = timeline;
       problem.scheme = real_time(shorter);
     }
@@ -120,16 +124,20 @@ void Simulation::take_batch(bool is_last) {
   const double fitting =
       is_last ? 1 : seconds_per_batch / std::max(speed_.seconds_per_step(), 1e-9);
   const Step batch = std::clamp<Step>(static_cast<Step>(fitting), 1, speed_.steps + 1);
-  const Step last =
-      std::min({frame, snapshot, spectra, step + batch, std::max(last_equal, step + 1)});
-  const bool is_whole = is_last || last == frame || last == snapshot || last >= last_equal;
+  const Step cut = next_cut_step();
+  const Step last = std::min(
+      {frame, snapshot, spectra, step + batch, std::max(std::min(last_equal, cut), step + 1)});
+  const bool is_whole =
+      is_last || last == frame || last == snapshot || last >= std::min(last_equal, cut);
 
-  compile(last <= last_equal ? timeline : timeline.last_step_alone());
+  if (step != cut) compile(last <= last_equal ? timeline : timeline.last_step_alone());
   const Step every = description().observables.every;
   const Stopwatch stepping;
   std::vector<Sums> sums =
-      propagator_->advance(last, {every, is_last ? 1 : setup_->grid_monitor.steps_between_sums()},
-                           is_whole ? Stagger::whole_step : Stagger::half_kick_ahead);
+      step == cut ? take_cut_step()
+                  : propagator_->advance(
+                        last, {every, is_last ? 1 : setup_->grid_monitor.steps_between_sums()},
+                        is_whole ? Stagger::whole_step : Stagger::half_kick_ahead);
   speed_ = {speed_.steps + last - step, speed_.seconds + stepping.seconds()};
   progress_.step = last;
   progress_.is_half_kick_ahead = !is_whole;
@@ -137,6 +145,49 @@ void Simulation::take_batch(bool is_last) {
   record(std::move(sums), is_last ? 1 : every);
   if (last == frame || last == spectra) check_spectra(last == frame);
   if (last == snapshot && last < timeline.steps) notify(&Observer::on_snapshot, time(), state());
+}
+
+/// The first step from the present one on that holds a cut, be it at one of its ends.
+Step Simulation::next_cut_step() const {
+  const Timeline& timeline = progress_.timeline;
+  const std::vector<double>& cuts = setup_->stepped.preparation->cuts;
+  const double margin = margin_of_cuts(description().timeline);
+  const auto cut = std::ranges::lower_bound(cuts, time() - margin);
+  if (cut == cuts.end()) return timeline.steps;
+  const auto steps = std::views::iota(progress_.step, timeline.steps);
+  return progress_.step +
+         (std::ranges::partition_point(
+              steps, [&](Step step) { return timeline.time(step + 1) < *cut - margin; }) -
+          steps.begin());
+}
+
+/// Each piece samples H just inside its own ends, and so on its own side of a switch.
+std::vector<Sums> Simulation::take_cut_step() {
+  const Timeline& timeline = progress_.timeline;
+  const std::vector<double>& cuts = setup_->stepped.preparation->cuts;
+  const double margin = margin_of_cuts(description().timeline);
+  const Step last = progress_.step + 1;
+  std::vector<double> ends(
+      std::ranges::upper_bound(cuts, time() + 3 * margin),
+      std::ranges::upper_bound(cuts,
+                               std::max(time() + 3 * margin, timeline.time(last) - 3 * margin)));
+  ends.push_back(timeline.time(last));
+  double start = time();
+  for (const double end : ends) {
+    const bool is_as_before =
+        propagator_ && std::abs(propagator_->step_size() - (end - start)) <= margin;
+    compile({.end = end - margin,
+             .steps = last,
+             .start = timeline.start,
+             .step_size = is_as_before ? propagator_->step_size() : end - start,
+             .first = last - 1,
+             .first_time = start + margin});
+    propagator_->advance(last, 1, Stagger::whole_step);
+    start = end;
+  }
+  propagator_->take_over_at(Timeline{start, last, timeline.start, propagator_->step_size()}, last,
+                            Stagger::whole_step);
+  return {propagator_->measure()};
 }
 
 void Simulation::record(std::vector<Sums> sums, Step every) {
@@ -162,15 +213,20 @@ void Simulation::check_spectra(bool is_frame) {
   const PerAxis<double> tails = spectral_tails(sums, grid);
   setup_->grid_monitor.observe(tails, time(), progress_.health);
   tell_new_findings();
-  if (is_frame)
-    notify(&Observer::on_frame, interpret_frame(std::move(sums), tails, time(), description()));
+  if (is_frame) notify(&Observer::on_frame, frame_of(std::move(sums), tails));
+}
+
+Records Simulation::frame_of(CellSums sums, const PerAxis<double>& spectral_tails) {
+  if (description().accuracy.tolerance && !description().accuracy.is_a_pilot)
+    sums.negative = negative_volume(sums, *setup_, *state_, shifter_);
+  return interpret_frame(std::move(sums), spectral_tails, time(), description());
 }
 
 Records Simulation::frame() {
   require_whole_step();
   const auto in_use = setup_->hardware.use();
   const CellSums sums = project();
-  return interpret_frame(sums, spectral_tails(sums, description().grid), time(), description());
+  return frame_of(sums, spectral_tails(sums, description().grid));
 }
 
 void Simulation::tell_new_findings() {
@@ -195,9 +251,9 @@ State& Simulation::state() {
 
 void Simulation::fail_at(Step step) {
   tell_new_findings();
-  Description run = description();
+  Description run = setup_->stepped;
   run.timeline = progress_.timeline;
-  throw RunError(
+  throw NotFinite(
       fmt::format("the state stopped being finite between t = {:.6g} and t = {:.6g}\n    {}",
                   run.timeline.time(last_finite_step_), run.timeline.time(step),
                   cause_of_failure(run, last_finite_step_, step)));

@@ -16,6 +16,8 @@ BASE_CONFIG = ROOT / "tests/base.toml"
 LINE_CONFIG = ROOT / "tests/line.toml"
 TRAP_CONFIG = ROOT / "tests/trap.toml"
 DRIVEN_CONFIG = ROOT / "tests/driven.toml"
+PACKET_CONFIG = ROOT / "tests/packet.toml"
+OFF = {"accuracy.tolerance": "off"}
 AXES = ("x", "y", "p_x", "p_y")
 
 

@@ -25,10 +25,10 @@ def with_fault(**fault):
     return {**os.environ, "LD_PRELOAD": str(library), **{k: str(v) for k, v in fault.items()}}
 
 
-def open_every_file(directory, engine="h5netcdf"):
+def open_every_file(directory, engine="h5netcdf", format_version=2):
     for path in directory.rglob("*.h5"):
         with xarray.open_dataset(path, engine=engine) as data:
-            assert data.attrs["format_version"] == 1
+            assert data.attrs["format_version"] == format_version
             assert all(np.isfinite(values).all() for values in data.variables.values()), path
 
 

@@ -1,10 +1,39 @@
 #include "app/converge/converge.hpp"
 
 #include "app/run.hpp"
+#include "observables/frames.hpp"
 #include "outputs/initial_files.hpp"
 
 namespace wigner::converge {
 namespace {
+
+bool is_compared(const Quantity& of_a_frame) {
+  return of_a_frame.axes.empty() && !is_monitored(of_a_frame.name);
+}
+
+/// The series, followed by the single numbers of the frames, which have fewer times.
+class Values final : public Recorder {
+ public:
+  explicit Values(std::vector<Quantity> of_frames) : quantities_(std::move(of_frames)) {}
+
+  void on_frame(const Records& frame) override {
+    Records numbers{frame.times, {}};
+    for (std::size_t i = 0; i < quantities_.size(); ++i) {
+      if (is_compared(quantities_[i])) numbers.values.push_back(frame.values[i]);
+    }
+    frames_.append(numbers);
+  }
+
+  [[nodiscard]] Records all() const {
+    Records records = series;
+    records.values.insert(records.values.end(), frames_.values.begin(), frames_.values.end());
+    return records;
+  }
+
+ private:
+  std::vector<Quantity> quantities_;
+  Records frames_;
+};
 
 class Runner {
  public:
@@ -29,17 +58,27 @@ class Runner {
 
   Study carry_out() {
     constexpr Step most_rows = 100'000;
-    Description run = config_.description;
+    constexpr Step frames_to_compare = 16;
+    console_.announce(config_);
+    Description run = config::locating_errors(config_, [&] {
+      ConsoleRunner runner(console_);
+      return settled(config_.description, runner);
+    });
+    run.accuracy = {};
+    run.timeline.substeps = 1;
     run.observables.every =
         std::max(run.observables.every, ceil_div(run.timeline.steps, most_rows));
     run.health_action = HealthAction::warn;
     run.output.snapshots = false;
-    if (directory_.empty()) run.output.projection_interval = run.timeline.duration();
+    // Frames fall on the same times whatever the step.
+    run.output.projection_interval =
+        run.timeline.step_size *
+        static_cast<double>(ceil_div(run.timeline.steps, frames_to_compare));
 
     console_.note("running the config as it is");
-    console_.announce(config_);
     const auto [records, health] = run_in("config", run);
-    const std::vector<Quantity> quantities = Series(run).quantities();
+    std::vector<Quantity> quantities = Series(run).quantities();
+    std::ranges::copy_if(frame_quantities(run.grid), std::back_inserter(quantities), is_compared);
     const auto compare = [&, &own = records](Source source) {
       if (auto found = estimate(source, variations_for(source, run), own)) return *std::move(found);
       throw RunError(fmt::format(
@@ -66,10 +105,14 @@ class Runner {
     config::Source varied = source_;
     for (const Axis axis : run.grid.axes())
       varied.overrides.push_back(override_of(axis, run.grid[axis]));
-    varied.overrides.insert(varied.overrides.end(),
-                            {fmt::format("time.step={}", run.timeline.step_size),
-                             fmt::format("observables.every={}", run.observables.every),
-                             "health.action=warn", "output.snapshots=false"});
+    varied.overrides.insert(
+        varied.overrides.end(),
+        {fmt::format("time.step={}", run.timeline.step_size),
+         fmt::format("observables.every={}", run.observables.every),
+         fmt::format("time.order={}", run.order),
+         fmt::format("output.projection_interval={}", run.output.projection_interval),
+         "time.substeps=1", "accuracy.tolerance=off", "health.action=warn",
+         "output.snapshots=false"});
     config::Config config = varied.parse();
     config.directory = directory_ / folder;
     config.checkpoint_minutes = std::nullopt;
@@ -79,12 +122,13 @@ class Runner {
   }
 
   std::pair<Records, HealthLog> run_in(std::string_view folder, const Description& description) {
-    Recorder recorder;
+    Values recorder(frame_quantities(description.grid));
     Outcome outcome;
     if (directory_.empty()) {
       config::locating_errors(config_, [&] {
         Simulation simulation(description, {&console_, &recorder});
-        outcome = {simulation.advance(description.timeline.end), simulation.progress().health, ""};
+        outcome = {simulation.advance(description.timeline.end), simulation.progress().health, "",
+                   ""};
       });
     } else {
       config::Config config = config_for(folder, description);
@@ -92,7 +136,7 @@ class Runner {
     }
     if (outcome.ending == Ending::stopped)
       throw Interrupted("stopped by " + console_.stop_reason().value_or(""));
-    return {recorder.series, outcome.health};
+    return {recorder.all(), outcome.health};
   }
 
   /// From the first of the variations that can run.

@@ -11,7 +11,7 @@ std::string_view change_for(Source source) {
 
 std::string advice_on(Source source, const Description& description, const HealthLog& findings) {
   if (source == Source::step) {
-    const bool has_order_4 = description.order == 2 && description.environment.is_reversible();
+    const bool has_order_4 = description.order == 2;
     return fmt::format("--set time.step={:.6g} divides it by {}{}",
                        description.timeline.step_size / 2, 1 << description.order,
                        has_order_4 ? ", and --set time.order=4 by far more" : "");
@@ -62,8 +62,8 @@ std::pair<double, std::size_t> worst_share(const Estimate& estimate,
 std::string override_of(Axis axis, const AxisGrid& grid) {
   const std::string window =
       grid.conjugate_max ? fmt::format(", conjugate_max = {}", *grid.conjugate_max) : "";
-  return fmt::format("grid.{}={{ min = {}, max = {}, points = {}{} }}", name_of(axis), grid.min,
-                     grid.max, grid.points, window);
+  return fmt::format("grid.{}={{ min = {}, max = {}, points = {}{}{} }}", name_of(axis), grid.min,
+                     grid.max, grid.points, window, grid.is_periodic() ? ", periodic = true" : "");
 }
 
 std::string table_of(const Study& study) {

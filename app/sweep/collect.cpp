@@ -72,7 +72,7 @@ class Collector {
 
   [[nodiscard]] std::string description() const {
     std::string text = "sweep.h5";
-    if (std::ranges::none_of(records_, &Record::is_finished)) return text;
+    if (std::ranges::none_of(records_, &Record::has_values)) return text;
     for (const Timeseries& group : layout_.groups) {
       if (!group.times.empty()) continue;
       text += fmt::format("; the runs differ in `{}`, so it has only final_{} and the like",
@@ -84,7 +84,7 @@ class Collector {
  private:
   /// Shows `reader` the file of a finished run that has this group.
   void read(Record& record, std::size_t group, auto reader) const {
-    if (!record.is_finished() || record.is_only_collected) return;
+    if (!record.has_values() || record.is_only_collected) return;
     const RunDirectory folder(directory_.run(record.run));
     const fs::path path = group == series_group ? folder.observables() : folder.projections();
     try {
@@ -95,13 +95,26 @@ class Collector {
     }
   }
 
+  /// Runs that choose their own steps share the rows at each hundredth.
+  [[nodiscard]] std::vector<double> shared_rows(const std::vector<double>& values,
+                                                std::size_t group) const {
+    constexpr std::size_t intervals = 100;
+    if (group != series_group || !chooses_steps_ || values.size() % intervals != 1 ||
+        values.size() == 1)
+      return values;
+    std::vector<double> kept;
+    for (std::size_t row = 0; row < values.size(); row += values.size() / intervals)
+      kept.push_back(values[row]);
+    return kept;
+  }
+
   void find_shared_times(std::size_t group) {
     std::vector<double>& shared = layout_.groups[group].times;
     for (Record& record : records_) {
       std::vector<double> times;
       read(record, group,
-           [&](const Hdf5Reader& file) { times = file.records({}, 0, file.rows()).times; });
-      if (!record.is_finished()) continue;
+           [&](const Hdf5Reader& file) { times = shared_rows(file.read_all("time"), group); });
+      if (!record.has_values()) continue;
       if (record.is_only_collected) times = collected_.times(layout_.groups[group]);
       if (shared.empty()) shared = times;
       if (!times.empty() && are_the_same(shared, times)) continue;
@@ -115,15 +128,23 @@ class Collector {
     for (std::size_t group = 0; group < groups.size(); ++group) {
       read(record, group, [&](const Hdf5Reader& source) {
         const bool is_shared = !groups[group].times.empty();
-        std::vector<double> values(is_shared ? groups[group].times.size() : 1);
+        std::vector<double> values(is_shared ? source.rows() : 1);
         for (std::size_t i = 0; i < groups[group].quantities.size(); ++i) {
           source.read(groups[group].quantities[i].name, {is_shared ? 0 : source.rows() - 1},
                       values);
-          file.write(record.run, group, i, values);
+          file.write(record.run, group, i, shared_rows(values, group));
+        }
+        for (std::size_t i = 0; group == series_group && i < layout_.errors.size(); ++i) {
+          file.write_error(record.run, i, source.scalar(layout_.errors[i].name).value_or(NAN));
         }
       });
     }
-    if (record.is_finished() && !record.is_only_collected) return;
+    if (record.has_values() && !record.is_only_collected) return;
+    for (std::size_t i = 0; i < layout_.errors.size(); ++i) {
+      file.write_error(
+          record.run, i,
+          record.is_only_collected ? collected_.error(record.run, layout_.errors[i]) : NAN);
+    }
     for (std::size_t group = 0; group < groups.size(); ++group) {
       std::vector<double> values;  // None stand for NaN.
       if (record.is_only_collected) {
@@ -148,7 +169,7 @@ class Collector {
   [[nodiscard]] Provenance provenance() const {
     double hbar = sweep_.config_of(0).description.hamiltonian.hbar;
     for (const Record& record : records_) {
-      if (record.is_finished() && record.provenance.hbar != hbar) hbar = NAN;
+      if (record.has_values() && record.provenance.hbar != hbar) hbar = NAN;
     }
     return {.program_version = program_version(),
             .config = sweep_.frozen_text(),
@@ -165,6 +186,7 @@ class Collector {
   std::vector<Record>& records_;
   SweepLayout layout_;
   CollectedRuns collected_;
+  bool chooses_steps_ = sweep_.config_of(0).description.accuracy.left_out.step;
 };
 
 }  // namespace

@@ -18,10 +18,13 @@ CollectedRuns::CollectedRuns(const SweepDirectory& directory) : path_(directory.
   reading([&] {
     file_ = std::make_unique<Hdf5Reader>(path_);
     statuses_ = file_->read_all("status");
-    if (std::ranges::count(statuses_, 0) == 0) return;
+    norms_ = file_->read_all("final_norm");
+    if (std::ranges::none_of(runs_between(0, std::ssize(statuses_) - 1),
+                             [&](Index run) { return has(run); }))
+      return;
 
     const auto text = [&](const char* name) { return file_->text(name).value_or(""); };
-    const config::Sweep sweep({path_, text("config"), {}});
+    const config::Sweep sweep(config::Source::stored(path_, text("config")));
     if (const auto key = sweep.difference_from(stored_sweep(directory))) {
       throw ReadError(fmt::format("its {} is not as in {}", *key, directory.config().string()));
     }
@@ -39,20 +42,26 @@ CollectedRuns::CollectedRuns(const SweepDirectory& directory) : path_(directory.
 }
 
 void CollectedRuns::fill_in(Record& record) const {
-  if (record.is_finished() || !has(record.run)) return;
+  if (record.has_values() || !has(record.run)) return;
   const auto warnings = warnings_.find(record.run);
   record = {.run = record.run,
-            .status = static_cast<int>(ExitStatus::done),
-            .error = "",
+            .status = static_cast<int>(statuses_[record.run]),
+            .error = statuses_[record.run] == 0 ? "" : "it was inaccurate",
             .warnings = warnings == warnings_.end() ? std::vector<std::string>{} : warnings->second,
             .provenance = provenance_,
-            .is_only_collected = true};
+            .is_only_collected = true,
+            .is_inaccurate = statuses_[record.run] != 0};
 }
 
 std::vector<double> CollectedRuns::times(const Timeseries& group) const {
   return reading([&] {
     return file_->has(group.time_name) ? file_->read_all(group.time_name) : std::vector<double>{};
   });
+}
+
+double CollectedRuns::error(Index run, const Quantity& quantity) const {
+  return reading(
+      [&] { return file_->has(quantity.name) ? file_->read_all(quantity.name).at(run) : NAN; });
 }
 
 void CollectedRuns::read(Index run, const Quantity& quantity, std::span<double> values) const {

@@ -13,7 +13,7 @@ class CollectedRuns {
   explicit CollectedRuns(const SweepDirectory& directory);
 
   [[nodiscard]] bool has(Index run) const {
-    return run < std::ssize(statuses_) && statuses_[run] == 0;
+    return run < std::ssize(statuses_) && (statuses_[run] == 0 || std::isfinite(norms_[run]));
   }
 
   /// Takes the record from here, if its folder has no finished run and this file does.
@@ -21,6 +21,9 @@ class CollectedRuns {
 
   /// Empty unless the runs shared them.
   [[nodiscard]] std::vector<double> times(const Timeseries& group) const;
+
+  /// Not a number if it has none.
+  [[nodiscard]] double error(Index run, const Quantity& quantity) const;
 
   /// At all those times, or with room for one value at the end.
   void read(Index run, const Quantity& quantity, std::span<double> values) const;
@@ -31,6 +34,7 @@ class CollectedRuns {
   std::filesystem::path path_;
   std::unique_ptr<Hdf5Reader> file_;
   std::vector<double> statuses_;
+  std::vector<double> norms_;  ///< At the end. An inaccurate run has failed, but has its values.
   std::map<Index, std::vector<std::string>> warnings_;
   Provenance provenance_;
 };

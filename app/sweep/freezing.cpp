@@ -158,7 +158,8 @@ config::Sweep stored_sweep(const SweepDirectory& directory) {
                                  directory.path().string()));
   }
   directory.require_usable();
-  return config::Sweep(config::Source::from_file(directory.config()));
+  return config::Sweep(
+      config::Source::stored(directory.config(), config::read_text_file(directory.config())));
 }
 
 }  // namespace wigner::sweep

@@ -7,7 +7,7 @@
 #include "outputs/initial_files.hpp"
 #include "outputs/results_directory.hpp"
 #include "outputs/sweep_file.hpp"
-#include "simulation/setup.hpp"
+#include "simulation/accuracy/grids.hpp"
 
 namespace wigner::sweep {
 namespace {
@@ -46,6 +46,10 @@ class Validator {
       return std::ranges::count(config.unused, note) == 0;
     });
     return config::locating_errors(config, [&] {
+      if (config.description.accuracy.awaits_choices) {
+        open_initial_files(config);
+        config.description = starting_point(config.description);
+      }
       const Description& description = config.description;
       if (series_ == 0) series_ = Series(description).quantities().size();
       std::vector<std::filesystem::path> snapshots;
@@ -89,7 +93,7 @@ class Validator {
 
  private:
   const Choice& choice_for(config::Config& config) {
-    const std::string shape = shape_of(config);
+    const std::string shape = shape_of(config) + format_points(config.description.grid);
     if (const auto known = choices_.find(shape); known != choices_.end()) return known->second;
     open_initial_files(config);
     const Description& description = config.description;

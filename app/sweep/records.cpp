@@ -1,5 +1,6 @@
 #include "app/sweep/records.hpp"
 
+#include "app/run.hpp"
 #include "app/sweep/freezing.hpp"
 #include "input/resuming.hpp"
 #include "support/text.hpp"
@@ -11,9 +12,12 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Somebody may have edited the frozen config, or have run another in this folder.
-void require_run_of(const config::Config& config, const std::string& text, const fs::path& path) {
+void require_run_of(config::Config config, const Hdf5Reader& file, const fs::path& path) {
   try {
-    const config::Config stored = config::parse_config(text, path);
+    const config::Config stored =
+        config::parse_stored_config(file.text("config").value_or(""), path);
+    if (const auto as_given = file.text("config_as_given"))
+      config::take_over_choices(config, stored, *as_given);
     config::require_same_run(config, stored);
     if (config.description.timeline.end != stored.description.timeline.end)
       throw KeyError("time.end", "");
@@ -34,7 +38,7 @@ void read_results(const fs::path& path, const config::Config& config,
                   const SweepDirectory& directory, Record& record) {
   const Hdf5Reader file(path);
   const auto text = [&](const char* name) { return file.text(name).value_or(""); };
-  require_run_of(config, text("config"), path);
+  require_run_of(config, file, path);
   if (!has_frozen_inputs(config.description, text("inputs"), directory))
     throw ReadError("it is of another run, from another initial state");
   const std::string status = text("status");
@@ -43,6 +47,11 @@ void read_results(const fs::path& path, const config::Config& config,
   if (status == "failed") {
     record.status = static_cast<int>(ExitStatus::failed);
     record.error = "its observables.h5 has the status failed";
+  }
+  if (status == "inaccurate") {
+    record.status = static_cast<int>(ExitStatus::failed);
+    record.error = std::string(inaccurate_label) + text("error");
+    record.is_inaccurate = true;
   }
   record.warnings = lines_of(text("warnings"));
   record.provenance.hbar = file.number("hbar").value_or(0);
@@ -62,7 +71,7 @@ Record read_record(const config::Sweep& sweep, const SweepDirectory& directory, 
   try {
     if (fs::exists(file)) read_results(file, sweep.config_of(run), directory, record);
     file = folder.projections();
-    if (record.is_finished() && Hdf5Reader(file).rows() == 0) throw ReadError("it has no frames");
+    if (record.has_values() && Hdf5Reader(file).rows() == 0) throw ReadError("it has no frames");
   } catch (const ReadError& error) {
     record.mark_unusable(file, error);
   }
@@ -75,6 +84,7 @@ Record read_record(const config::Sweep& sweep, const SweepDirectory& directory, 
 
 void Record::mark_unusable(const fs::path& file, const ReadError& cause) {
   status = static_cast<int>(ExitStatus::failed);
+  is_inaccurate = false;
   error = fmt::format("cannot use {}: {}. Restore it, or run it again with --index {} --overwrite",
                       file.string(), cause.what(), run);
 }

@@ -16,7 +16,9 @@ struct Record {
   std::vector<std::string> warnings;
   Provenance provenance;           ///< Without the config. Empty unless it has results.
   bool is_only_collected = false;  ///< Its values are in sweep.h5, and no longer in its folder.
+  bool is_inaccurate = false;      ///< It has failed, but has all its values.
 
+  [[nodiscard]] bool has_values() const { return is_finished() || is_inaccurate; }
   [[nodiscard]] bool is_finished() const { return has(ExitStatus::done); }
   [[nodiscard]] bool is_stopped() const { return has(ExitStatus::stopped); }
   [[nodiscard]] bool has_ended() const { return status != not_run && !is_stopped(); }

@@ -47,6 +47,7 @@ class Command {
         directory_(directory_of(sweep_, options)),
         console_(options.verbosity()) {
     sweep_.require_overrides_used();
+    keep_tolerance_off();
   }
 
   ExitStatus carry_out() {
@@ -67,6 +68,23 @@ class Command {
   }
 
  private:
+  /// A sweep that has begun without a tolerance goes on so, unless the config gives one.
+  void keep_tolerance_off() {
+    const bool starts_anew = options_.overwrite && !sweep_options_.index;
+    if (starts_anew || sweep_.has_base_value("accuracy.tolerance") || !directory_.is_frozen())
+      return;
+    config::Source source = sweep_.source();
+    source.overrides.emplace_back("accuracy.tolerance=off");
+    config::Sweep without(source);
+    try {
+      if (without.difference_from(stored_sweep(directory_))) return;
+    } catch (const InputError&) {
+      return;  // Whatever needs the stored config says what is wrong with it.
+    }
+    sweep_ = std::move(without);
+    console_.note("the stored sweep has no tolerance, so it goes on without one");
+  }
+
   void note_unused_options() {
     const SweepOptions& given = sweep_options_;
     const bool only_reads = given.count || given.collect;

@@ -6,6 +6,7 @@
 #include "app/sweep/freezing.hpp"
 #include "outputs/initial_files.hpp"
 #include "physics/checks.hpp"
+#include "physics/preparation.hpp"
 #include "support/text.hpp"
 
 namespace wigner::sweep {
@@ -46,12 +47,12 @@ class Worker {
 
   void check(Index number, Effort effort) {
     config::Config config = config_of(number);
-    const Description& description = config.description;
     config::locating_errors(config, [&] {
-      check_equation(description);
       open_initial_files(config);
-      examine_initial_state(
-          description, effort,
+      const Description start = starting_point(config.description);
+      check_equation(prepared(start));
+      accuracy::examine_start(
+          start, effort,
           {[](const Finding&) {},
            [](double, const std::string&) { StopRequest::throw_if_signalled(); }});
     });

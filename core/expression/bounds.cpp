@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numbers>
 
 #include "core/expression/tape.hpp"
 
@@ -30,6 +31,31 @@ Interval from_extremes(Operation operation, const Interval& a, const Interval& b
   return bounds;
 }
 
+/// Of sin(a + phase).
+Interval of_sine(const Interval& a, double phase) {
+  constexpr double turn = 2 * std::numbers::pi;
+  const auto passes = [&](double angle) {
+    return std::floor((a.most + phase - angle) / turn) >= (a.least + phase - angle) / turn;
+  };
+  const auto [low, high] = std::minmax({std::sin(a.least + phase), std::sin(a.most + phase)});
+  return {passes(-turn / 4) ? -1 : low, passes(turn / 4) ? 1 : high};
+}
+
+Interval of_remainder(const Interval& a, const Interval& b) {
+  if (holds_zero(b)) return unknown;
+  const bool wraps = b.width() > 0 || std::floor(a.least / b.least) != std::floor(a.most / b.least);
+  if (wraps) return {std::min(b.least, 0.0), std::max(b.most, 0.0)};
+  const double whole = b.least * std::floor(a.least / b.least);
+  return {a.least - whole, a.most - whole};
+}
+
+bool is_a_square(const Expression& product, const Interval& a, const Interval& b) {
+  if (a.least != b.least || a.most != b.most) return false;
+  if (product.operands()[0].identity() == product.operands()[1].identity()) return true;
+  const Tape tape(product.operands());
+  return tape.outputs[0] == tape.outputs[1];
+}
+
 Interval of_operation(const Expression& node, const std::vector<Interval>& operands) {
   using enum Operation;
   const Interval& a = operands.front();
@@ -38,7 +64,7 @@ Interval of_operation(const Expression& node, const std::vector<Interval>& opera
   if (operation == choose && !holds_zero(a)) return operands[1];
   if (operation == is_finite) return {a.is_finite() ? 1.0 : 0.0, 1};
   if (!std::ranges::all_of(operands, &Interval::is_finite)) return unknown;
-  if (operation == multiply && node.operands()[0].identity() == node.operands()[1].identity()) {
+  if (operation == multiply && is_a_square(node, a, b)) {
     const Interval size = from_extremes(abs, a, a);
     return from_extremes(multiply, size, size);
   }
@@ -46,13 +72,12 @@ Interval of_operation(const Expression& node, const std::vector<Interval>& opera
     case choose: return {std::min(operands[1].least, b.least), std::max(operands[1].most, b.most)};
     case equal:
     case not_equal: return {0, 1};
-    case sin:
-    case sinc:
-    case cos: return {-1, 1};
+    case sin: return of_sine(a, 0);
+    case cos: return of_sine(a, std::numbers::pi / 2);
+    case sinc: return {-1, 1};
     case divide: return holds_zero(b) ? unknown : from_extremes(divide, a, b);
-    case mod:
-      return holds_zero(b) ? unknown : Interval{std::min(b.least, 0.0), std::max(b.most, 0.0)};
-    case power:
+    case mod: return of_remainder(a, b);
+    case power: return a.least >= 0 && b.width() == 0 ? from_extremes(power, a, b) : unknown;
     case tan:
     case atan2:
     case laguerre: return unknown;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 
@@ -12,6 +13,24 @@ struct Interval {
   double most;
 
   [[nodiscard]] bool is_finite() const { return std::isfinite(least) && std::isfinite(most); }
+  [[nodiscard]] double width() const { return most - least; }
+  [[nodiscard]] double at(double share) const { return least + share * width(); }
+  [[nodiscard]] Interval hull(const Interval& other) const {
+    return {std::min(least, other.least), std::max(most, other.most)};
+  }
+};
+
+/// An interval for each coordinate, and one for the time.
+struct Region {
+  PerAxis<Interval> axes;
+  Interval time{};
+
+  Interval& operator[](Variable variable) {
+    return variable == Variable::time ? time : axes[axis_of(variable)];
+  }
+  Interval operator()(Variable variable) const {
+    return variable == Variable::time ? time : axes[axis_of(variable)];
+  }
 };
 
 /// Holds, to rounding, every value that the expression has while each variable stays within its

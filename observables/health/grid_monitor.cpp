@@ -4,12 +4,15 @@
 
 #include "observables/frames.hpp"
 #include "observables/series.hpp"
+#include "physics/preparation.hpp"
 
 namespace wigner {
 namespace {
 
-constexpr double highest_edge_weight = 1e-5;
+// Under a tolerance the limits are that, and this share of it.
 constexpr double highest_spectral_tail = 1e-3;
+constexpr double highest_edge_weight = 1e-5;
+constexpr double edge_share = 0.03;
 constexpr double highest_leaping_weight = 1e-2;
 
 /// A cut in the spectrum rings in the box, and one in the box rings in the spectrum. An edge weight
@@ -85,8 +88,13 @@ GridMonitor::GridMonitor(const Description& description)
   auto fewest_steps = static_cast<double>(most_steps);
   double fewest_steps_in_a_pulse = fewest_steps;
   for (const Axis axis : grid_.axes()) {
-    edges_[axis] = {edge_weight_name(axis), axis, highest_edge_weight};
-    tails_[axis] = {spectral_tail_name(axis), axis, highest_spectral_tail};
+    const auto tolerance = description.accuracy.tolerance
+                               ? std::optional(tolerance_of_grid(description))
+                               : std::nullopt;
+    edges_[axis] = {edge_weight_name(axis), axis,
+                    tolerance ? edge_share * *tolerance : highest_edge_weight};
+    tails_[axis] = {spectral_tail_name(axis), axis, tolerance.value_or(highest_spectral_tail)};
+    if (grid_[axis].is_periodic()) continue;
     probes_.push_back(edge_indicator(grid_, axis));
     indicator_of_probe_.push_back(edges_[axis]);
 
@@ -98,7 +106,7 @@ GridMonitor::GridMonitor(const Description& description)
     // The weight that moves further in a single step. A brief pulse may have escaped the samples.
     const double in_a_pulse = leaping_speed / speeds.bound;
     fewest_steps_in_a_pulse = std::min({fewest_steps_in_a_pulse, steps_to_cross, in_a_pulse});
-    if (steps_to_cross >= 1 && in_a_pulse >= 1) continue;
+    if ((steps_to_cross >= 1 && in_a_pulse >= 1) || description.accuracy.is_searched) continue;
     const std::string name = fmt::format("leap_{}", name_of(axis));
     probes_.push_back(
         compose(Operation::less, {Expression::parameter(name, leaping_speed), speeds.local}));
@@ -135,7 +143,7 @@ std::vector<Finding> GridMonitor::findings(const HealthLog& log) const {
   for (const auto& [index, q, p] : grid_.freedoms()) {
     const double edge = std::max(edges_[q].largest(log), edges_[p].largest(log));
     const double tail = std::max(tails_[q].largest(log), tails_[p].largest(log));
-    if (edge <= highest_edge_weight && tail <= highest_spectral_tail) continue;
+    if (edge <= edges_[q].limit && tail <= tails_[q].limit) continue;
     const bool lacks_box = edge > ringing * tail * bias_to_points({index, q, p}, log);
     const double worst = lacks_box ? edge : tail;
     for (const Axis axis : {q, p}) {
@@ -165,12 +173,12 @@ std::vector<Finding> GridMonitor::findings(const HealthLog& log) const {
 }
 
 Finding GridMonitor::of_edge(Axis axis, double time) const {
-  const auto& [min, max, points, window] = grid_[axis];
+  const auto& [min, max, points, window, topology] = grid_[axis];
   const double added = (growth - 1) * (max - min) / 2;
   return {small_box(axis),
           fmt::format("the state reaches the edge of the box on {} at t = {:.6g}, and wraps round",
                       name_of(axis), time),
-          Widen{axis, {min - added, max + added, grown(points), window}}};
+          Widen{axis, {min - added, max + added, grown(points), window, topology}}};
 }
 
 Finding GridMonitor::of_spectrum(Axis axis, double time) const {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "observables/frames.hpp"
 #include "physics/gibbs.hpp"
 
 namespace wigner {
@@ -90,12 +91,13 @@ void SeriesMonitor::observe(const Records& records, HealthLog& log) const {
         records, quantity, [](double value) { return !std::isfinite(value); },
         not_finite(series_.quantities()[quantity]), log);
   }
-  if (description_.hamiltonian.dynamics == Dynamics::quantum) {
+  if (description_.hamiltonian.dynamics == Dynamics::quantum && has_purity(description_.grid)) {
     note_first(
         records, series_.position_of("purity"),
         [](double purity) { return purity > highest_purity; }, impossible_state, log);
   }
-  if (description_.conserves_energy()) observe_energy(records, log);
+  if (description_.conserves_energy() && !description_.accuracy.is_searched)
+    observe_energy(records, log);
 }
 
 void SeriesMonitor::observe_energy(const Records& records, HealthLog& log) const {

@@ -143,7 +143,7 @@ Hdf5File::Dataset Hdf5File::add_array(const std::string& name, const std::string
   const Handle creation(check(H5Pcreate(H5P_DATASET_CREATE)), H5Pclose);
   check(H5Pset_attr_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
   check(H5Pset_obj_track_times(creation, false));
-  if (shape.front() == unlimited) {
+  if (rank > 0 && shape.front() == unlimited) {
     current.front() = 0;
     largest.front() = H5S_UNLIMITED;
     check(H5Pset_chunk(creation, rank, chunk_shape(shape).data()));
@@ -183,6 +183,11 @@ Hdf5File::Dataset Hdf5File::add_variable(const std::string& name, const std::str
     check(H5DSattach_scale(array(variable).handle, array(dimensions[i]).handle, i));
   }
   return variable;
+}
+
+void Hdf5File::add_scalar(const std::string& name, const std::string& long_name, double value) {
+  const Dataset scalar = add_array(name, long_name, {}, Element::float64);
+  check(H5Dwrite(array(scalar).handle, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value));
 }
 
 void Hdf5File::write(Dataset dataset, const std::vector<Index>& start,

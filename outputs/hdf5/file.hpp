@@ -48,6 +48,9 @@ class Hdf5File {
   Dataset add_variable(const std::string& name, const std::string& long_name,
                        std::span<const Dataset> dimensions, Element element = Element::float64);
 
+  /// A variable with no dimensions.
+  void add_scalar(const std::string& name, const std::string& long_name, double value);
+
   /// Writes a block that starts at `start` and spans the whole of any further dimensions. Its
   /// length along the last index of `start` follows from the number of values.
   void write(Dataset dataset, const std::vector<Index>& start, std::span<const double> values);

@@ -59,8 +59,9 @@ bool can_read_attributes(hid_t owner) {
     const H5A_operator2_t read = [](hid_t object, const char* name, const H5A_info_t* info, void*) {
       constexpr itimerval seconds{{}, {2, 0}};  // Of the processor, so a slow disk does no harm.
       ::setitimer(ITIMER_PROF, &seconds, nullptr);
-      const hid_t attribute = H5Aopen(object, name, H5P_DEFAULT);
-      return H5Aread(attribute, H5Aget_type(attribute), std::string(info->data_size, 0).data());
+      const Handle attribute(H5Aopen(object, name, H5P_DEFAULT), H5Aclose);
+      const Handle type(H5Aget_type(attribute), H5Tclose);
+      return H5Aread(attribute, type, std::string(info->data_size, 0).data());
     };
     std::_Exit(H5Aiterate2(owner, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, read, nullptr) < 0 ? 1
                                                                                              : 0);
@@ -117,6 +118,13 @@ std::optional<std::string> Hdf5Reader::text(const char* attribute,
   check(H5Aread(opened, type, static_cast<void*>(&characters)));
   const std::unique_ptr<char, herr_t (*)(void*)> owned(characters, H5free_memory);
   return characters == nullptr ? "" : characters;
+}
+
+std::optional<double> Hdf5Reader::scalar(const std::string& variable) const {
+  if (!has(variable) || !shape(variable).empty()) return std::nullopt;
+  double value = 0;
+  check(H5Dread(dataset(variable), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value));
+  return value;
 }
 
 bool Hdf5Reader::has_attribute(const char* attribute) const {

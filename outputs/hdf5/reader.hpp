@@ -71,6 +71,9 @@ class Hdf5Reader {
 
   [[nodiscard]] std::vector<double> read_all(const std::string& variable) const;
 
+  /// Of a variable with no dimensions. Empty if there is none of that name.
+  [[nodiscard]] std::optional<double> scalar(const std::string& variable) const;
+
   /// The length of `time`.
   [[nodiscard]] Index rows() const { return shape("time").at(0); }
   [[nodiscard]] Records records(const std::vector<Quantity>& quantities, Index first_row,

@@ -6,21 +6,23 @@
 namespace wigner {
 
 /// D d2W/da2 damps a mode at the rate D k^2. A coefficient of 0 stays in, as its value is not
-/// source text. A momentum with friction gets its diffusion from that term.
+/// source text.
 Term diffusion(const Description& d) {
-  const auto along = [&d](AxisRange axes) {
+  const auto rate_along = [&d](AxisRange axes, const Substep& substep) {
     Expression rate = 0;
     for (const auto& [index, q, p] : d.grid.freedoms()) {
       const Axis axis = axes.contains(q) ? q : p;
       const bool has_friction = axis == p && d.environment.friction[index] != 0;
-      const double coefficient = has_friction ? 0 : d.environment.diffusion[axis];
+      const double coefficient =
+          has_friction && !substep.has_all_diffusion ? 0 : d.environment.diffusion[axis];
       const Expression k = wave_number(axis) + Expression(nyquist_wave(axis));
       rate = rate + Expression::parameter(fmt::format("diffusion {}", name_of(axis)), coefficient) *
                         (k * k);
     }
-    return [rate](const Substep& /*substep*/) { return Exponent{0, rate}; };
+    return Exponent{0, rate};
   };
-  return {.kick = along(momentum_axes), .drift = along(position_axes)};
+  return {.kick = std::bind_front(rate_along, momentum_axes),
+          .drift = std::bind_front(rate_along, position_axes)};
 }
 
 /// -(G rho + rho G)/2, or classically -G W.
@@ -32,6 +34,7 @@ Term absorption(const Description& d) {
 }
 
 /// The Ornstein-Uhlenbeck process: p -> p exp(-gamma t), and the variance that its diffusion adds.
+/// At fourth order the kicks have that diffusion.
 Term friction(const Description& d) {
   std::vector<Flow> flows;
   for (const auto& [index, q, p] : d.grid.freedoms()) {
@@ -43,8 +46,8 @@ Term friction(const Description& d) {
     Stages stages;
     for (const Flow& flow : flows) {
       const double gamma = -flow.factor;
-      const double variance =
-          -d.environment.diffusion[flow.axis] * (std::expm1(-2 * gamma * duration) / gamma);
+      const double diffusion = d.order == 2 ? d.environment.diffusion[flow.axis] : 0;
+      const double variance = -diffusion * (std::expm1(-2 * gamma * duration) / gamma);
       stages.emplace_back(Rescale{flow.axis, std::exp(-gamma * duration), variance});
     }
     return stages;

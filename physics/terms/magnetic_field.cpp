@@ -2,17 +2,18 @@
 
 namespace wigner {
 
+Multiply shear(Axis moved, Axis by, double slope) {
+  const Expression phase =
+      Expression::parameter("shear", -slope) * coordinate(by) * wave_number(moved);
+  return {.spectral = {moved, moved}, .phase = phase, .damping = 0};
+}
+
 /// The Lorentz force turns the momentum plane by the cyclotron angle, in the metric of the masses.
 /// A rotation by a is the product of the shears tan(a/2), -sin(a) and tan(a/2).
 Term magnetic_field(const Description& d) {
   const Hamiltonian& h = d.hamiltonian;
   if (h.field == 0) return {};
   const auto rotation = [&h](double duration) -> Stages {
-    const auto shear = [](Axis moved, Axis by, double slope) {  // moved += slope by
-      const Expression phase =
-          Expression::parameter("shear", -slope) * coordinate(by) * wave_number(moved);
-      return Multiply{.spectral = {moved, moved}, .phase = phase, .damping = 0};
-    };
     const double angle = h.cyclotron_frequency() * duration;
     const double aspect = std::sqrt(h.mass[0] / h.mass[1]);
     const Multiply outer = shear(Axis::p_x, Axis::p_y, aspect * std::tan(angle / 2));

@@ -1,6 +1,6 @@
 """A solver for the Wigner function: in this process or as a program, with readers and plots."""
 
-from wigner_sim._errors import InputError, RunError, StoppedError, WignerWarning
+from wigner_sim._errors import AccuracyError, InputError, RunError, StoppedError, WignerWarning
 from wigner_sim._plots import animate, plot_cut, plot_projections
 from wigner_sim._qutip import from_qutip, logarithmic_negativity, mutual_information, to_qutip
 from wigner_sim._results import open_run, open_sweep
@@ -8,6 +8,7 @@ from wigner_sim._running import run, sweep
 from wigner_sim._simulation import Cost, Simulation, check, converge, solve
 
 __all__ = [
+    "AccuracyError",
     "Cost",
     "InputError",
     "RunError",

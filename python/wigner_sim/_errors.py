@@ -1,5 +1,7 @@
 """One error for each of the program's exit statuses, and its warning."""
 
+import xarray
+
 
 class InputError(ValueError):
     """The input is bad, and nothing was written."""
@@ -7,6 +9,14 @@ class InputError(ValueError):
 
 class RunError(RuntimeError):
     """It failed while running. What was computed is kept."""
+
+
+class AccuracyError(RunError):
+    """The tolerance was out of reach. `results` has the best that could be had, with their errors."""
+
+    def __init__(self, message: str, results: xarray.Dataset | None = None) -> None:
+        super().__init__(message)
+        self.results = results
 
 
 class StoppedError(RunError):

@@ -14,6 +14,7 @@ from wigner_sim._errors import InputError, RunError, StoppedError
 from wigner_sim._messages import Messages
 
 _NAME = "wigner_sim"
+_INACCURATE = "the results are kept, but are inaccurate"
 
 
 def find_program() -> str:
@@ -30,7 +31,7 @@ def find_program() -> str:
 
 
 def execute(arguments: Sequence[str], quiet: bool) -> str:
-    """Returns the directory of the results. Raises the program's own message unless it succeeds."""
+    """Returns the directory of the results, if they are whole. Else raises the program's message."""
     environment = {**os.environ, "WIGNER_SIM_MESSAGES": "json"}
     with tempfile.TemporaryFile("w+", errors="replace") as output, Messages(quiet) as tell:
         process = subprocess.Popen(
@@ -58,7 +59,8 @@ def execute(arguments: Sequence[str], quiet: bool) -> str:
     if not quiet:
         print(summary, end="")
     status = process.returncode
-    if status == 0:
+    is_inaccurate = status == 1 and "".join(tell.texts["error"]).startswith(_INACCURATE)
+    if status == 0 or is_inaccurate:
         return tell.texts["directory"][0]
     if status == 75:
         raise StoppedError((summary or tell.texts["note"][-1]).partition("\n")[0])

@@ -9,9 +9,10 @@ import numpy as np
 import xarray
 
 from wigner_sim._configs import StrPath
+from wigner_sim._errors import AccuracyError
 from wigner_sim._lazy import StoredFile, lazy_array
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 AXES = ("x", "y", "p_x", "p_y")
 _OPENERS = {"observables.h5": "open_run", "sweep.h5": "open_sweep"}
 _MOST_BYTES_READ_AT_ONCE = 1 << 20  # Of one variable.
@@ -76,12 +77,18 @@ def open_run(directory: StrPath) -> xarray.Dataset:
     config = tomllib.loads(series.attrs["config"])
     numbers = {f"parameters.{name}": value for name, value in config.get("parameters", {}).items()}
     masses = np.broadcast_to(np.array(config["hamiltonian"]["mass"], object), 2)
-    numbers |= {f"mass_{q}": masses[i] for i, q in enumerate("xy") if f"mean_{q}" in series}
+    numbers |= {f"mass_{q}": masses[i] for i, q in enumerate("xy") if f"mean_p_{q}" in series}
     series.attrs = {k: v for k, v in numbers.items() if not isinstance(v, str)} | series.attrs
     frames = _open(folder, "projections.h5")
     snapshots = _open_snapshots(folder, [axis for axis in AXES if axis in frames.dims])
     parts = [series, frames.rename(time="frame_time"), snapshots]
     return xarray.merge(parts, compat="equals", join="exact", combine_attrs="override")
+
+
+def within_tolerance(results: xarray.Dataset) -> xarray.Dataset:
+    if results.attrs["status"] == "inaccurate":
+        raise AccuracyError(results.attrs["error"], results)
+    return results
 
 
 def open_sweep(directory: StrPath) -> xarray.Dataset:
@@ -101,7 +108,7 @@ def as_run(run: Any, with_state: bool = False) -> xarray.Dataset:
     if not isinstance(run, xarray.Dataset) or "w_x_p_x" not in run:
         raise TypeError("this takes a Simulation, or the results of one run as open_run gives them")
     if with_state and "W" not in run:
-        has_ended = run.attrs.get("status") == "finished"
+        has_ended = run.attrs.get("status") in ("finished", "inaccurate")
         cause = "see output.snapshots" if has_ended else "it has not finished"
         raise ValueError(f"the run has no snapshots; {cause}")
     if "frame_time" in run.dims:

@@ -15,7 +15,7 @@ from wigner_sim._configs import (
     unplaced_errors,
 )
 from wigner_sim._program import execute
-from wigner_sim._results import open_run, open_sweep
+from wigner_sim._results import open_run, open_sweep, within_tolerance
 from wigner_sim._states import save
 
 
@@ -69,10 +69,10 @@ def run(
         quiet: Show only warnings.
 
     Raises:
-        InputError, RunError or StoppedError, with the program's message.
+        InputError, RunError, AccuracyError or StoppedError, with the program's message.
     """
     options = {"overwrite": bool(overwrite), "resume": bool(resume), "max_walltime": max_walltime}
-    return open_run(_directory_after("run", config, overrides, output, quiet, **options))
+    return within_tolerance(open_run(_directory_after("run", config, overrides, output, quiet, **options)))
 
 
 def sweep(

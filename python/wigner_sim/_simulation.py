@@ -24,6 +24,7 @@ from wigner_sim._configs import (
 )
 from wigner_sim._errors import InputError, RunError
 from wigner_sim._messages import Messages
+from wigner_sim._results import within_tolerance
 from wigner_sim._states import State, Values, in_order, save, to_host
 
 Records = tuple[Values, dict[str, tuple[str, list[str], Values]]]  # As to_python makes them.
@@ -55,11 +56,22 @@ def _source(config: Config, overrides: Overrides, store: Store) -> Any:
     return _solver().Source(path, text, to_assignments(overrides, store))
 
 
+def _source_and_arrays(config: Config, overrides: Overrides) -> tuple[Any, dict[str, Any]]:
+    """An initial state that is an array stays in memory, under a path of its own."""
+    arrays: dict[str, Any] = {}
+
+    def store(state: xarray.DataArray) -> str:
+        arrays[path := f"/<array {len(arrays)}>"] = _solver().Array(*in_order(state))
+        return path
+
+    return _source(config, overrides, store), arrays
+
+
 def _dataset(parts: Mapping[str, Records], points: Mapping[str, Values]) -> xarray.Dataset:
-    """Of records by the name of their time."""
-    coordinates = {time: times for time, (times, _) in parts.items()} | dict(points)
+    """Of records by the name of their time, which is empty for single numbers."""
+    coordinates = {time: times for time, (times, _) in parts.items() if time} | dict(points)
     layout = tuple(
-        (name, long_name, (time, *axes))
+        (name, long_name, (time, *axes) if time else ())
         for time, (_, part) in parts.items()
         for name, (long_name, axes, _) in part.items()
     )
@@ -100,26 +112,21 @@ def _template(
 class Simulation:
     """A state that steps on when it is told to. It writes no file.
 
-    `config` and `overrides` are as for `run`. With `quiet` it shows no notes and no progress.
+    It takes the grid and the step as written. What the config leaves out is chosen at the start, as
+    `solve` would. `config` and `overrides` are as for `run`. With `quiet` it shows no notes and no
+    progress.
     """
 
     __slots__ = ("__weakref__", "_core", "_lock", "_quiet", "_rows", "_shown", "_warnings")
-    _keeps_all = False
 
     def __init__(self, config: Config, overrides: Overrides = None, *, quiet: bool = False) -> None:
-        arrays: dict[str, Any] = {}
-
-        def store(state: xarray.DataArray) -> str:
-            arrays[path := f"/<array {len(arrays)}>"] = _solver().Array(*in_order(state))
-            return path
-
-        source = _source(config, overrides, store)
+        source, arrays = _source_and_arrays(config, overrides)
         self._quiet, self._lock = quiet, threading.Lock()
         self._shown: set[str] = set()
         self._warnings: list[str] = []
         self._rows: list[Records] = []
         with self._call() as tell:
-            self._core = _solver().Solver(source, arrays, self._keeps_all, tell)
+            self._core = _solver().Solver(source, arrays, tell)
 
     @property
     def time(self) -> float:
@@ -209,26 +216,23 @@ class Simulation:
                 if (rows := self._core.take_series())[0].size > 0:
                     self._rows.append(rows)
 
-    def _described(self, results: xarray.Dataset, **more: str) -> xarray.Dataset:
-        results.attrs = {**self._core.attributes(), "warnings": "\n".join(self._warnings), **more}
+    def _described(self, results: xarray.Dataset) -> xarray.Dataset:
+        results.attrs = {**self._core.attributes(), "warnings": "\n".join(self._warnings)}
         return results
 
 
-class _WholeRun(Simulation):
-    _keeps_all = True
-
-
 def solve(config: Config, overrides: Overrides = None, *, quiet: bool = False) -> xarray.Dataset:
-    """A whole run in this process, with no directory. It gives what `open_run` would."""
-    run = _WholeRun(config, overrides, quiet=quiet)
-    run.advance()
-    parts = {
-        "time": run._rows[0],
-        "frame_time": run._core.take_frames(),
-        "snapshot_time": run._core.take_snapshots(),
-    }
-    kept = {time: records for time, records in parts.items() if records[0].size > 0}
-    return run._described(_dataset(kept, run._core.coordinates()), status="finished")
+    """A whole run to its tolerance in this process, with no directory, as `open_run` would give it.
+
+    Raises an AccuracyError, which holds the results, if the tolerance is out of reach.
+    """
+    source, arrays = _source_and_arrays(config, overrides)
+    with Messages(quiet) as tell, unplaced_errors(_DICT):
+        *records, coordinates, attributes = _solver().solve(source, arrays, tell)
+    parts = zip(("time", "frame_time", "snapshot_time", ""), records, strict=True)
+    results = _dataset({time: part for time, part in parts if part[0].size or not time}, coordinates)
+    results.attrs = attributes
+    return within_tolerance(results)
 
 
 @dataclass(frozen=True, repr=False)

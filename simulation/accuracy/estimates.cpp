@@ -25,14 +25,18 @@ Index fewer_than(Index points) {
 
 /// The points that both have stay where they are.
 AxisGrid with_same_spacing(const AxisGrid& axis, Index points) {
+  if (axis.is_periodic()) return axis;
+  if (axis.is_discrete()) points += 1;  // It stays odd.
   const Index added_below = (points - axis.points) / 2;
   const double min = axis.min - static_cast<double>(added_below) * axis.spacing();
   const double max = min + static_cast<double>(points) * axis.spacing();
   const double rounding = 1e-12 * (max - min);
-  return {as_typed(min, rounding), as_typed(max, rounding), points, axis.conjugate_max};
+  return {as_typed(min, rounding), as_typed(max, rounding), points, axis.conjugate_max,
+          axis.topology};
 }
 
 AxisGrid with_same_box(AxisGrid axis, Index points) {
+  if (axis.is_discrete()) return axis;
   if (axis.conjugate_max) {
     *axis.conjugate_max *= static_cast<double>(points) / static_cast<double>(axis.points);
   }
@@ -41,7 +45,9 @@ AxisGrid with_same_box(AxisGrid axis, Index points) {
 }
 
 AxisGrid finer_in_same_window(const AxisGrid& axis) {
-  return {axis.min, axis.max, more_than(axis.points), axis.conjugate_max};
+  AxisGrid next = with_same_box(axis, more_than(axis.points));
+  next.conjugate_max = axis.conjugate_max;
+  return next;
 }
 
 AxisGrid coarser(const AxisGrid& axis) { return with_same_box(axis, fewer_than(axis.points)); }
@@ -104,7 +110,7 @@ Estimate::Estimate(Source from, Variation by, const Records& reference, Records 
       records(std::move(varied)),
       errors(records.values.size()) {
   for (std::size_t series = 0; series < errors.size(); ++series) {
-    for (std::size_t row = 0; row < records.times.size(); ++row) {
+    for (std::size_t row = 0; row < records.values[series].size(); ++row) {
       const double difference = reference.values[series].at(row) - records.values[series][row];
       errors[series] = larger(errors[series], variation.factor * std::abs(difference));
     }

@@ -42,7 +42,7 @@ def test_xarray_opens_every_file(run, engine):
             assert data.time.attrs["axis"] == "T"
             assert data.time[-1] == 0.2
             assert data.attrs["config"] in (result.directory / "config.toml").read_text()
-            assert data.attrs["format_version"] == 1
+            assert data.attrs["format_version"] == 2
             assert data.attrs["hbar"] == 1
             assert data.attrs["propagator"] == "cpu"
             assert data.attrs["precision"] == "double"

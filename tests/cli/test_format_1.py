@@ -7,7 +7,7 @@ Never write format_1/ again. Its runs are those of their own config.toml, with `
 import shutil
 
 import pytest
-from program import LINE_CONFIG, ROOT, arrays, hold, state
+from program import LINE_CONFIG, OFF, ROOT, arrays, hold, state
 from stored import STOP_AT_ONCE, open_every_file
 
 STORED = ROOT / "tests/format_1"
@@ -31,7 +31,7 @@ def assert_it_has(result, expected, tolerance):
 @pytest.mark.parametrize("engine", ["h5netcdf", "netcdf4"])
 def test_the_files_open(engine):
     assert len(list(STORED.rglob("*.h5"))) == 9
-    open_every_file(STORED, engine)
+    open_every_file(STORED, engine, format_version=1)
 
 
 def test_the_checkpoint_resumes_to_the_stored_results(run, tmp_path):
@@ -39,14 +39,14 @@ def test_the_checkpoint_resumes_to_the_stored_results(run, tmp_path):
 
 
 def test_the_config_runs_to_the_stored_results(run):
-    assert_it_has(run(config=STORED / "finished/config.toml"), STORED / "finished", 1e-12)
+    assert_it_has(run(OFF, config=STORED / "finished/config.toml"), STORED / "finished", 1e-12)
 
 
 @pytest.mark.parametrize(("name", "tolerance"), [("finished", 1e-12), ("single", 1e-5)])
 def test_a_finished_run_is_extended(run, tmp_path, name, tolerance):
     longer = {"time.end": 0.8}
     extended = resume(run, tmp_path, name, longer)
-    unbroken = run(longer, config=STORED / name / "config.toml")
+    unbroken = run({**longer, **OFF}, config=STORED / name / "config.toml")
     assert_it_has(extended, unbroken.directory, tolerance)
     # A stored warning keeps the words of its remedy.
     ours, theirs = (run.attributes["warnings"].splitlines() for run in (extended, unbroken))

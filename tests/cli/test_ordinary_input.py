@@ -43,7 +43,7 @@ def test_overrides_in_another_spelling_replace_their_keys(trap):
 
 
 def test_a_key_in_two_spellings_is_refused(trap, tmp_path):
-    (tmp_path / "twice.toml").write_text(CLEAN + "End = 3\n")
+    (tmp_path / "twice.toml").write_text(CLEAN.replace("[time]", "[time]\nEnd = 3"))
     assert (
         "time.end: this key is given twice" in trap(config=tmp_path / "twice.toml", status=2).stderr
     )

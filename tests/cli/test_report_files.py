@@ -92,7 +92,7 @@ def test_a_sweep_has_one_report_which_lists_its_failures_first(tmp_path):
     sweep(status=1)
     assert [name for name in files_in(sweep.directory) if "report" in name] == ["report.html"]
     missing, failure, *warnings = warnings_of(sweep.directory)
-    assert missing == "there are no results for 1 of the 3 runs"
+    assert missing == "there are no results, or none within the tolerance, for 1 of the 3 runs"
     assert failure.startswith('run 1 (hamiltonian.potential = "1/x") failed with exit status 2: ')
     assert warnings[0].startswith('run 2 (hamiltonian.potential = "40*x"): ')
 

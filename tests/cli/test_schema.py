@@ -50,7 +50,8 @@ def verdicts(validator, text, path):
     ("old", "new"),
     [
         ("step = 0.1", "stpe = 0.1"),
-        ("step = 0.1", ""),
+        ("end = 0.2", ""),
+        ('"off"', 'true'),
         ("step = 0.1", "step = 0"),
         ("step = 0.1", "step = 0.1\norder = 3"),
         ("points = 64", "points = 64.5"),

@@ -61,7 +61,7 @@ def assert_it_resumes(directory, settings, expected):
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_sigkill_at_random_moments(run, tmp_path, seed):
-    settings = {"output.checkpoint_minutes": 1e-4}
+    settings = {"output.checkpoint_minutes": 1e-4, "parameters.periods": 0.35}
     start = time.monotonic()
     unbroken = run(settings, config=DRIVEN_CONFIG).directory
     duration = time.monotonic() - start

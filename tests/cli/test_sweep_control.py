@@ -23,16 +23,27 @@ def sweep(tmp_path):
     return Sweep(tmp_path, COUPLINGS)
 
 
+def slow_sweep(folder, **more):
+    settings = {**ON_CPU, "parameters.periods": 2, **more}
+    return Sweep(folder, f"parameters.drive = {DRIVES}", settings, DRIVEN_CONFIG.read_text())
+
+
 @pytest.fixture
 def slow(tmp_path):
-    settings = {**ON_CPU, "output.checkpoint_minutes": 1e-4, "parameters.periods": 3}
-    return Sweep(tmp_path, f"parameters.drive = {DRIVES}", settings, DRIVEN_CONFIG.read_text())
+    return slow_sweep(tmp_path, **{"output.checkpoint_minutes": 1e-3})
 
 
-def assert_it_resumes(slow):
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    sweep = slow_sweep(tmp_path_factory.mktemp("unbroken"))
+    sweep()
+    return sweep
+
+
+def assert_it_resumes(slow, unbroken):
     done = slow("--resume")
-    for run, drive in enumerate(DRIVES):
-        slow.assert_run_is_as_alone(run, {"parameters.drive": drive})
+    for run in range(len(DRIVES)):
+        assert_same_results(slow.folder(run), unbroken.folder(run))
     assert list(slow.results().status) == [0] * len(DRIVES)
     return done
 
@@ -172,7 +183,7 @@ def test_other_words_and_other_hardware_are_no_change(sweep):
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGUSR1, "Ctrl-C"])
-def test_a_signal_checkpoints_the_runs_in_flight(slow, how):
+def test_a_signal_checkpoints_the_runs_in_flight(slow, unbroken, how):
     slow.settings["output.checkpoint_minutes"] = 15
     with slow.started("--jobs=2", start_new_session=True) as process:
         wait_for(slow.folder(1) / "snapshots", process)
@@ -183,10 +194,10 @@ def test_a_signal_checkpoints_the_runs_in_flight(slow, how):
     assert "error" not in errors
     assert (slow.folder(1) / "checkpoint.h5").exists()
     assert list(slow.results().status[[1, 3]]) == [75, -1]
-    assert "resuming at step" in assert_it_resumes(slow).stderr
+    assert "resuming at step" in assert_it_resumes(slow, unbroken).stderr
 
 
-def test_a_killed_sweep_takes_its_workers_along_and_resumes(slow):
+def test_a_killed_sweep_takes_its_workers_along_and_resumes(slow, unbroken):
     with slow.started("--jobs=2") as process:
         wait_for(slow.folder(2) / "checkpoint.h5", process)
         assert "another run is writing" in slow("--resume", status=2).stderr
@@ -194,7 +205,7 @@ def test_a_killed_sweep_takes_its_workers_along_and_resumes(slow):
         process.communicate()  # The workers hold these pipes too.
     slow("--collect")
     assert slow.results().status[3] == -1
-    assert_it_resumes(slow)
+    assert_it_resumes(slow, unbroken)
 
 
 def test_a_kill_before_each_change_to_the_directory(tmp_path):
@@ -214,7 +225,7 @@ def test_a_kill_before_each_change_to_the_directory(tmp_path):
 
 
 @pytest.mark.parametrize("cause", [signal.SIGKILL, signal.SIGSEGV])
-def test_a_crash_costs_one_run(slow, cause):
+def test_a_crash_costs_one_run(slow, unbroken, cause):
     with slow.started("--jobs=1") as process:
         wait_for(slow.folder(1) / "checkpoint.h5", process)
         (worker,) = workers_of(process)
@@ -223,7 +234,7 @@ def test_a_crash_costs_one_run(slow, cause):
     assert process.returncode == 1
     assert f"run 1 (parameters.drive = 0.2): its worker was killed by signal {cause:d}" in summary
     assert list(slow.results().status) == [0, 128 + cause, 0, 0]
-    assert_it_resumes(slow)
+    assert_it_resumes(slow, unbroken)
 
 
 def test_a_full_disk_fails_runs_and_loses_none(sweep):

@@ -30,7 +30,7 @@ def test_a_product_has_the_runs_that_are_made_alone(tmp_path, engine):
     assert results.negativity.dims == ("coupling", "momentum_diffusion", "frame_time")
     assert len(set(results.final_energy.values.flat)) == 4
     assert all("long_name" in variable.attrs for variable in results.variables.values())
-    assert (results.format_version, results.hbar, results.propagator) == (1, 1, "cpu")
+    assert (results.format_version, results.hbar, results.propagator) == (2, 1, "cpu")
 
     for run, (coupling, diffusion) in enumerate(itertools.product(couplings, diffusions)):
         alone = sweep.assert_run_is_as_alone(

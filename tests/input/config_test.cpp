@@ -1,11 +1,10 @@
-#include "input/config.hpp"
-
 #include <fmt/format.h>
 
 #include <locale>
 #include <numbers>
 #include <sstream>
 
+#include "input/config.hpp"
 #include "observables/series.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
@@ -128,8 +127,8 @@ TEST_CASE("a fault in the file is given with its line, its key and a remedy") {
   const auto [lines, place, remedy] = GENERATE(values<Row>({
     {"stpe = 0.1", ":14: time.stpe", "did you mean time.step?"},
     {"hbar = 2", ":14: time.hbar", "did you mean hamiltonian.hbar?"},
-    {"banana = 2", ":14: time.banana", "takes start, end, step and order"},
-    {"stop = 2", ":14: time.stop", "takes start, end, step and order"},
+    {"banana = 2", ":14: time.banana", "takes start, end, step, substeps and order"},
+    {"stop = 2", ":14: time.stop", "takes start, end, step, substeps and order"},
     {"[output]\npath = 'out'", ":15: output.path", "output takes directory"},
     {"start = 1", ":12: time.end", "more than time.start = 1"},
     {"[parameters]\nk = 1\na = 'k(2)'", ":16: parameters.a", "write k*(...)"},

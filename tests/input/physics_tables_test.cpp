@@ -99,7 +99,6 @@ TEST_CASE("what has no meaning or no method is refused with the reason") {
   using Row = std::tuple<Overrides, const char*, const char*>;
   const std::string field = "hamiltonian.magnetic_field=1";
   const std::string kinetic = "hamiltonian.kinetic=p_x^4 + p_y^4";
-  const std::string order = "time.order=4";
   // clang-format off
   const std::vector<Row> rows{
     {{field, kinetic}, "hamiltonian.kinetic", "only for K = p^2/(2 mass)"},
@@ -108,15 +107,11 @@ TEST_CASE("what has no meaning or no method is refused with the reason") {
     {{field, "initial={ type = 'thermal', temperature = 1 }"}, "initial.type", "do not commute"},
     {{field, "initial.sigma.p_x=1"}, "initial.sigma.p_y", "both momentum widths, or neither"},
     {{"hamiltonian.magnetic_field=40"}, "time.step", "more than a quarter turn"},
-    {{order, "environment.momentum_diffusion=[0, 1e-9]"}, "time.order", "backwards in time"},
-    {{order, "environment.position_diffusion=1"}, "time.order", "backwards in time"},
-    {{order, "environment.friction=1"}, "time.order", "backwards in time"},
-    {{order, "environment.absorption=x^2"}, "time.order", "backwards in time"},
     {{"time.order=3"}, "time.order", "expected 2 or 4, not 3"},
     {{one_freedom, its_packet, field}, "hamiltonian.magnetic_field", "two degrees of freedom"},
     {{one_freedom}, "initial.sigma.y", "one degree of freedom"},
     {{one_freedom, its_packet, "hamiltonian.potential=x*y"}, "hamiltonian.potential: column 3", "one degree of freedom"},
-    {{one_freedom, "grid.y={ min = 0, max = 1, points = 8 }"}, "grid.p_y", "this axis is missing"},
+    {{one_freedom, "grid.y={ min = 0, max = 1, points = 8 }"}, "grid.p_y", "this is missing"},
     {{"grid.x.conjugate_max=3.2"}, "grid.x.conjugate_max", "at most pi/spacing = 3.141592654"},
     {{"grid.x.conjugate_max=0.1"}, "grid.x.conjugate_max", "every mode but the constant one"},
     {{"environment.absorption=t"}, "environment.absorption", "use only x and y"},

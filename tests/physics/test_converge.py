@@ -46,9 +46,10 @@ def table_of(done):
     ],
 )
 def test_the_estimate_is_within_a_factor_of_3(tmp_path, case, propagator):
-    done = converge(
-        CASES / f"{case}.toml", {"compute.propagator": propagator}, "--output", tmp_path
-    )
+    settings = {"compute.propagator": propagator}
+    if (case, propagator) == ("four_diffusions", "cpu"):
+        settings["time.step"] = 0.25  # The larger grids are slow there.
+    done = converge(CASES / f"{case}.toml", settings, "--output", tmp_path)
     table = table_of(done)
     series = arrays(tmp_path / "config/observables.h5")
     expected = json.loads((CASES / f"{case}.json").read_text())

@@ -4,7 +4,8 @@ import tomllib
 
 import numpy as np
 import pytest
-from program import ROOT, hold, points
+from program import OFF, ROOT, hold, points
+from scipy.integrate import solve_ivp
 
 pytestmark = pytest.mark.slow
 
@@ -15,14 +16,14 @@ def config_of(name):
     return tomllib.loads(EXAMPLES[name].read_text())
 
 
-LINES = [name for name in EXAMPLES if "y" not in config_of(name)["grid"]]
+LINES = [name for name in EXAMPLES if "y" not in config_of(name).get("grid", {})]
 PLANES = [name for name in EXAMPLES if name not in LINES]
 
 
 @pytest.mark.parametrize("name", PLANES)
 def test_a_short_run_on_fewer_points(run, name):
     counts = (80, 48, 32, 48) if name == "double_slit" else (48,)
-    settings = {**points(*counts), "time.end": 0.02, "output.snapshots": "false"}
+    settings = {**OFF, **points(*counts), "time.end": 0.02, "output.snapshots": "false"}
     result = run(settings, config=EXAMPLES[name])
     if name != "double_slit":
         assert not result.warnings
@@ -53,6 +54,28 @@ def check_oscillator(series, frames):
 def check_pulse(series, frames):
     assert series["time"][0] == -20
     hold("the energy", series["energy"][[0, -1]], [0.5, 0.5 + np.pi], 1e-3)
+
+
+def check_release_and_recapture(series, frames):
+    flight, noise = 2.37, 0.002
+    caught = 0.5 + flight**2 / 4 + noise * flight**3 / 3
+    hold("the energy", series["energy"][-1], caught + noise * 8, 2e-5)
+
+
+def check_transmon(series, frames):
+    """Against the Schrodinger equation in the charge basis."""
+    up = np.eye(21, k=1)
+    still = np.diag(4.0 * np.arange(-10, 11) ** 2) - 10 * (up + up.T)
+    levels, states = np.linalg.eigh(still)
+
+    def rate(t, psi):
+        drive = 3.615 / 3 * np.exp(-((t / 3) ** 2)) * np.cos(11.555 * t)
+        return -1j * (still + drive * (up - up.T) / 2j) @ psi
+
+    psi = solve_ivp(rate, (-9, 9), states[:, 0] + 0j, "DOP853", rtol=1e-8, atol=1e-10).y[:, -1]
+    expected = [levels[0], (psi.conj() @ still @ psi).real]
+    hold("the energy", series["energy"][[0, -1]], expected, 0.014)
+    assert series["energy"][-1] == pytest.approx(levels[1], abs=0.5)
 
 
 def check_decohering_cat(series, frames):
@@ -141,5 +164,6 @@ def test_the_whole_run(run, name):
     result = run(settings, config=EXAMPLES[name])
     assert not result.warnings
     print(result.stdout)
-    hold("the edges", height_at_the_edges(result.frames), 0, 1e-4)
+    if "p_x" in config_of(name).get("grid", {}):
+        hold("the edges", height_at_the_edges(result.frames), 0, 1e-4)
     globals()[f"check_{name}"](result.series, result.frames)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import AXES, LINE_CONFIG, center, hold, line, points, state
+from program import OFF, AXES, LINE_CONFIG, center, hold, line, points, state
 from stored import assert_same_results
 
 pytestmark = pytest.mark.slow
@@ -207,7 +207,8 @@ def test_stop_holds_for_the_initial_state_and_for_the_last_step(run, tmp_path):
 def test_a_case_that_is_one_percent_off_gets_the_right_remedy(run, case, change, remedy):
     """bench/calibration.py does this for every case."""
     config = CASES / f"{case}.toml"
-    good, bad = run(config=config).series, run(change, config=config)
+    same = OFF if case == "double_well_line" else {**OFF, "time.step": 0.1}
+    good, bad = run(same, config=config).series, run({**same, **change}, config=config)
     sizes = {name: abs(values).max() for name, values in good.items()}
     assert any(
         abs(bad.series[k] - good[k]).max() > 0.01 * size for k, size in sizes.items() if size > 1e-3

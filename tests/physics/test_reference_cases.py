@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import AXES, hold, points
+from program import OFF, AXES, hold, points
 
 pytestmark = pytest.mark.slow
 
@@ -28,7 +28,7 @@ def test_case(solve, propagator, case):
             return
         settings = points(*(min(n for n in FAST if n >= grid[axis]["points"]) for axis in AXES))
 
-    result = solve(settings, config=case)
+    result = solve({**settings, **OFF}, config=case)
     assert not result.warnings
     series = result.series
     expected = json.loads(case.with_suffix(".json").read_text())

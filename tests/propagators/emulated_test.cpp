@@ -44,9 +44,7 @@ TEST_CASE("emulated fused agrees with cpu on white noise", "[.emulated]") {
 
 TEST_CASE("emulated fused agrees with cpu on a field, a bath and absorption", "[.emulated]") {
   const auto device = emulator::make_host_device();
-  Overrides physics = field_with_bath();
-  physics.emplace_back("environment.absorption=exp(-(x - y)^2/9)");
-  check_against_cpu(fused_backend(*device), on_points({{16, 18, 24, 30}}, physics));
+  check_against_cpu(fused_backend(*device), on_points({{16, 18, 24, 30}}, open_fourth_order()));
 }
 
 TEST_CASE("emulated fused takes a kinetic energy that does not separate", "[.emulated]") {

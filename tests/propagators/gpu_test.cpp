@@ -107,8 +107,8 @@ TEST_CASE("the GPU in single precision agrees with cpu in double", "[.gpu]") {
 }
 
 TEST_CASE("the GPU agrees with cpu on every term", "[.gpu][sanitize]") {
-  for (const Overrides& physics :
-       {open_physics(), field_with_bath(), classical_physics(), fourth_order()}) {
+  for (const Overrides& physics : {open_physics(), field_with_bath(), classical_physics(),
+                                   fourth_order(), open_fourth_order()}) {
     check_against_cpu(cufft_backend(device()), on_points({{9, 12, 18, 17}}, physics));
     check_against_cpu(fused_backend(device()), on_points({{16, 18, 24, 32}}, physics));
   }

@@ -92,6 +92,13 @@ Overrides fourth_order() {
   return {"time.order=4", "hamiltonian={ magnetic_field = 1.5, potential = 'x^2*y*cos(9*t)/9' }"};
 }
 
+Overrides open_fourth_order() {
+  return with(field_with_bath(),
+              {"time.order=4", "accuracy.tolerance=1e-3", "environment.position_diffusion=0.001",
+               "hamiltonian.potential=x^2*y*cos(9*t)/9 + (x > 0.3)/2",
+               "environment.absorption=exp(-(x - y)^2/9)"});
+}
+
 Overrides on_a_line(Index x_points, Index p_points) {
   return {fmt::format("grid={{ x = {{ min = -9, max = 8, points = {} }}, p_x = {{ min = -40, max = "
                       "50, points = {} }} }}",

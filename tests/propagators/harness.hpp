@@ -53,6 +53,9 @@ Overrides classical_physics();
 /// Fourth order, with a field and a driven potential.
 Overrides fourth_order();
 
+/// The forward scheme with every term, and a jump that a tolerance smooths.
+Overrides open_fourth_order();
+
 /// One degree of freedom with friction, absorption and a drive.
 Overrides on_a_line(Index x_points, Index p_points);
 

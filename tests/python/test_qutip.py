@@ -78,7 +78,8 @@ def test_a_state_of_one_mode_goes_there_and_back():
     }
     initial = wigner_sim.from_qutip(rho, mass=2, omega=3, hbar=0.5)
     sim = wigner_sim.Simulation(
-        {**REST, "grid": grid, "hamiltonian": hamiltonian, "initial": initial}
+        {**REST, "grid": grid, "hamiltonian": hamiltonian, "initial": initial},
+        {"accuracy.tolerance": "off"},
     )
     for _ in range(2):
         start = sim.time

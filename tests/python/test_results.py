@@ -150,6 +150,6 @@ def test_what_cannot_be_opened_says_why(run):
         wigner_sim.open_run("nowhere")
     shutil.copytree(directory, "newer")
     with h5py.File("newer/observables.h5", "r+") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = 3
     with pytest.raises(ValueError, match="use a newer wigner_sim"):
         wigner_sim.open_run("newer")

@@ -141,7 +141,8 @@ def test_a_run_of_one_step_and_one_in_si_units(run, open_report):
 
 def test_a_sweep_against_each_key_and_the_time(open_report, tmp_path):
     config = ROOT / "configs/decoherence_sweep.toml"
-    assert invoke("sweep", config, "--output", tmp_path, "--set=time.step=0.1").returncode == 0
+    quickly = ("--set=time.step=0.1", "--set=accuracy.tolerance=off")
+    assert invoke("sweep", config, "--output", tmp_path, *quickly).returncode == 0
     page = open_report(tmp_path)
 
     def markers():

@@ -26,7 +26,8 @@ step = 0.05
 )";
 
 Description description_with(const Overrides& overrides) {
-  return config::parse_config(base_config, "run.toml", overrides).description;
+  const std::string text = base_config + std::string("[accuracy]\ntolerance = 'off'\n");
+  return config::parse_config(text, "run.toml", overrides).description;
 }
 
 Problem problem_with(const Overrides& overrides) {

@@ -1,0 +1,205 @@
+#include "physics/preparation.hpp"
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+#include "core/expression/features.hpp"
+#include "core/expression/sampling.hpp"
+#include "support/errors.hpp"
+
+namespace wigner {
+namespace {
+
+constexpr std::size_t samples = 512;
+
+/// Calls visit(expression) for all that are sampled on the grid.
+void for_each_expression(Description& d, auto visit) {
+  visit(d.hamiltonian.kinetic);
+  visit(d.hamiltonian.potential);
+  visit(d.environment.absorption);
+  for (CustomObservable& custom : d.observables.custom) visit(custom.weight);
+  for (Component& component : d.initial) {
+    if (auto* const state = std::get_if<Wavefunction>(&component.state)) {
+      visit(state->psi.re);
+      visit(state->psi.im);
+    }
+    if (auto* const state = std::get_if<WignerFunction>(&component.state)) visit(state->w);
+    if (auto* const state = std::get_if<Equilibrium>(&component.state)) {
+      visit(state->kinetic);
+      visit(state->potential);
+    }
+  }
+}
+
+/// That of the Hamiltonian, and those that hold initial states.
+std::vector<Expression*> potentials_of(Description& d) {
+  std::vector potentials{&d.hamiltonian.potential};
+  for (Component& component : d.initial) {
+    if (auto* const state = std::get_if<Equilibrium>(&component.state))
+      potentials.push_back(&state->potential);
+  }
+  return potentials;
+}
+
+/// A kick samples V on the points of x, and on those shifted by multiples of pi hbar over the
+/// length of the momentum box. A jump must span the coarser of the two, or it moves to the nearest
+/// point.
+bool smooth_jumps(Description& d) {
+  constexpr double cells = 1.5;
+  const bool is_quantum = d.hamiltonian.dynamics == Dynamics::quantum;
+  PerAxis<double> widths;
+  for (const Axis axis : d.grid.axes()) {
+    const double shift = std::numbers::pi * d.hamiltonian.hbar / d.grid[partner_of(axis)].length();
+    widths[axis] = cells * std::max(d.grid[axis].spacing(), is_quantum ? shift : 0);
+  }
+  bool has_changed = false;
+  const auto smooth = [&](Expression& function, int order) {
+    const Expression before = std::exchange(function, with_smooth_steps(function, widths, order));
+    has_changed = has_changed || function.identity() != before.identity();
+  };
+  smooth(d.environment.absorption, 1);  // A higher order would go below 0.
+  if (!is_quantum) return has_changed;
+  smooth(d.hamiltonian.kinetic, 2);
+  for (Expression* const potential : potentials_of(d)) smooth(*potential, 2);
+  return has_changed;
+}
+
+/// Rounding times a V that is enormous would ruin the energy. Returns the height at which V starts
+/// to flatten, or infinity if it is nowhere that high.
+double cap(Expression& potential, const Description& d) {
+  constexpr double headroom = 20;
+  Points points = points_within(d.region(), samples);
+  points.times.assign(samples, d.timeline.start);
+  std::vector<double> heights = evaluate_on(potential, points);
+  const std::vector<double> kinetic = evaluate_on(d.hamiltonian.kinetic, points);
+  const auto is_number = [](double value) { return !std::isnan(value); };
+  if (!std::ranges::all_of(heights, is_number) || !std::ranges::all_of(kinetic, is_number))
+    return INFINITY;
+  std::ranges::sort(heights);
+  const auto [least, most] = std::ranges::minmax(kinetic);
+  const double bottom = heights.front();
+  const double height = headroom * std::max(most - least, heights[samples / 4] - bottom);
+  if (!std::isnormal(height) || !(heights.back() - bottom > 3 * height)) return INFINITY;
+
+  // u/(1 + u^8)^(1/8) is u to a part in 10^11 as far as the momentum box can climb.
+  using enum Operation;
+  const Expression base = Expression::parameter("bottom of V", bottom);
+  const Expression unit = Expression::parameter("cap of V", height);
+  const Expression u = compose(min, {(potential - base) / unit, 1e3});
+  const Expression divisor = compose(power, {1 + compose(power, {compose(max, {u, 0}), 8}), 0.125});
+  potential = base + unit * u / divisor;
+  return bottom + height / 3;
+}
+
+/// The switches, and the ends of equal parts of whatever is shorter than two steps of the config.
+std::vector<double> cuts_of(const Description& d) {
+  const Timeline& timeline = d.timeline;
+  const Expression sum = d.hamiltonian.potential + d.hamiltonian.kinetic;
+  if (!sum.variables().contains(Variable::time)) return {};
+  const double margin = margin_of_cuts(timeline);
+  const auto sort_out = [&](std::vector<double>& times) {
+    std::ranges::sort(times);
+    const auto repeats =
+        std::ranges::unique(times, [&](double a, double b) { return b - a < 4 * margin; });
+    times.erase(repeats.begin(), repeats.end());
+  };
+  const auto require_few = [](std::size_t count) {
+    if (count <= most_features) return;
+    throw KeyError("time.end",
+                   fmt::format("H switches or pulses more than the limit of {} times by then; end "
+                               "sooner, or set accuracy.tolerance = \"off\"",
+                               most_features));
+  };
+  std::vector<double> cuts = switch_times(sum, d.region().time);
+  require_few(cuts.size());
+  std::vector<double> ends = cuts;
+  ends.insert(ends.end(), {timeline.start, timeline.end});
+  sort_out(ends);
+
+  std::vector<Interval> pieces;
+  for (std::size_t i = 1; i < ends.size(); ++i) {
+    if (!cuts.empty()) pieces.push_back({ends[i - 1], ends[i]});
+    for (const double share : {0.31, 0.53, 0.67}) {
+      Region line = d.region();
+      for (Interval& axis : line.axes.values) axis = {axis.at(share), axis.at(share)};
+      const Region part{line.axes, {ends[i - 1] + margin, ends[i] - margin}};
+      for (const Region& piece : pieces_of_peaks(sum, line, part)) pieces.push_back(piece.time);
+    }
+    require_few(pieces.size() / 4);
+  }
+  const Step joined = d.accuracy.steps_joined;
+  const Step parts = 2 * timeline.substeps / joined;
+  for (const Interval& piece : pieces) {
+    if (piece.width() * static_cast<double>(joined) >= 2 * timeline.row_step()) continue;
+    for (Step part = 0; part <= parts; ++part)
+      cuts.push_back(piece.at(static_cast<double>(part) / static_cast<double>(parts)));
+  }
+  sort_out(cuts);
+  return cuts;
+}
+
+}  // namespace
+
+Description prepared(Description description) {
+  Description& d = description;
+  if (d.preparation) return d;
+  Preparation& done = d.preparation.emplace();
+  if (d.accuracy.tolerance) {
+    done.cuts = cuts_of(d);
+    done.has_smoothed_jumps = smooth_jumps(d);
+    for (CustomObservable& custom : d.observables.custom)
+      custom.weight = band_limited(custom.weight, d.grid);
+  }
+  Region sampled = d.region();
+  for (const Axis axis : d.grid.axes()) {
+    const double reach =
+        d.hamiltonian.hbar * d.grid[partner_of(axis)].highest_wave() + d.grid[axis].length() / 2;
+    sampled.axes[axis] = {d.grid[axis].min - reach, d.grid[axis].max + reach};
+  }
+  for_each_expression(
+      d, [&](Expression& function) { function = without_overflow(function, sampled); });
+  if (d.accuracy.tolerance) {
+    for (Expression* const potential : potentials_of(d))
+      done.cap = std::min(done.cap, cap(*potential, d));
+  }
+  return d;
+}
+
+Expression band_limited(const Expression& weight, const Grid& grid) {
+  // The transform of this kernel falls to a half at the highest mode.
+  constexpr int order = 12;
+  PerAxis<double> widths;
+  for (const Axis axis : grid.axes()) {
+    // Between discrete momenta there is nothing to integrate.
+    widths[axis] = grid[axis].is_discrete()
+                       ? 0
+                       : 2 * std::sqrt(order) / std::numbers::pi * grid[axis].spacing();
+  }
+  return with_smooth_steps(weight, widths, order);
+}
+
+double tolerance_of_grid(const Description& description) {
+  const double rounding = description.compute.precision == Precision::float32 ? 1e-7 : 2e-16;
+  const double steps = std::clamp(static_cast<double>(description.timeline.steps), 300.0, 1e5);
+  return std::max(description.accuracy.tolerance.value_or(1), rounding * steps);
+}
+
+double margin_of_cuts(const Timeline& timeline) {
+  return 1e-13 * std::max(std::abs(timeline.start), std::abs(timeline.end));
+}
+
+bool has_period_of(Axis axis, const Expression& function, const Description& description) {
+  const Points points = points_within(description.region(), samples);
+  const auto moved = [&](double periods) {
+    return substitute(function,
+                      {{coordinate(axis),
+                        coordinate(axis) + Expression(periods * description.grid[axis].length())}});
+  };
+  // The period may be typed with as few as seven digits.
+  const double rounding = 1e-5 * largest_on(function, points);
+  return largest_on(moved(1) - function, points) <= rounding &&
+         largest_on(moved(-1) - function, points) <= rounding;
+}
+
+}  // namespace wigner

@@ -1,0 +1,58 @@
+#pragma once
+
+// The grids and the steps that the search tries.
+
+#include "simulation/accuracy/trial.hpp"
+
+namespace wigner {
+
+/// What a search starts from, with a first guess for what the config leaves out. Any initial files
+/// must be open.
+Description starting_point(Description description);
+
+namespace accuracy {
+
+/// With this grid, and the interval of frames that follows from it.
+Description on_grid(Description description, const Grid& grid);
+
+/// With at least this many steps in all. Rows stay where the config has them.
+Description with_steps(Description description, double steps);
+
+/// An axis like `old` that holds the extent, with a number of points that is quick to transform.
+AxisGrid axis_holding(const Extent& extent, const AxisGrid& old);
+
+/// What the axis holds as it is.
+Extent extent_of(const AxisGrid& axis);
+
+/// With the remedies of these findings.
+Grid with_remedies(Grid grid, const std::vector<Finding>& findings);
+
+/// Larger where the trial has come nearest to an edge, by this share. If it has come near none, the
+/// fault is one that no edge shows, and all of it grows.
+Grid grown(const Description& description, const Measured& measured, double share);
+
+/// As large as a pilot that has reached the end shows it must be, but no smaller than the config
+/// gives.
+Grid fitted(const Description& description, const Measured& pilot);
+
+/// The box and the spacing each changed by about this factor, and the points moved off the old
+/// ones. Above 1 the grid is better, and below worse.
+Grid varied(const Grid& grid, double box_factor, double points_factor);
+
+/// Finer in the positions and wider in the momenta, which is what a jump in V needs.
+Grid sharpened(const Grid& grid, double factor);
+
+/// Where the trial has had more than this height.
+Region support_of(const Description& description, const Measured& measured, double height);
+
+/// With enough points that no peak of V, K or G within the region can fall between them.
+Grid resolving_peaks(const Description& description, const Region& region);
+
+/// With what the config leaves out widened to hold the classical paths from the rim of the state.
+Grid holding_trajectories(const Description& description, double steps);
+
+/// The fastest rate at which anything turns or decays within the region.
+double fastest_rate(const Description& description, const Region& region);
+
+}  // namespace accuracy
+}  // namespace wigner

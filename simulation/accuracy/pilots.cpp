@@ -1,0 +1,176 @@
+#include <fmt/format.h>
+
+#include "physics/checks.hpp"
+#include "physics/preparation.hpp"
+#include "simulation/accuracy/search.hpp"
+#include "support/text.hpp"
+
+namespace wigner::accuracy {
+namespace {
+
+constexpr int most_pilots = 60;
+
+/// A pilot turns by this angle in a step, and is taken to be unstable beyond the second.
+constexpr double usual_angle = 0.7;
+constexpr double unstable_angle = 1.4;
+
+constexpr double loosest_tolerance = 5e-3;
+constexpr double fewest_steps = 16;
+constexpr double most_frames = 128;
+
+Description pilot_of(Description run, double steps) {
+  run.timeline = {run.timeline.end, static_cast<Step>(std::ceil(std::min(steps, 1.0 * most_steps))),
+                  run.timeline.start};
+  run.order = 4;
+  run.observables = {most_steps, {}};
+  run.output = {run.timeline.duration() / std::min(steps, most_frames), std::nullopt, false};
+  run.health_action = HealthAction::warn;
+  run.accuracy.is_a_pilot = true;
+  return run;
+}
+
+Region scaled(Region region, double factor) {
+  for (Interval& axis : region.axes.values)
+    axis = {axis.at((1 - factor) / 2), axis.at((1 + factor) / 2)};
+  return region;
+}
+
+}  // namespace
+
+std::optional<std::string> obstacle_to(const Description& description) {
+  const Grid& grid = description.grid;
+  if (std::ranges::max(grid.extents().values) > most_points)
+    return fmt::format("an axis is limited to {} points", most_points);
+  if (description.timeline.steps > most_steps) return "a run is limited to 10^9 steps";
+  if (grid.bytes(1) > description.accuracy.max_cells)
+    return fmt::format("accuracy.max_cells is {:.9g}", description.accuracy.max_cells);
+  try {
+    const Setup setup(description, spare_memory_for_initial_state(description));
+    require_finite_hamiltonian(setup.stepped, description.timeline.first);
+  } catch (const KeyError& error) {
+    const std::string text = error.what();
+    return text.substr(0, std::min(text.find(';'), text.find(". ")));
+  }
+  return std::nullopt;
+}
+
+Description within_limits(const Description& from, const Grid& wanted) {
+  Grid grid = wanted;
+  for (int halving = 0; halving < 4; ++halving) {
+    Description next = on_grid(from, grid);
+    if (!obstacle_to(next)) return next;
+    for (const Axis axis : grid.axes()) {
+      const auto [span, wave] = extent_of(grid[axis]);
+      const AxisGrid& old = from.grid[axis];
+      grid[axis] = axis_holding({{(span.least + old.min) / 2, (span.most + old.max) / 2},
+                                 (wave + old.highest_wave()) / 2},
+                                old);
+    }
+  }
+  return from;
+}
+
+std::string examine_start(const Description& description, Effort effort, const Listener& listener) {
+  try {
+    return examine_initial_state(description, effort, listener);
+  } catch (const GridError& error) {
+    const Description larger =
+        within_limits(description, with_remedies(description.grid, error.causes));
+    if (!description.accuracy.tolerance || larger.grid == description.grid) throw;
+    std::ranges::for_each(error.causes, listener.finding);
+    return examine_start(larger, effort, listener);
+  }
+}
+
+std::string describe_changes(const Description& from, const Description& to) {
+  std::vector<std::string> changes;
+  for (const Axis axis : to.grid.axes()) {
+    const AxisGrid& grid = to.grid[axis];
+    if (grid == from.grid[axis] && !from.accuracy.left_out.axes[axis].any()) continue;
+    changes.push_back(fmt::format("{} from {:.4g} to {:.4g} on {} points", name_of(axis), grid.min,
+                                  grid.max, grid.points));
+  }
+  if (to.timeline.steps != from.timeline.steps || to.order != from.order ||
+      from.accuracy.left_out.step) {
+    const std::string parts =
+        to.timeline.substeps == 1 ? "" : fmt::format(" in {} parts", to.timeline.substeps);
+    changes.push_back(
+        fmt::format("steps of {:.4g}{} at order {}", to.timeline.row_step(), parts, to.order));
+  }
+  return format_list(changes, "and");
+}
+
+Description with_stable_steps(const Description& run, double rate) {
+  // A companion takes steps twice as long. Those that the config gives get the benefit of the
+  // doubt.
+  const bool is_free = run.accuracy.left_out.step || prepared(run).preparation->has_smoothed_jumps;
+  const Description stable = with_steps(
+      run, run.timeline.duration() * rate / (is_free ? usual_angle / 2 : unstable_angle));
+  return stable.timeline.steps > most_steps ? run : stable;
+}
+
+std::optional<Description> explore(const Attempt& attempt, Runner& runner) {
+  Description run = attempt.description;
+  // The first pilots are held to a looser tolerance, and their tails are continued to the true one.
+  const double tolerance = run.accuracy.tolerance.value_or(1);
+  const bool has_jumps = prepared(run).preparation->has_smoothed_jumps;
+  if (!attempt.has_had_pilots && !has_jumps)
+    run.accuracy.tolerance = std::max(tolerance, std::min(1000 * tolerance, loosest_tolerance));
+  const double duration = run.timeline.duration();
+  double rate = 0;
+  Region support = scaled(run.region(), 0.5);
+  // Even the faint tail that meets a jump sends out a wave, whose height is the root of its own.
+  const auto rate_of_support = [&] {
+    return fastest_rate(run, scaled(support, has_jumps ? 2 : 1));
+  };
+  double steps = std::max(fewest_steps, duration * rate_of_support() / usual_angle);
+  if (run.grid.has(Axis::y) && attempt.number == 0)
+    run = within_limits(run, holding_trajectories(run, steps));
+  for (int number = 1; number <= most_pilots; ++number) {
+    Trial pilot(Role::pilot, pilot_of(run, steps));
+    pilot.label = fmt::format("pilot {}", number);
+    pilot.may_give_up = true;
+    try {
+      if (!runner.run_aside(attempt, pilot)) return std::nullopt;
+    } catch (const GridError& error) {
+      pilot.findings = error.causes;
+      if (within_limits(run, with_remedies(run.grid, error.causes)).grid == run.grid) throw;
+    } catch (const NotFinite&) {
+      break;  // The main run will meet the same, and keep what came before.
+    }
+    const Measured& seen = pilot.measured;
+    Grid wanted = with_remedies(run.grid, pilot.findings);
+    if (!seen.profiles[Axis::x].heights.empty()) {
+      support = support_of(run, seen, 1e-2);
+      rate = rate_of_support();
+      if (duration * rate > unstable_angle * steps) {
+        steps = std::clamp(duration * rate / usual_angle, 2 * steps, 4 * steps);
+        if (steps <= most_steps) continue;
+      }
+      wanted = resolving_peaks(run, support_of(run, seen, edge_height(run)));
+      if (wanted == run.grid && seen.faults.empty()) {
+        if (attempt.has_had_pilots) break;
+        const Region reached = support_of(run, seen, edge_height(run));
+        run.accuracy.tolerance = tolerance;
+        run = within_limits(run, resolving_peaks(on_grid(run, fitted(run, seen)), reached));
+        rate = rate_of_support();
+        break;
+      }
+      // The sooner it has failed, the more is likely to come.
+      const double to_come = duration / std::max(seen.last_time - run.timeline.start, duration / 4);
+      if (wanted == run.grid)
+        wanted = grown(run, seen, (run.grid.has(Axis::y) ? 0.06 : 0.1) * (1 + to_come));
+    }
+    const Description next = within_limits(run, wanted);
+    if (next.grid == run.grid) break;
+    run = next;
+    if (has_jumps) steps = std::max(steps, duration * rate_of_support() / usual_angle);
+  }
+  run.accuracy.tolerance = tolerance;
+  if (run.accuracy.left_out.order &&
+      duration * rate > 0.3 * static_cast<double>(run.timeline.steps))
+    run.order = 4;
+  return with_stable_steps(run, rate);
+}
+
+}  // namespace wigner::accuracy
