@@ -82,7 +82,12 @@ def trials_of(case: Path) -> Iterator[Trial]:
 
 def run(program: Path, propagator: str, trial: Trial) -> Result | None:
     """None if the initial state is refused."""
-    settings = [*trial.settings, "accuracy.tolerance=off", "output.snapshots=false", "compute.threads=1"]
+    settings = [
+        *trial.settings,
+        "accuracy.tolerance=off",
+        "output.snapshots=false",
+        "compute.threads=1",
+    ]
     if trial.config in CASES:
         settings.append(f"compute.propagator={propagator}")
     with tempfile.TemporaryDirectory() as directory:

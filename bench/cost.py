@@ -29,13 +29,15 @@ def timed(config: Config | Path, overrides: Config | None = None) -> tuple[float
     times: list[float] = []
     while len(times) < 2 or sum(times[1:]) < 0.3:
         start = time.perf_counter()
-        results = wigner_sim.solve(config, {"output.snapshots": False, **(overrides or {})}, quiet=True)
+        results = wigner_sim.solve(
+            config, {"output.snapshots": False, **(overrides or {})}, quiet=True
+        )
         times.append(time.perf_counter() - start)
     return min(times), results
 
 
 def cheaper(config: Config) -> Iterator[Config]:
-    """Overrides that each take less: fewer steps, or fewer points in the same box or a part of it."""
+    """Overrides that each take fewer steps, or fewer points in the box or in a part of it."""
     timeline = config["time"]
     if (substeps := timeline["substeps"]) > 1:
         yield {"time.substeps": int(substeps / 1.3)}
@@ -57,9 +59,9 @@ def cheaper(config: Config) -> Iterator[Config]:
 def meets(results: xarray.Dataset, best: xarray.Dataset, tolerance: float) -> bool:
     """Only the series count, and each has a scale that is the larger of its size and a bound."""
     scales = {"norm": 1.0, "purity": 1.0}
-    for name in ("x", "y", "p_x", "p_y"):
-        if f"mean_{name}2" in best:
-            scales[f"mean_{name}"] = float(best[f"mean_{name}2"].max()) ** 0.5
+    for axis in ("x", "y", "p_x", "p_y"):
+        if f"mean_{axis}2" in best:
+            scales[f"mean_{axis}"] = float(best[f"mean_{axis}2"].max()) ** 0.5
     for name, values in best.data_vars.items():
         if values.dims != ("time",) or str(name).startswith(("force", "velocity", "angular")):
             continue
@@ -97,7 +99,9 @@ def main() -> None:
     for path in map(Path, names):
         seconds, whole = timed(path)
         least, single = (
-            timed(path, {"accuracy.tolerance": "off"}) if kind == "written" else timed(cheapest(whole))
+            timed(path, {"accuracy.tolerance": "off"})
+            if kind == "written"
+            else timed(cheapest(whole))
         )
         ratios.append(seconds / least)
         row = f"{shape(whole)} | {seconds:.3g} | {shape(single)} | {least:.3g} | {ratios[-1]:.2f}"

@@ -2,9 +2,9 @@
 """Print the seconds to an answer on open systems, beside other solvers: bench/peers.py [PROBLEM]...
 
 Each solver gets ever finer settings until its means and mean squares of x and y at the end are
-within 1e-5 of the reference. Its time is the least of three calls that follow the one that compiles.
+within 1e-5 of the reference. Its time is the least of three calls after the one that compiles.
 The two peers that take minutes on `large` run there only with --all. Needs a GPU, the Python
- package, JAX and dynamiqs.
+package, JAX and dynamiqs.
 """
 
 import functools
@@ -150,7 +150,9 @@ def fock_basis(problem: Problem, n: int) -> Solver:
 
     def solve(state: Any) -> Any:
         times, weights = np.array([0, END]), [x, y, x @ x, y @ y]
-        return dq.mesolve(h, jumps, state, times, exp_ops=weights, method=method).expects[:, -1].real
+        return (
+            dq.mesolve(h, jumps, state, times, exp_ops=weights, method=method).expects[:, -1].real
+        )
 
     start = dq.tensor(*(dq.coherent(n, amplitude) for amplitude in amplitudes)).todm()
     return functools.partial(jax.jit(solve), start)

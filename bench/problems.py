@@ -1,5 +1,6 @@
 """Seeded random problems, each with its series from a method that splits no operator."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -25,7 +26,7 @@ def integrate(
     """The solution at the times, the first of which is 0. No step passes over a break."""
     stops = np.union1d(times, [time for time in breaks if 0 < time < times[-1]])
     states = [start]
-    for first, last in zip(stops, stops[1:], strict=False):
+    for first, last in itertools.pairwise(stops):
         margin = 1e-12 * (last - first)
 
         def inside(t: float, y: Values, a: float = first + margin, b: float = last - margin) -> Any:
@@ -77,7 +78,9 @@ def gaussian(rng: np.random.Generator, freedoms: int = 1) -> Problem:
         stiffness = np.diag(k) + (coupling * (1 - np.eye(2)) if n == 2 else 0)
         stiffness[0, 0] += push(t) * is_parametric
         turning = field * np.array([[0, 1], [-1, 0]]) / mass if n == 2 else 0
-        a = np.block([[0 * stiffness, np.diag(1 / mass)], [-stiffness, turning - np.diag(friction)]])
+        a = np.block(
+            [[0 * stiffness, np.diag(1 / mass)], [-stiffness, turning - np.diag(friction)]]
+        )
         covariance = a @ moments[2 * n :].reshape(2 * n, 2 * n)
         force = np.eye(2 * n)[n] * push(t) * (not is_parametric)
         spreading = covariance + covariance.T + 2 * np.diag([*of_q, *of_p])
@@ -132,7 +135,7 @@ def anharmonic(rng: np.random.Generator, is_open: bool = False) -> Problem:
     at, speed, width = rng.uniform(-1.5, 1.5), rng.uniform(-1, 1), rng.uniform(1.5, 3)
     twin = rng.integers(2)
     psi = np.exp(-((x - at) ** 2) / width + 1j * speed * x) + twin * np.exp(-((x + at) ** 2) / 2)
-    psi /= np.linalg.norm(psi)
+    psi = psi / np.linalg.norm(psi)
     diffusion = rng.uniform(0.005, 0.1) * is_open
     loss = rng.uniform(0, 0.3) * is_open * rng.integers(2)
     absorption = loss * np.exp(-((x - 1) ** 2))
@@ -142,7 +145,7 @@ def anharmonic(rng: np.random.Generator, is_open: bool = False) -> Problem:
         columns = state.reshape(x.size, -1)
         moved = np.fft.ifft(kinetic[:, None] * np.fft.fft(columns, axis=0), axis=0)
         change = -1j / hbar * (moved + (still - push(t) * x)[:, None] * columns)
-        return (change + change.conj().T - decay * columns if is_open else change).ravel()
+        return np.ravel(change + change.conj().T - decay * columns if is_open else change)
 
     def answer(times: Values) -> Series:
         start = np.outer(psi, psi.conj()).ravel() if is_open else psi

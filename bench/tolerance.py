@@ -44,7 +44,8 @@ def attempt(seed: int) -> Result:
         try:
             run = wigner_sim.solve(made.config, quiet=True)
         except wigner_sim.AccuracyError as error:
-            assert error.results is not None
+            if error.results is None:
+                raise
             run = error.results
     seconds = time.perf_counter() - start
     rows = np.unique(np.linspace(0, run.time.size - 1, 21).round().astype(int))

@@ -12,7 +12,7 @@ class RunError(RuntimeError):
 
 
 class AccuracyError(RunError):
-    """The tolerance was out of reach. `results` has the best that could be had, with their errors."""
+    """The tolerance was out of reach. `results` has the best ones, with their errors."""
 
     def __init__(self, message: str, results: xarray.Dataset | None = None) -> None:
         super().__init__(message)

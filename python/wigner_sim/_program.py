@@ -31,7 +31,7 @@ def find_program() -> str:
 
 
 def execute(arguments: Sequence[str], quiet: bool) -> str:
-    """Returns the directory of the results, if they are whole. Else raises the program's message."""
+    """Returns the directory of the results if they are whole, else raises the message."""
     environment = {**os.environ, "WIGNER_SIM_MESSAGES": "json"}
     with tempfile.TemporaryFile("w+", errors="replace") as output, Messages(quiet) as tell:
         process = subprocess.Popen(

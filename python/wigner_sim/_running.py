@@ -72,7 +72,9 @@ def run(
         InputError, RunError, AccuracyError or StoppedError, with the program's message.
     """
     options = {"overwrite": bool(overwrite), "resume": bool(resume), "max_walltime": max_walltime}
-    return within_tolerance(open_run(_directory_after("run", config, overrides, output, quiet, **options)))
+    return within_tolerance(
+        open_run(_directory_after("run", config, overrides, output, quiet, **options))
+    )
 
 
 def sweep(

@@ -230,7 +230,9 @@ def solve(config: Config, overrides: Overrides = None, *, quiet: bool = False) -
     with Messages(quiet) as tell, unplaced_errors(_DICT):
         *records, coordinates, attributes = _solver().solve(source, arrays, tell)
     parts = zip(("time", "frame_time", "snapshot_time", ""), records, strict=True)
-    results = _dataset({time: part for time, part in parts if part[0].size or not time}, coordinates)
+    results = _dataset(
+        {time: part for time, part in parts if part[0].size or not time}, coordinates
+    )
     results.attrs = attributes
     return within_tolerance(results)
 

@@ -1,4 +1,4 @@
-"""The reference cases under their tolerance. In cases/, the grid and the step are bad or left out."""
+"""The reference cases under their tolerance. In cases/, grid and step are bad or left out."""
 
 import json
 
@@ -8,7 +8,9 @@ from program import ROOT, hold
 
 pytestmark = pytest.mark.slow
 
-CASES = sorted([*ROOT.glob("tests/accuracy/cases/*.toml"), *ROOT.glob("tests/physics/cases/*.toml")])
+CASES = sorted(
+    [*ROOT.glob("tests/accuracy/cases/*.toml"), *ROOT.glob("tests/physics/cases/*.toml")]
+)
 COSTLY = ("hard_wall", "levitated_particle")
 
 
@@ -20,7 +22,10 @@ def is_quick(case):
     ("case", "propagator"),
     [
         *(pytest.param(case, "cpu", id=f"cpu-{case.stem}") for case in CASES if is_quick(case)),
-        *(pytest.param(case, "auto", id=f"gpu-{case.stem}", marks=pytest.mark.gpu) for case in CASES),
+        *(
+            pytest.param(case, "auto", id=f"gpu-{case.stem}", marks=pytest.mark.gpu)
+            for case in CASES
+        ),
     ],
 )
 def test_case(run, propagator, case):

@@ -27,7 +27,9 @@ def resume(settings, output, *flags, **options):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("settings", [MENDED, {**CHOSEN, "time.step": 0.1}], ids=["mended", "chosen"])
+@pytest.mark.parametrize(
+    "settings", [MENDED, {**CHOSEN, "time.step": 0.1}], ids=["mended", "chosen"]
+)
 def test_a_stop_after_every_step(packet, tmp_path, settings):
     output = tmp_path / "stopped"
     stops_aside = 0

@@ -51,7 +51,7 @@ def verdicts(validator, text, path):
     [
         ("step = 0.1", "stpe = 0.1"),
         ("end = 0.2", ""),
-        ('"off"', 'true'),
+        ('"off"', "true"),
         ("step = 0.1", "step = 0"),
         ("step = 0.1", "step = 0.1\norder = 3"),
         ("points = 64", "points = 64.5"),

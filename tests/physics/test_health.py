@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import OFF, AXES, LINE_CONFIG, center, hold, line, points, state
+from program import AXES, LINE_CONFIG, OFF, center, hold, line, points, state
 from stored import assert_same_results
 
 pytestmark = pytest.mark.slow

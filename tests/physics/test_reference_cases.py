@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import OFF, AXES, hold, points
+from program import AXES, OFF, hold, points
 
 pytestmark = pytest.mark.slow
 

@@ -51,7 +51,12 @@ def test_solve_gives_what_a_run_gives_and_writes_nothing(plane):
     assert not list(Path.cwd().iterdir())
     stored = wigner_sim.run(plane, overrides)
     xarray.testing.assert_equal(solved, stored)
-    for name in set(stored.attrs) - {"directory", "seconds_per_step", "format_version", "config_as_given"}:
+    for name in set(stored.attrs) - {
+        "directory",
+        "seconds_per_step",
+        "format_version",
+        "config_as_given",
+    }:
         assert solved.attrs[name] == stored.attrs[name], name
     assert solved.attrs["parameters.k"] == 1
 
