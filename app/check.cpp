@@ -51,8 +51,10 @@ class Check {
   void warn(const std::string& text) { console_.warning(warnings_.emplace_back(text)); }
 
   void show(const Finding& finding) {
-    if (!description_.accuracy.tolerance || !accuracy::is_mendable(finding))
-      return warn(describe(finding));
+    if (!description_.accuracy.tolerance || !accuracy::is_mendable(finding)) {
+      warn(describe(finding));
+      return;
+    }
     console_.note(finding.text + ", so the run will take a larger grid");
   }
 

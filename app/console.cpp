@@ -47,8 +47,9 @@ Console::Console(Verbosity given, const StopRequest* stop, MessageSink sink)
       stop_(stop),
       sink_(!sink && prints_json() ? print_message : std::move(sink)),
       is_terminal_(is_capable_terminal()),
-      next_progress_seconds_(sink_ ? seconds_between_bars
-                                   : (is_terminal_ ? 0 : seconds_to_first_line)) {}
+      next_progress_seconds_(is_terminal_ ? 0 : seconds_to_first_line) {
+  if (sink_) next_progress_seconds_ = seconds_between_bars;
+}
 
 void Console::send(std::string_view kind, const std::string& text) {
   clear_progress();
@@ -143,9 +144,15 @@ void Console::show_progress(double done, const std::string& details, std::string
   next_progress_seconds_ =
       seconds + (sink_ || is_terminal_ ? seconds_between_bars
                                        : std::min(2 * seconds, most_seconds_between_lines));
-  if (sink_) return sink_(kind, details, done);
+  if (sink_) {
+    sink_(kind, details, done);
+    return;
+  }
   const std::string status = fmt::format("{:3}%  {}", static_cast<int>(100 * done), details);
-  if (!is_terminal_) return print_message("progress", status);
+  if (!is_terminal_) {
+    print_message("progress", status);
+    return;
+  }
 
   // A line that reaches the last column would wrap, and could not be redrawn.
   // The bar keeps its length as the numbers change, unless they need its room.

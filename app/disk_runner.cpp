@@ -76,27 +76,30 @@ Provenance DiskRunner::provenance_of(const config::Config& config, const Setup& 
 
 /// What this run has written itself is not finished, so it may replace that.
 void DiskRunner::start_afresh(const std::string& config) {
-  if (has_directory_) return directory_.discard_attempt(config);
+  if (has_directory_) {
+    directory_.discard_attempt(config);
+    return;
+  }
   directory_.start_afresh(config, old_results_);
   has_directory_ = true;
 }
 
-void DiskRunner::resume_main(Trial& trial) {
+void DiskRunner::resume_main(const Resumption& resumption, Trial& trial) {
   simulation_ = std::make_unique<Simulation>(
-      trial.description, resumption_->checkpoint.progress,
-      [&](State& state) { resumption_->load(state); }, Observers{&console_, &trial});
+      trial.description, resumption.checkpoint.progress,
+      [&](State& state) { resumption.load(state); }, Observers{&console_, &trial});
   if (!trial.description.accuracy.tolerance) return;
   explaining_read_errors(
       "cannot resume from the results in " + directory_.path().string(),
       ". Restore them from a copy, or start anew with --overwrite or another --output",
-      [&] { replay(directory_, resumption_->checkpoint.counts, simulation_->setup(), trial); });
+      [&] { replay(directory_, resumption.checkpoint.counts, simulation_->setup(), trial); });
 }
 
 Ending DiskRunner::run_main(const Attempt& attempt, Trial& trial) {
   config::Config& config = main_config_.emplace(config_of(attempt));
   console_.on_trial(trial);
   if (resumption_) {
-    resume_main(trial);
+    resume_main(*resumption_, trial);
   } else {
     simulation_ = std::make_unique<Simulation>(trial.description, Observers{&console_, &trial});
   }
@@ -139,7 +142,7 @@ void DiskRunner::drop_main() {
 }
 
 void DiskRunner::free_main() {
-  if (!simulation_->has_state()) return;
+  if (!output_ || !simulation_->has_state()) return;
   output_->secure_the_end();
   simulation_->release_state();
 }

@@ -34,7 +34,7 @@ class DiskRunner final : public accuracy::Runner {
   [[nodiscard]] config::Config config_of(const accuracy::Attempt& attempt) const;
   [[nodiscard]] Provenance provenance_of(const config::Config& config, const Setup& setup) const;
   void start_afresh(const std::string& config);
-  void resume_main(accuracy::Trial& trial);
+  void resume_main(const Resumption& resumption, accuracy::Trial& trial);
 
   const config::Config& config_;
   std::string config_as_given_;

@@ -34,16 +34,14 @@ std::string summarize(const Simulation& simulation, Ending ending,
     const accuracy::Error worst = std::ranges::max(verdict->errors, {}, &accuracy::Error::excess);
     line("errors", fmt::format("up to {:.1e} of the scale (for {}), at a tolerance of {}",
                                worst.size / std::max(worst.scale, 1e-300), worst.name,
-                               *description.accuracy.tolerance));
+                               description.accuracy.tolerance.value_or(0)));
   }
   const Drift energy("energy", health);
-  line("energy",
-       fmt::format("{:.9g} to {:.9g}, drift at most {:.2g}{}", energy.first, energy.last,
-                   energy.largest,
-                   description.conserves_energy()
-                       ? ""
-                       : (has_errors ? " (not conserved here)"
-                                     : " (not conserved here, so check the step with converge)")));
+  const char* const not_conserved = has_errors
+                                        ? " (not conserved here)"
+                                        : " (not conserved here, so check the step with converge)";
+  line("energy", fmt::format("{:.9g} to {:.9g}, drift at most {:.2g}{}", energy.first, energy.last,
+                             energy.largest, description.conserves_energy() ? "" : not_conserved));
   const Drift norm("norm", health);
   line("norm", description.environment.absorption.vanishes()
                    ? fmt::format("drift at most {:.2g}", norm.largest)

@@ -213,7 +213,8 @@ class Cooler {
   /// An energy that happens to be near 0 is not held to a part in a million of itself.
   [[nodiscard]] double distance(const Reading& a, const Reading& b) const {
     const double above = std::abs(a.kinetic) + std::abs(a.potential);
-    const double scale = std::clamp(std::abs(above + least_energy_), above / 10, above);
+    const double scale = std::max(std::clamp(std::abs(above + least_energy_), above / 10, above),
+                                  1e-3 / quantum_beta_);  // A free ring has no energy at all.
     const double energies = std::abs(a.kinetic - b.kinetic) + std::abs(a.potential - b.potential);
     return std::max(energies / scale, std::abs(a.purity - b.purity));
   }

@@ -74,7 +74,7 @@ double transfer(const StoredState& stored, const Context& context, State& state)
 /// What `cool` promises for the energy, relative to its size, and for the purity. A jump leaves a
 /// larger error than 1e-6 on any grid, so there it need only be well within the tolerance.
 inline double cooling_tolerance(const Description& run) {
-  const bool has_jumps = run.preparation && run.preparation->has_smoothed_jumps;
+  const bool has_jumps = run.preparation.has_smoothed_jumps;
   const double share = run.accuracy.tolerance.value_or(1) / 10;
   if (run.accuracy.is_a_pilot) return std::max(share, 1e-4);
   return has_jumps ? share : std::min(1e-6, share);

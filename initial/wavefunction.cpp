@@ -119,7 +119,9 @@ void check_momenta(const ComplexExpression& psi, const CellSums& sums, const Con
     const Moments wanted = momentum_of(psi, freedom, context);
     const Marginal built = marginal_of(p, sums, context.grid);
     const double spread = built.variance() + std::pow(built.mean() - wanted.mean, 2);
-    if (std::abs(spread - wanted.variance) > noticeable_share * wanted.variance &&
+    // On a ring, psi may have a single momentum.
+    const double least = context.grid[p].is_discrete() ? std::pow(context.grid[p].spacing(), 2) : 0;
+    if (std::abs(spread - wanted.variance) > noticeable_share * std::max(wanted.variance, least) &&
         !problem.fails(freedom.position)) {
       needs_box_for(wanted, p, problem);
     } else {

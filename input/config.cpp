@@ -203,7 +203,7 @@ void write_out_choices(Config& config, const Description& chosen) {
     write(key + "max", chosen.grid[axis].max);
     write(key + "points", chosen.grid[axis].points);
     if (const auto window = chosen.grid[axis].conjugate_max;
-        window != config.description.grid[axis].conjugate_max)
+        window && window != config.description.grid[axis].conjugate_max)
       write(key + "conjugate_max", *window);
   }
   config.description = chosen;

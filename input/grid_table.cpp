@@ -32,7 +32,8 @@ AxisGrid read_axis(Axis axis, Document& document, Scope& scope, LeftOut::OfAxis&
   left_out = {!document.has(key + ".min"), !document.has(key + ".max"),
               !document.has(key + ".points")};
   if (left_out.any() && is_tolerance_off(document)) {
-    const char* const part = left_out.min ? ".min" : (left_out.max ? ".max" : ".points");
+    const char* const end = left_out.min ? ".min" : ".max";
+    const char* const part = left_out.min || left_out.max ? end : ".points";
     throw KeyError(
         document.has(key) ? key + part : key,
         fmt::format("this is missing, and with accuracy.tolerance = \"off\" nothing chooses it; "

@@ -56,7 +56,7 @@ Scalar with_usual_spelling(std::string_view key, const Scalar& item) {
   const Key* const known = find_key(without_table(key, swept_table));
   if (known == nullptr) return item;
   if (const auto* const text = std::get_if<std::string>(&item)) {
-    const std::string lower = lower_case(*text);
+    std::string lower = lower_case(*text);
     if (std::ranges::count(known->choices, lower) > 0) return lower;
     if (known->kind == Kind::boolean && (lower == "true" || lower == "false"))
       return lower == "true";

@@ -95,7 +95,8 @@ void take_over_choices(Config& config, const Config& stored, const std::string& 
     config.unused.emplace_back("the stored run has no tolerance, so it goes on without one");
   } else {
     try {
-      return require_same_run(config, stored);
+      require_same_run(config, stored);
+      return;
     } catch (const KeyError&) {
       if (!as_given.empty()) require_same_run(config, parse_config(as_given, "config_as_given"));
     }

@@ -121,6 +121,7 @@ std::string Sweep::label(Index run) const {
 std::string Sweep::summary() const {
   const bool gives_lengths = !table_.is_zip && table_.keys.size() > 1;
   std::vector<std::string> keys;
+  keys.reserve(table_.keys.size());
   for (const auto& [key, values, origin, numbers] : table_.keys) {
     keys.push_back(gives_lengths ? fmt::format("{} ({})", key, values.size()) : key);
   }
@@ -147,7 +148,8 @@ std::string Sweep::frozen_text() const {
   replace_key(settings, "output.directory", {});
   // Its absence marks a config of format 1.
   const std::string key = "accuracy.tolerance";
-  if (!has_base_value(key)) settings.push_back({key, *find_key(key)->fallback, ""});
+  if (!has_base_value(key))
+    settings.push_back({key, find_key(key)->fallback.value_or(Value{}), ""});
   return to_toml(settings);
 }
 

@@ -21,6 +21,21 @@ bool is_reserved(std::string_view name, const Grid& grid) {
          is_monitored(name) || std::ranges::count(of_frames, name, &Quantity::name) > 0;
 }
 
+void require_no_name_of_an_error(const Description& description,
+                                 const std::vector<Quantity>& series) {
+  for (const CustomObservable& custom : description.observables.custom) {
+    if (!custom.name.starts_with(error_prefix)) continue;
+    const std::string other = custom.name.substr(error_prefix.size());
+    if (other != "projections" && !is_reserved(other, description.grid) &&
+        std::ranges::count(series, other, &Quantity::name) == 0)
+      continue;
+    throw KeyError(
+        custom.key,
+        fmt::format("the name '{0}' is taken by the error of {1}; use another, such as my_{0}",
+                    custom.name, other));
+  }
+}
+
 }  // namespace
 
 Series::Series(const Description& description)
@@ -43,13 +58,13 @@ Series::Series(const Description& description)
         coordinate(axis) * Expression(coordinate(axis)));
   }
   // The slope jumps at a kink.
-  const std::optional<Preparation>& done = description.preparation;
-  const bool has_sharp_slopes =
-      description.accuracy.tolerance && done && !done->has_smoothed_jumps && std::isinf(done->cap);
+  const Preparation& done = description.preparation;
+  const bool has_sharp_slopes = description.accuracy.tolerance && done.is_done &&
+                                !done.has_smoothed_jumps && std::isinf(done.cap);
   for (const Flow& flow : flows_of(description)) {
     if (flow.long_name.empty()) continue;
     add(flow.series, flow.long_name,
-        has_sharp_slopes ? band_limited(flow.weight, grid) : flow.weight);
+        has_sharp_slopes ? band_limited(flow.weight, description) : flow.weight);
   }
   if (grid.has(Axis::y) && !grid.has_a_period()) {
     add("angular_momentum", "mean of x p_y - y p_x",
@@ -66,17 +81,7 @@ Series::Series(const Description& description)
                     custom.text),
         multiplied_out(custom.weight, grid, description.timeline), custom.divided_by_norm);
   }
-  for (const CustomObservable& custom : description.observables.custom) {
-    if (!description.accuracy.tolerance || !custom.name.starts_with(error_prefix)) continue;
-    const std::string other = custom.name.substr(error_prefix.size());
-    if (other != "projections" && !is_reserved(other, grid) &&
-        position_of(other) == quantities_.size())
-      continue;
-    throw KeyError(
-        custom.key,
-        fmt::format("the name '{0}' is taken by the error of {1}; use another, such as my_{0}",
-                    custom.name, other));
-  }
+  if (description.accuracy.tolerance) require_no_name_of_an_error(description, quantities_);
   if (has_purity(grid))
     quantities_.push_back({"purity", "purity, the trace of the density matrix squared", {}});
 }

@@ -82,7 +82,10 @@ Checkpoint checkpoint_of(const std::string& text) {
 }  // namespace
 
 void add_as_stored(std::span<const double> values, Precision stored, Checksum& checksum) {
-  if (stored == Precision::float64) return checksum.add(std::as_bytes(values));
+  if (stored == Precision::float64) {
+    checksum.add(std::as_bytes(values));
+    return;
+  }
   const std::vector<float> narrowed(values.begin(), values.end());
   checksum.add(std::as_bytes(std::span(narrowed)));
 }

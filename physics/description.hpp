@@ -160,10 +160,12 @@ struct Accuracy {
   bool is_a_companion = false;
   bool is_a_pilot = false;  ///< Only its projections count.
   Step steps_joined = 1;    ///< 2 for a companion that takes two steps of the config as one.
+  int order_of_edges = 12;  ///< Of the kernel in `band_limited`.
 };
 
 /// What `prepared` has done.
 struct Preparation {
+  bool is_done = false;
   bool has_smoothed_jumps = false;
   double cap = INFINITY;     ///< V is flattened above this.
   std::vector<double> cuts;  ///< Times at which a step is cut, in order.
@@ -182,13 +184,13 @@ struct Description {
   HealthAction health_action = HealthAction::warn;
   Compute compute;
   Accuracy accuracy;
-  std::optional<Preparation> preparation;
+  Preparation preparation;
 
   [[nodiscard]] std::vector<StoredState*> stored_states() {
     std::vector<StoredState*> states;
-    for (Component& component : initial)
-      states.push_back(std::get_if<StoredState>(&component.state));
-    std::erase(states, nullptr);
+    for (Component& component : initial) {
+      if (auto* const state = std::get_if<StoredState>(&component.state)) states.push_back(state);
+    }
     return states;
   }
 

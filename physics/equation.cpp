@@ -64,7 +64,7 @@ Exponent sum_of(std::span<const Term> terms, decltype(&Term::kick) part, const S
 Multiply stage_of(const Expression& phase, Expression damping, AxisRange spectral,
                   const Description& d) {
   for (const Axis axis : d.grid.axes()) {
-    if (!spectral.contains(axis) || !d.preparation || !d.preparation->has_smoothed_jumps) continue;
+    if (!spectral.contains(axis) || !d.preparation.has_smoothed_jumps) continue;
     damping = damping + compose(Operation::choose,
                                 {nyquist_wave(axis), std::numeric_limits<double>::infinity(), 0});
   }

@@ -31,8 +31,10 @@ Refine refine(const Grid& grid, Axis axis, double wave_number);
 struct Finding {
   std::string cause;  ///< Equal for findings that say the same in other words.
   std::string text;   ///< What is wrong, with any advice that is no Remedy.
+  // NOLINTBEGIN(readability-redundant-member-init): these may be left out
   Remedy remedy{};
-  std::string afterword{};  // NOLINT(readability-redundant-member-init): it may be left out
+  std::string afterword{};
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 /// One line, with the remedy in the keys of a config.

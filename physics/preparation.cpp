@@ -6,6 +6,7 @@
 
 #include "core/expression/features.hpp"
 #include "core/expression/sampling.hpp"
+#include "core/expression/separation.hpp"
 #include "support/errors.hpp"
 
 namespace wigner {
@@ -54,15 +55,34 @@ bool smooth_jumps(Description& d) {
     widths[axis] = cells * std::max(d.grid[axis].spacing(), is_quantum ? shift : 0);
   }
   bool has_changed = false;
-  const auto smooth = [&](Expression& function, int order) {
-    const Expression before = std::exchange(function, with_smooth_steps(function, widths, order));
+  const auto smooth = [&](Expression& function, const SmoothingKernel& kernel) {
+    const Expression before = std::exchange(function, with_smooth_steps(function, widths, kernel));
     has_changed = has_changed || function.identity() != before.identity();
   };
-  smooth(d.environment.absorption, 1);  // A higher order would go below 0.
+  smooth(d.environment.absorption, {.terms = 1});  // More would go below 0.
   if (!is_quantum) return has_changed;
-  smooth(d.hamiltonian.kinetic, 2);
-  for (Expression* const potential : potentials_of(d)) smooth(*potential, 2);
+  // The waves that a kernel g takes out of a jump shift the phase by the integral of
+  // (1 - g^2)/k^4, to second order in its height. This weight makes that vanish.
+  constexpr SmoothingKernel kernel{.terms = 3, .last_weight = 1.2742};
+  smooth(d.hamiltonian.kinetic, kernel);
+  for (Expression* const potential : potentials_of(d)) smooth(*potential, kernel);
   return has_changed;
+}
+
+/// A bound on how much a drive or a pulse changes V, where its samples start below this level.
+double change_below(double level, const Expression& potential, const Points& points,
+                    const std::vector<double>& heights, const Description& d) {
+  Region low = d.region();
+  for (const Axis axis : d.grid.axes()) {
+    Interval& span = low.axes[axis] = {HUGE_VAL, -HUGE_VAL};
+    for (std::size_t n = 0; n < points.count; ++n) {
+      const double place = points.coordinates[axis][n];
+      if (heights[n] <= level) span = {std::min(span.least, place), std::max(span.most, place)};
+    }
+  }
+  const SortedTerms terms = sort_terms(potential, {Variable::time}, variables_of(position_axes));
+  const Interval bounds = bounds_of(terms.left + terms.coupled, low);
+  return bounds.is_finite() ? bounds.width() : INFINITY;
 }
 
 /// Rounding times a V that is enormous would ruin the energy. Returns the height at which V starts
@@ -71,16 +91,20 @@ double cap(Expression& potential, const Description& d) {
   constexpr double headroom = 20;
   Points points = points_within(d.region(), samples);
   points.times.assign(samples, d.timeline.start);
-  std::vector<double> heights = evaluate_on(potential, points);
+  const std::vector<double> heights = evaluate_on(potential, points);
   const std::vector<double> kinetic = evaluate_on(d.hamiltonian.kinetic, points);
   const auto is_number = [](double value) { return !std::isnan(value); };
   if (!std::ranges::all_of(heights, is_number) || !std::ranges::all_of(kinetic, is_number))
     return INFINITY;
-  std::ranges::sort(heights);
+  std::vector<double> sorted = heights;
+  std::ranges::sort(sorted);
   const auto [least, most] = std::ranges::minmax(kinetic);
-  const double bottom = heights.front();
-  const double height = headroom * std::max(most - least, heights[samples / 4] - bottom);
-  if (!std::isnormal(height) || !(heights.back() - bottom > 3 * height)) return INFINITY;
+  const double bottom = sorted.front();
+  const double climb = std::max(most - least, sorted[samples / 4] - bottom);
+  if (!(sorted.back() - bottom > 3 * headroom * climb)) return INFINITY;
+  const double height =
+      headroom * std::max(climb, change_below(bottom + climb, potential, points, heights, d));
+  if (!std::isnormal(height) || !(sorted.back() - bottom > 3 * height)) return INFINITY;
 
   // u/(1 + u^8)^(1/8) is u to a part in 10^11 as far as the momentum box can climb.
   using enum Operation;
@@ -143,13 +167,13 @@ std::vector<double> cuts_of(const Description& d) {
 
 Description prepared(Description description) {
   Description& d = description;
-  if (d.preparation) return d;
-  Preparation& done = d.preparation.emplace();
+  Preparation& done = d.preparation;
+  if (std::exchange(done.is_done, true)) return d;
   if (d.accuracy.tolerance) {
     done.cuts = cuts_of(d);
     done.has_smoothed_jumps = smooth_jumps(d);
     for (CustomObservable& custom : d.observables.custom)
-      custom.weight = band_limited(custom.weight, d.grid);
+      custom.weight = band_limited(custom.weight, d);
   }
   Region sampled = d.region();
   for (const Axis axis : d.grid.axes()) {
@@ -166,9 +190,10 @@ Description prepared(Description description) {
   return d;
 }
 
-Expression band_limited(const Expression& weight, const Grid& grid) {
+Expression band_limited(const Expression& weight, const Description& description) {
   // The transform of this kernel falls to a half at the highest mode.
-  constexpr int order = 12;
+  const Grid& grid = description.grid;
+  const int order = description.accuracy.order_of_edges;
   PerAxis<double> widths;
   for (const Axis axis : grid.axes()) {
     // Between discrete momenta there is nothing to integrate.
@@ -176,7 +201,7 @@ Expression band_limited(const Expression& weight, const Grid& grid) {
                        ? 0
                        : 2 * std::sqrt(order) / std::numbers::pi * grid[axis].spacing();
   }
-  return with_smooth_steps(weight, widths, order);
+  return with_smooth_steps(weight, widths, {.terms = order, .takes_kinks = true});
 }
 
 double tolerance_of_grid(const Description& description) {

@@ -10,9 +10,9 @@ namespace wigner {
 /// these changes vanishes as the grid grows. Throws a KeyError.
 Description prepared(Description description);
 
-/// The weight of an average, with each of its steps as sharp as the grid resolves. Its sum over the
-/// points is then the integral, wherever the step lies between them.
-Expression band_limited(const Expression& weight, const Grid& grid);
+/// The weight of an average, with each of its steps and kinks as sharp as the grid resolves. Its
+/// sum over the points is then the integral, wherever the step lies between them.
+Expression band_limited(const Expression& weight, const Description& description);
 
 /// The tolerance that the edges of a grid are held to. No larger grid takes them below the
 /// rounding.

@@ -150,7 +150,7 @@ void Simulation::take_batch(bool is_last) {
 /// The first step from the present one on that holds a cut, be it at one of its ends.
 Step Simulation::next_cut_step() const {
   const Timeline& timeline = progress_.timeline;
-  const std::vector<double>& cuts = setup_->stepped.preparation->cuts;
+  const std::vector<double>& cuts = setup_->stepped.preparation.cuts;
   const double margin = margin_of_cuts(description().timeline);
   const auto cut = std::ranges::lower_bound(cuts, time() - margin);
   if (cut == cuts.end()) return timeline.steps;
@@ -164,7 +164,7 @@ Step Simulation::next_cut_step() const {
 /// Each piece samples H just inside its own ends, and so on its own side of a switch.
 std::vector<Sums> Simulation::take_cut_step() {
   const Timeline& timeline = progress_.timeline;
-  const std::vector<double>& cuts = setup_->stepped.preparation->cuts;
+  const std::vector<double>& cuts = setup_->stepped.preparation.cuts;
   const double margin = margin_of_cuts(description().timeline);
   const Step last = progress_.step + 1;
   std::vector<double> ends(

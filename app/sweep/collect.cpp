@@ -139,7 +139,12 @@ class Collector {
         }
       });
     }
-    if (record.has_values() && !record.is_only_collected) return;
+    if (!record.has_values() || record.is_only_collected) copy_run_without_files(record, file);
+  }
+
+  /// It has the values that were collected before, or none.
+  void copy_run_without_files(const Record& record, SweepFile& file) const {
+    const std::vector<Timeseries>& groups = layout_.groups;
     for (std::size_t i = 0; i < layout_.errors.size(); ++i) {
       file.write_error(
           record.run, i,

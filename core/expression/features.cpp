@@ -13,11 +13,14 @@ constexpr std::array all_variables{Variable::x, Variable::y, Variable::p_x, Vari
                                    Variable::time};
 
 /// Functions with discrete values, one of which changes wherever the function has a jump or a kink.
-std::vector<Expression> switches_of(const Expression& function) {
+std::vector<Expression> switches_of(const Expression& function, bool with_kinks = true) {
   std::vector<Expression> switches;
   for (const auto& [node, positions] : Tape({&function, 1}).entries) {
     const std::span<const Expression> operands = node.operands();
-    if (node.variables().empty()) continue;
+    constexpr std::array kinks{abs, min, max};
+    if (node.variables().empty() ||
+        (!with_kinks && std::ranges::count(kinks, node.operation()) > 0))
+      continue;
     switch (node.operation()) {
       case less:
       case less_equal:
@@ -119,8 +122,32 @@ std::vector<double> switch_times(const Expression& function, const Interval& spa
   return times;
 }
 
-bool has_a_kink_in(const Expression& function, const Region& region) {
+Gaps gaps_between_jumps(const Expression& function, Axis axis, const Region& region) {
+  const Interval& span = region.axes[axis];
+  std::vector<std::pair<double, const void*>> jumps;
+  for (const Expression& each : switches_of(function, false)) {
+    if (!each.variables().contains(coordinate(axis)) ||
+        !each.variables().within({coordinate(axis), Variable::time}))
+      continue;
+    std::vector<double> places;
+    add_changes(substitute(each, {{Variable::time, region.time.at(0.5)},
+                                  {coordinate(axis), Variable::time}}),
+                span, places);
+    for (const double place : places) jumps.emplace_back(place, each.identity());
+  }
+  std::ranges::sort(jumps);
+  Gaps gaps;
+  for (std::size_t i = 1; i < jumps.size(); ++i) {
+    const double gap = jumps[i].first - jumps[i - 1].first;
+    double& least = jumps[i].second == jumps[i - 1].second ? gaps.of_one : gaps.of_two;
+    if (gap > 1e-9 * span.width()) least = std::min(least, gap);
+  }
+  return gaps;
+}
+
+bool has_a_kink_in(const Expression& function, const Region& region, std::optional<Axis> axis) {
   return std::ranges::any_of(switches_of(function), [&](const Expression& each) {
+    if (axis && !each.variables().contains(coordinate(*axis))) return false;
     return !each.variables().within({Variable::time}) && bounds_of(each, region).width() > 0;
   });
 }

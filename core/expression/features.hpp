@@ -3,6 +3,8 @@
 // What samples of a function can miss: switches, pulses and thin barriers. They are found in its
 // formula, by interval arithmetic.
 
+#include <optional>
+
 #include "core/expression/bounds.hpp"
 
 namespace wigner {
@@ -13,8 +15,9 @@ inline constexpr std::size_t most_features = 100'000;
 /// The times at which the function has a jump or a kink, in order. Beyond `most_features` it stops.
 std::vector<double> switch_times(const Expression& function, const Interval& span);
 
-/// Whether the function may have a jump or a kink along an axis, within the region.
-bool has_a_kink_in(const Expression& function, const Region& region);
+/// Whether the function may have a jump or a kink within the region: along this axis, or along any.
+bool has_a_kink_in(const Expression& function, const Region& region,
+                   std::optional<Axis> axis = std::nullopt);
 
 /// Cuts `part` of the region until no factor of the function rises and falls within one piece and
 /// its two neighbours. Gives the pieces that have been cut, as regions. Sines are left to
@@ -25,8 +28,23 @@ std::vector<Region> pieces_of_peaks(const Expression& function, const Region& re
 /// The largest rate at which the argument of any sine in the function changes with the variable.
 double highest_frequency(const Expression& function, Variable variable, const Region& region);
 
-/// Spreads each step in the coordinates, such as x > 0, over about `widths`. The kernel is a
-/// Gaussian times a polynomial, and its moments vanish below twice this order.
-Expression with_smooth_steps(const Expression& function, const PerAxis<double>& widths, int order);
+/// The least distances between two jumps along one axis.
+struct Gaps {
+  double of_one = INFINITY;  ///< From one part of the formula, such as mod.
+  double of_two = INFINITY;
+};
+Gaps gaps_between_jumps(const Expression& function, Axis axis, const Region& region);
+
+/// Its transform is exp(-z) (1 + z + z^2/2 + ...), with z = (k width)^2/4. So its moments vanish
+/// below twice the number of terms.
+struct SmoothingKernel {
+  int terms = 1;
+  double last_weight = 1;  ///< A factor on the last term.
+  bool takes_kinks = false;
+};
+
+/// Spreads each step in the coordinates, such as that of x > 0 or of mod, over about `widths`.
+Expression with_smooth_steps(const Expression& function, const PerAxis<double>& widths,
+                             const SmoothingKernel& kernel);
 
 }  // namespace wigner

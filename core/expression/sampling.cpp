@@ -1,7 +1,5 @@
 #include "core/expression/sampling.hpp"
 
-#include "core/expression/tape.hpp"
-
 namespace wigner {
 
 double quasi_random(std::size_t n, std::size_t dimension) {
@@ -23,8 +21,11 @@ Points points_within(const Region& region, std::size_t count) {
 }
 
 std::vector<double> evaluate_on(const Expression& expression, const Points& points) {
+  return evaluate_on(Tape({&expression, 1}), points);
+}
+
+std::vector<double> evaluate_on(const Tape& tape, const Points& points) {
   constexpr std::size_t block = 128;
-  const Tape tape({&expression, 1});
   std::vector<double> work(tape.entries.size() * block);
   std::vector<double> results(points.count);
   for (std::size_t first = 0; first < points.count; first += block) {

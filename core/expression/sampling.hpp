@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/expression/bounds.hpp"
+#include "core/expression/tape.hpp"
 
 namespace wigner {
 
@@ -18,6 +19,7 @@ Points points_within(const Region& region, std::size_t count);
 
 /// For an expression of the coordinates and the time.
 std::vector<double> evaluate_on(const Expression& expression, const Points& points);
+std::vector<double> evaluate_on(const Tape& tape, const Points& points);
 
 /// The largest size among those values that are finite.
 double largest_on(const Expression& expression, const Points& points);

@@ -27,14 +27,19 @@ Signature signature_of(const Tape::Entry& entry) {
 }  // namespace
 
 Tape::Tape(std::span<const Expression> expressions) {
-  std::pmr::monotonic_buffer_resource memory;
-  std::pmr::unordered_map<const void*, std::size_t> position_of_node(&memory);
+  constexpr std::size_t usual_size = 64;
+  std::array<std::byte, 256 * usual_size> on_the_stack;
+  std::pmr::monotonic_buffer_resource memory(on_the_stack.data(), on_the_stack.size());
+  std::pmr::unordered_map<const void*, std::size_t> position_of_node(usual_size, &memory);
   std::pmr::map<Signature, std::size_t> position_of_tree(&memory);
+  std::pmr::vector<Entry> path(&memory);
+  entries.reserve(usual_size);
   for (const Expression& root : expressions) {
-    std::vector<Entry> path{{root, {}}};
+    path.push_back({root, {}});
     while (!path.empty()) {
       Entry& entry = path.back();
       if (entry.operands.size() < entry.node.operands().size()) {
+        entry.operands.reserve(most_operands);
         const Expression& next = entry.node.operands()[entry.operands.size()];
         if (const auto known = position_of_node.find(next.identity());
             known != position_of_node.end()) {

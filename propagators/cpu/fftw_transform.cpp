@@ -3,6 +3,7 @@
 #include <fftw3.h>
 
 #include <functional>
+#include <map>
 #include <mutex>
 #include <new>
 #include <numeric>
@@ -36,28 +37,37 @@ template <class Value>
 FftwTransform<Value>::FftwTransform(std::span<const Index> shape, Index batch) {
   constexpr bool is_real = std::is_same_v<Value, double>;
   const std::vector<int> lengths(shape.begin(), shape.end());
+  // A short plan takes far longer to make than to use.
+  constexpr std::size_t most_kept = 256;
+  static auto* const kept =
+      new std::map<std::pair<std::vector<int>, Index>, FftwTransform>;  // Threads may outlive main.
+  const std::lock_guard lock(planner_mutex);
+  if (const auto known = kept->find({lengths, batch}); known != kept->end()) {
+    *this = known->second;
+    return;
+  }
   const int size = std::accumulate(lengths.begin(), lengths.end(), 1, std::multiplies());
   const int modes = is_real ? size / lengths.back() * (lengths.back() / 2 + 1) : size;
   const SliceBuffers<Value> buffers(batch * size, batch * modes);
   Value* const values = buffers.values.data();
   auto* const spectrum = as_fftw(buffers.spectrum.data());
 
-  const std::lock_guard lock(planner_mutex);
   const auto plan = [&](auto make, auto* from, int from_size, auto* to, int to_size, auto... sign) {
     // A plan that is chosen by timing could round differently from one run to the next.
-    return make(static_cast<int>(lengths.size()), lengths.data(), static_cast<int>(batch), from,
-                nullptr, 1, from_size, to, nullptr, 1, to_size, sign...,
-                FFTW_ESTIMATE | FFTW_DESTROY_INPUT);
+    return std::unique_ptr<fftw_plan_s, FftwDeleter>(make(
+        static_cast<int>(lengths.size()), lengths.data(), static_cast<int>(batch), from, nullptr, 1,
+        from_size, to, nullptr, 1, to_size, sign..., FFTW_ESTIMATE | FFTW_DESTROY_INPUT));
   };
   if constexpr (is_real) {
-    forward_.reset(plan(fftw_plan_many_dft_r2c, values, size, spectrum, modes));
-    backward_.reset(plan(fftw_plan_many_dft_c2r, spectrum, modes, values, size));
+    forward_ = plan(fftw_plan_many_dft_r2c, values, size, spectrum, modes);
+    backward_ = plan(fftw_plan_many_dft_c2r, spectrum, modes, values, size);
   } else {
-    forward_.reset(plan(fftw_plan_many_dft, as_fftw(values), size, spectrum, modes, FFTW_FORWARD));
-    backward_.reset(
-        plan(fftw_plan_many_dft, spectrum, modes, as_fftw(values), size, FFTW_BACKWARD));
+    forward_ = plan(fftw_plan_many_dft, as_fftw(values), size, spectrum, modes, FFTW_FORWARD);
+    backward_ = plan(fftw_plan_many_dft, spectrum, modes, as_fftw(values), size, FFTW_BACKWARD);
   }
   if (!forward_ || !backward_) throw RunError("FFTW found no plan for this grid");
+  if (kept->size() == most_kept) kept->clear();
+  kept->emplace(std::pair{lengths, batch}, *this);
 }
 
 template <class Value>

@@ -51,8 +51,8 @@ class FftwTransform {
   void backward(Complex* spectrum, Value* values) const;
 
  private:
-  std::unique_ptr<fftw_plan_s, FftwDeleter> forward_;
-  std::unique_ptr<fftw_plan_s, FftwDeleter> backward_;
+  std::shared_ptr<fftw_plan_s> forward_;
+  std::shared_ptr<fftw_plan_s> backward_;
 };
 
 }  // namespace wigner::cpu

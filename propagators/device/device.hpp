@@ -24,6 +24,8 @@ struct DeviceInfo {
 
   /// Those can reach each other's shared memory. A survey has only a bound from above.
   int most_blocks_in_a_cluster = 1;
+
+  bool operator==(const DeviceInfo&) const = default;
 };
 
 struct Launch {

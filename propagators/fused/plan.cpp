@@ -69,9 +69,7 @@ fused::Passes plan_stage(const Multiply& stage, const Grid& grid, const fused::P
   throw InputError("fused has no kernel for a stage along one axis that depends on two others");
 }
 
-}  // namespace
-
-std::variant<FusedPlan, Refusal> plan_fused(const Problem& problem, const gpu::DeviceInfo& device) {
+std::variant<FusedPlan, Refusal> new_plan(const Problem& problem, const gpu::DeviceInfo& device) {
   const Grid& grid = problem.grid;
   if (!grid.has(Axis::y)) return Refusal{"fused needs two degrees of freedom"};
   if (const auto refusal = refuse_lengths(grid)) return *refusal;
@@ -93,6 +91,37 @@ std::variant<FusedPlan, Refusal> plan_fused(const Problem& problem, const gpu::D
   return Refusal{fmt::format("fused cannot hold a line in the {} of shared memory that the {} has",
                              format_bytes(static_cast<double>(device.shared_bytes_per_block)),
                              device.name)};
+}
+
+/// All that a plan depends on. Expressions count by their identity, so copies of a problem agree.
+auto key_of(const Problem& problem, const gpu::DeviceInfo& device) {
+  std::vector<std::tuple<const void*, const void*, AxisRange>> parts;
+  const auto add = [&](const Multiply& stage) {
+    parts.emplace_back(stage.phase.identity(), stage.damping.identity(), stage.spectral);
+  };
+  add(problem.scheme.half_kick);
+  for (const Stage& stage : problem.scheme.body) {
+    if (const auto* const multiply = std::get_if<Multiply>(&stage)) {
+      add(*multiply);
+    } else {
+      parts.emplace_back(nullptr, nullptr, position_axes);
+    }
+  }
+  for (const Expression& g : problem.probes.integrands)
+    parts.emplace_back(g.identity(), nullptr, position_axes);
+  return std::tuple{parts, problem.grid, problem.precision, problem.probes.routine_integrands,
+                    device};
+}
+
+}  // namespace
+
+/// A simulation asks three times, and a plan takes as long as twenty steps on a small grid.
+std::variant<FusedPlan, Refusal> plan_fused(const Problem& problem, const gpu::DeviceInfo& device) {
+  thread_local std::optional<std::tuple<Problem, gpu::DeviceInfo, std::variant<FusedPlan, Refusal>>>
+      last;
+  if (!last || key_of(std::get<0>(*last), std::get<1>(*last)) != key_of(problem, device))
+    last.emplace(problem, device, new_plan(problem, device));
+  return std::get<2>(*last);
 }
 
 }  // namespace wigner

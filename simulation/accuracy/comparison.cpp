@@ -1,5 +1,7 @@
 #include "simulation/accuracy/comparison.hpp"
 
+#include <numbers>
+
 #include "core/expression/features.hpp"
 
 namespace wigner::accuracy {
@@ -8,7 +10,8 @@ namespace {
 /// With fewer steps than this, a longer one leaves too much of the run unchecked.
 constexpr Step fewest_steps_to_join = 16;
 
-bool is_rough(const Trial& main) {
+/// Along each axis, whether the state meets a jump or a kink, or starts with one.
+PerAxis<bool> roughness_of(const Trial& main) {
   const Description& run = main.description;
   Expression sum = run.hamiltonian.potential + run.hamiltonian.kinetic + run.environment.absorption;
   for (const Component& component : run.initial) {
@@ -19,7 +22,28 @@ bool is_rough(const Trial& main) {
     if (const auto* const state = std::get_if<Equilibrium>(&component.state))
       sum = sum + state->potential;
   }
-  return has_a_kink_in(sum, support_of(run, main.measured, run.accuracy.tolerance.value_or(1)));
+  const Region support = support_of(run, main.measured, run.accuracy.tolerance.value_or(1));
+  PerAxis<bool> is_rough;
+  for (const Axis axis : run.grid.axes()) is_rough[axis] = has_a_kink_in(sum, support, axis);
+  return is_rough;
+}
+
+/// What converges only as a power must change by more. A jump is as wide as the spacing, or as
+/// pi hbar over the box of the partner axis if that is more.
+Grid worse_grid(const Description& run, const PerAxis<bool>& is_rough) {
+  constexpr double slightly = 0.94;
+  constexpr double much = 0.7;
+  PerAxis<double> box{{slightly, slightly, slightly, slightly}};
+  PerAxis<double> points = box;
+  for (const Axis axis : run.grid.axes()) {
+    if (!is_rough[axis]) continue;
+    points[axis] = much;
+    const Axis partner = partner_of(axis);
+    const double shift = std::numbers::pi * run.hamiltonian.hbar / run.grid[partner].length();
+    if (run.hamiltonian.dynamics == Dynamics::quantum && shift > 1.1 * run.grid[axis].spacing())
+      box[partner] = much;
+  }
+  return varied(run.grid, box, points);
 }
 
 /// With twice the step, or else with half.
@@ -65,6 +89,8 @@ class Companions {
   std::optional<Measured> run_on(const Grid& grid, std::string label) {
     Trial trial(Role::companion, model_);
     trial.description.grid = grid;
+    // This kernel reaches further, so it shows the error of edges that are curved or close.
+    if (grid != model_.grid) trial.description.accuracy.order_of_edges = 18;
     trial.label = std::move(label);
     trial.row_interval = main_.row_interval;
     trial.reference = &main_.measured;
@@ -97,7 +123,8 @@ std::optional<Comparison> compare(const Attempt& attempt, const Trial& main, Run
   const Description& run = main.description;
   const Measured& own = main.measured;
   const Errors none(run, own);
-  Comparison result{.errors = none, .is_rough = is_rough(main)};
+  const PerAxis<bool> is_rough = roughness_of(main);
+  Comparison result{.errors = none, .is_rough = std::ranges::count(is_rough.values, true) > 0};
   Companions companions(attempt, main, runner);
 
   // The error of the main trial over its difference from another, with a margin. By Richardson's
@@ -109,8 +136,7 @@ std::optional<Comparison> compare(const Attempt& attempt, const Trial& main, Run
   const double of_worse_grid = result.is_rough ? 1 : 0.6;
 
   // One that is worse in every way bounds all errors at once, and mostly that is enough.
-  const std::optional<Measured> worse =
-      companions.run_on(varied(run.grid, 0.94, result.is_rough ? 0.7 : 0.94), "checking");
+  const std::optional<Measured> worse = companions.run_on(worse_grid(run, is_rough), "checking");
   if (worse) {
     result.errors = none.plus(std::max(of_step, of_worse_grid), own, *worse);
     if (result.errors.are_allowed()) return result;
@@ -126,8 +152,8 @@ std::optional<Comparison> compare(const Attempt& attempt, const Trial& main, Run
   if (result.errors.are_allowed() || result.step_excess > 1) return result;
 
   // The worse grid may have failed where this one holds.
-  const Grid larger = result.is_rough ? sharpened(varied(run.grid, 1.07, 1.07), 1.25)
-                                      : varied(run.grid, 1.09, 1.09);
+  const Grid larger =
+      result.is_rough ? sharpened(varied(run.grid, 1.07), 1.25) : varied(run.grid, 1.09);
   if (result.grid_excess < 300 || !worse) {
     if (const auto better = companions.run_on(larger, "checking the grid"))
       add_grid(result.is_rough ? 2.5 : 1.5, *better);

@@ -25,6 +25,19 @@ std::vector<double> scales_of(const Description& description, const Series& seri
     raise("force_" + label_of(q),
           tolerance * scale_of("mean_p_" + label_of(q)) / description.timeline.duration());
   }
+  // A state on a ring can have p = 0 exactly, so the next momenta give a floor.
+  for (const Axis axis : description.grid.axes()) {
+    const AxisGrid& momenta = description.grid[axis];
+    if (!momenta.is_discrete()) continue;
+    const Points points = points_within(description.region(), 16);
+    for (std::size_t i = 0; i < series.probes().size(); ++i) {
+      const auto at = [&](double p) {
+        return substitute(series.probes()[i], {{coordinate(axis), p}});
+      };
+      scales[i] = std::max(scales[i], std::max(tolerance, 1e-12 / tolerance) *
+                                          largest_on(at(2 * momenta.spacing()) - at(0), points));
+    }
+  }
   for (const CustomObservable& custom : description.observables.custom) {
     const Interval bounds =
         bounds_of(custom.weight, [](Variable) { return Interval{-1e100, 1e100}; });

@@ -61,6 +61,22 @@ AxisGrid axis_within_config(Extent extent, const AxisGrid& old, const LeftOut::O
   return axis;
 }
 
+/// What it takes to sample the sines and the peaks of a function.
+PerAxis<double> waves_of(const Expression& function, const Grid& grid, const Region& region) {
+  PerAxis<double> waves;
+  for (const Axis axis : grid.axes())
+    waves[axis] = highest_frequency(function, coordinate(axis), region);
+  for (const double share : {0.0, 0.37, 1.0}) {
+    if (share > 0 && !function.variables().contains(Variable::time)) break;
+    const Region now{region.axes, {region.time.at(share), region.time.at(share)}};
+    for (const Region& piece : pieces_of_peaks(function, now, now)) {
+      for (const Axis axis : grid.axes())
+        waves[axis] = std::max(waves[axis], pi / (4 * piece.axes[axis].width()));
+    }
+  }
+  return waves;
+}
+
 }  // namespace
 
 Description on_grid(Description description, const Grid& grid) {
@@ -78,7 +94,7 @@ Description with_steps(Description description, double steps) {
   Step rows = timeline.steps / timeline.substeps;
   // The parts of a pulse get shorter only with the substeps.
   if (description.accuracy.left_out.step && timeline.substeps == 1 &&
-      prepared(description).preparation->cuts.empty()) {
+      prepared(description).preparation.cuts.empty()) {
     rows = std::max(rows, 100 * every *
                               static_cast<Step>(std::ceil(std::min(steps, most_rows) /
                                                           static_cast<double>(100 * every))));
@@ -160,6 +176,17 @@ Grid grown(const Description& description, const Measured& measured, double shar
   return grid;
 }
 
+bool is_near_an_edge(const Description& description, const Measured& measured) {
+  const double height = edge_height(description);
+  return std::ranges::any_of(description.grid.axes(), [&](Axis axis) {
+    const AxisGrid& grid = description.grid[axis];
+    const auto& [heights, spectrum] = measured.profiles[axis];
+    if (heights.empty()) return false;
+    return (!grid.is_periodic() && std::max(heights.front(), heights.back()) > height / 2) ||
+           (!grid.is_discrete() && spectrum.back() > height / 2);
+  });
+}
+
 Grid fitted(const Description& description, const Measured& pilot) {
   Grid grid = description.grid;
   const double height = edge_height(description);
@@ -201,11 +228,13 @@ Grid fitted(const Description& description, const Measured& pilot) {
   return grid;
 }
 
-Grid varied(const Grid& grid, double box_factor, double points_factor) {
+Grid varied(const Grid& grid, const PerAxis<double>& box_factors,
+            const PerAxis<double>& points_factors) {
   Grid other = grid;
   for (const Axis axis : grid.axes()) {
     const AxisGrid& old = grid[axis];
     AxisGrid& next = other[axis];
+    const double box_factor = box_factors[axis];
     const auto points = static_cast<double>(old.points);
     if (old.is_discrete()) {
       const double added =
@@ -214,7 +243,7 @@ Grid varied(const Grid& grid, double box_factor, double points_factor) {
               old.points + 2 * static_cast<Index>(added), std::nullopt, old.topology};
       continue;
     }
-    const double wanted = points * points_factor * (old.is_periodic() ? 1 : box_factor);
+    const double wanted = points * points_factors[axis] * (old.is_periodic() ? 1 : box_factor);
     next.points = wanted > points ? std::min(quick_length(wanted), most_points)
                                   : std::min(static_cast<Index>(wanted), old.points - 1);
     while (next.points > fewest_points && !is_smooth(next.points)) --next.points;
@@ -252,24 +281,33 @@ Region support_of(const Description& description, const Measured& measured, doub
   return region;
 }
 
+bool is_sharp_along(Axis axis, const Expression& weight, const Grid& grid, const Region& region) {
+  return !grid[axis].is_discrete() && weight.variables().contains(coordinate(axis)) &&
+         (has_a_kink_in(weight, region, axis) ||
+          waves_of(weight, grid, region)[axis] > pi / (8 * grid[axis].spacing()));
+}
+
 Grid resolving_peaks(const Description& description, const Region& region) {
   Grid grid = description.grid;
-  const Hamiltonian& h = description.hamiltonian;
-  const Expression sum = h.potential + h.kinetic + description.environment.absorption;
-  PerAxis<double> waves;
-  for (const Axis axis : grid.axes())
-    waves[axis] = highest_frequency(sum, coordinate(axis), region);
-  for (const double share : {0.0, 0.37, 1.0}) {
-    if (share > 0 && !sum.variables().contains(Variable::time)) break;
-    const Region now{region.axes, {region.time.at(share), region.time.at(share)}};
-    for (const Region& piece : pieces_of_peaks(sum, now, now)) {
-      for (const Axis axis : grid.axes())
-        waves[axis] = std::max(waves[axis], pi / (4 * piece.axes[axis].width()));
+  const auto resolve = [&](Axis axis, double wave) {
+    if (!grid[axis].is_discrete() && wave > pi / grid[axis].spacing())
+      grid[axis] = axis_holding({extent_of(grid[axis]).span, 1.5 * wave}, grid[axis]);
+  };
+  // Two smooth steps that lie n cells apart have a product that is off by about exp(-n^2/20)/30.
+  const double cells_apart =
+      std::sqrt(-20 * std::log(std::min(0.6, 30 * description.accuracy.tolerance.value_or(1))));
+  for (const CustomObservable& custom : description.observables.custom) {
+    const PerAxis<double> waves = waves_of(custom.weight, grid, region);
+    for (const Axis axis : grid.axes()) {
+      const Gaps gaps = gaps_between_jumps(custom.weight, axis, region);
+      resolve(axis, std::max({waves[axis], pi / gaps.of_one, cells_apart * pi / gaps.of_two}));
     }
   }
+  const Hamiltonian& h = description.hamiltonian;
+  const PerAxis<double> waves =
+      waves_of(h.potential + h.kinetic + description.environment.absorption, grid, region);
   for (const Axis axis : grid.axes()) {
-    if (!grid[axis].is_discrete() && waves[axis] > pi / grid[axis].spacing())
-      grid[axis] = axis_holding({extent_of(grid[axis]).span, 1.5 * waves[axis]}, grid[axis]);
+    resolve(axis, waves[axis]);
     // A wave k in V scatters by hbar k, which must not take the state once round the box.
     const Axis partner = partner_of(axis);
     const Interval span = extent_of(grid[partner]).span;
@@ -296,7 +334,7 @@ double fastest_rate(const Description& description, const Region& region) {
     rate = std::max({rate, description.environment.friction[index],
                      std::sqrt(curvature(h.potential, q)) * std::sqrt(curvature(h.kinetic, p))});
   }
-  if (!run.preparation->has_smoothed_jumps ||
+  if (!run.preparation.has_smoothed_jumps ||
       !has_a_kink_in(description.hamiltonian.potential, region))
     return rate;
   // Kicks that come once in a step drive the momenta whose kinetic phase is a whole turn in it. A

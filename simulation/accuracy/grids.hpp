@@ -35,9 +35,17 @@ Grid grown(const Description& description, const Measured& measured, double shar
 /// gives.
 Grid fitted(const Description& description, const Measured& pilot);
 
-/// The box and the spacing each changed by about this factor, and the points moved off the old
+/// Whether the trial has come near enough to an edge for that to matter.
+bool is_near_an_edge(const Description& description, const Measured& measured);
+
+/// The box and the spacing each changed by about these factors, and the points moved off the old
 /// ones. Above 1 the grid is better, and below worse.
-Grid varied(const Grid& grid, double box_factor, double points_factor);
+Grid varied(const Grid& grid, const PerAxis<double>& box_factors,
+            const PerAxis<double>& points_factors);
+inline Grid varied(const Grid& grid, double factor) {
+  const PerAxis<double> all{{factor, factor, factor, factor}};
+  return varied(grid, all, all);
+}
 
 /// Finer in the positions and wider in the momenta, which is what a jump in V needs.
 Grid sharpened(const Grid& grid, double factor);
@@ -45,8 +53,11 @@ Grid sharpened(const Grid& grid, double factor);
 /// Where the trial has had more than this height.
 Region support_of(const Description& description, const Measured& measured, double height);
 
-/// With enough points that no peak of V, K or G within the region can fall between them.
+/// With enough points that no peak of V, K, G or a weight within the region can fall between them.
 Grid resolving_peaks(const Description& description, const Region& region);
+
+/// Whether the weight of an average changes along the axis within a few cells, inside the region.
+bool is_sharp_along(Axis axis, const Expression& weight, const Grid& grid, const Region& region);
 
 /// With what the config leaves out widened to hold the classical paths from the rim of the state.
 Grid holding_trajectories(const Description& description, double steps);

@@ -3,6 +3,7 @@
 #include "physics/checks.hpp"
 #include "physics/preparation.hpp"
 #include "simulation/accuracy/search.hpp"
+#include "support/host.hpp"
 #include "support/text.hpp"
 
 namespace wigner::accuracy {
@@ -29,6 +30,17 @@ Description pilot_of(Description run, double steps) {
   return run;
 }
 
+/// To ask the propagators takes longer than a small pilot does on a GPU.
+bool surely_fits(const Description& run) {
+  constexpr double ample_bytes = 4e9;
+  const auto is_stored = [](const Component& part) {
+    return std::holds_alternative<StoredState>(part.state);
+  };
+  return run.compute.propagator.value_or(PropagatorKind::cpu) == PropagatorKind::cpu &&
+         run.grid.bytes(1) <= 1 << 24 && std::ranges::max(run.grid.extents().values) <= 1024 &&
+         std::ranges::none_of(run.initial, is_stored) && available_memory() > ample_bytes;
+}
+
 Region scaled(Region region, double factor) {
   for (Interval& axis : region.axes.values)
     axis = {axis.at((1 - factor) / 2), axis.at((1 + factor) / 2)};
@@ -45,8 +57,11 @@ std::optional<std::string> obstacle_to(const Description& description) {
   if (grid.bytes(1) > description.accuracy.max_cells)
     return fmt::format("accuracy.max_cells is {:.9g}", description.accuracy.max_cells);
   try {
-    const Setup setup(description, spare_memory_for_initial_state(description));
-    require_finite_hamiltonian(setup.stepped, description.timeline.first);
+    require_finite_hamiltonian(
+        surely_fits(description)
+            ? prepared(description)
+            : Setup(description, spare_memory_for_initial_state(description)).stepped,
+        description.timeline.first);
   } catch (const KeyError& error) {
     const std::string text = error.what();
     return text.substr(0, std::min(text.find(';'), text.find(". ")));
@@ -103,7 +118,7 @@ std::string describe_changes(const Description& from, const Description& to) {
 Description with_stable_steps(const Description& run, double rate) {
   // A companion takes steps twice as long. Those that the config gives get the benefit of the
   // doubt.
-  const bool is_free = run.accuracy.left_out.step || prepared(run).preparation->has_smoothed_jumps;
+  const bool is_free = run.accuracy.left_out.step || prepared(run).preparation.has_smoothed_jumps;
   const Description stable = with_steps(
       run, run.timeline.duration() * rate / (is_free ? usual_angle / 2 : unstable_angle));
   return stable.timeline.steps > most_steps ? run : stable;
@@ -113,7 +128,7 @@ std::optional<Description> explore(const Attempt& attempt, Runner& runner) {
   Description run = attempt.description;
   // The first pilots are held to a looser tolerance, and their tails are continued to the true one.
   const double tolerance = run.accuracy.tolerance.value_or(1);
-  const bool has_jumps = prepared(run).preparation->has_smoothed_jumps;
+  const bool has_jumps = prepared(run).preparation.has_smoothed_jumps;
   if (!attempt.has_had_pilots && !has_jumps)
     run.accuracy.tolerance = std::max(tolerance, std::min(1000 * tolerance, loosest_tolerance));
   const double duration = run.timeline.duration();
@@ -147,7 +162,7 @@ std::optional<Description> explore(const Attempt& attempt, Runner& runner) {
         steps = std::clamp(duration * rate / usual_angle, 2 * steps, 4 * steps);
         if (steps <= most_steps) continue;
       }
-      wanted = resolving_peaks(run, support_of(run, seen, edge_height(run)));
+      wanted = resolving_peaks(pilot.description, support_of(run, seen, edge_height(run)));
       if (wanted == run.grid && seen.faults.empty()) {
         if (attempt.has_had_pilots) break;
         const Region reached = support_of(run, seen, edge_height(run));

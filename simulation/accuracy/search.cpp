@@ -29,13 +29,36 @@ Description with_steps_for_drives(const Description& run) {
 /// V.
 Grid grid_for_the_unseen(const Trial& main) {
   const Description& run = main.description;
-  if (main.measured.highest_potential > prepared(run).preparation->cap)
+  if (main.measured.highest_potential > prepared(run).preparation.cap)
     return sharpened(run.grid, 1.5);
   return resolving_peaks(run, support_of(run, main.measured, run.accuracy.tolerance.value_or(1)));
 }
 
-/// What the comparison asks for, whether it can run or not.
-Description mended(const Trial& main, const Comparison& found) {
+/// If only averages with sharp weights have failed, more points along those will do.
+std::optional<Grid> grid_for_the_weights(const Trial& main, const Errors& errors) {
+  const Description& run = main.description;
+  const Region support = support_of(run, main.measured, run.accuracy.tolerance.value_or(1));
+  Grid grid = run.grid;
+  for (const Error& error : errors.largest()) {
+    if (error.excess() <= 1) continue;
+    const auto custom =
+        std::ranges::find(run.observables.custom, error.name, &CustomObservable::name);
+    if (custom == run.observables.custom.end()) return std::nullopt;
+    bool is_sharp = false;
+    for (const Axis axis : run.grid.axes()) {
+      if (!is_sharp_along(axis, custom->weight, run.grid, support)) continue;
+      const auto [span, wave] = extent_of(run.grid[axis]);
+      grid[axis] = axis_holding({span, 1.6 * wave}, run.grid[axis]);
+      is_sharp = true;
+    }
+    if (!is_sharp) return std::nullopt;
+  }
+  return grid;
+}
+
+/// What the comparison asks for, whether it can run or not. Once the error has stalled, the likely
+/// remedy is not enough.
+Description mended(const Trial& main, const Comparison& found, bool has_stalled) {
   Description run = main.description;
   const bool blames_step = found.step_excess > std::min(0.5, found.grid_excess);
   if (blames_step) {
@@ -51,10 +74,14 @@ Description mended(const Trial& main, const Comparison& found) {
   if (blames_step &&
       (found.step_excess > 10 || found.grid_excess < (found.step_excess > 1 ? 20 : 0.5)))
     return run;
+  if (const auto grid = grid_for_the_weights(main, found.errors); grid && !has_stalled)
+    return on_grid(run, *grid);
   if (found.is_rough) {
     const Grid sharper =
-        sharpened(run.grid, std::clamp(std::sqrt(found.grid_excess / 0.5), 1.3, 2.0));
-    const Grid larger = grown(run, main.measured, 0.2);
+        sharpened(run.grid, std::clamp(std::cbrt(found.grid_excess / 0.6), 1.25, 2.0));
+    const Grid larger = has_stalled || is_near_an_edge(run, main.measured)
+                            ? grown(run, main.measured, 0.2)
+                            : run.grid;
     std::vector<Finding> both;
     for (const Axis axis : run.grid.axes())
       both.insert(both.end(),
@@ -129,10 +156,14 @@ class Search {
     return !attempt_.is_an_extension && attempt_.number < most_attempts;
   }
 
+  [[nodiscard]] bool has_stalled(const Error& worst) const {
+    return attempt_.last_excess > 0 && worst.excess() > std::max(1.0, 0.7 * attempt_.last_excess);
+  }
+
   void take_pilots() {
     const std::optional<Description> found = explore(attempt_, runner_);
     is_stopped_ = !found;
-    if (is_stopped_) return;
+    if (!found) return;
     const std::string changes = describe_changes(attempt_.description, *found);
     if (!changes.empty()) runner_.note("pilot runs chose " + changes);
     attempt_.description = *found;
@@ -162,15 +193,19 @@ class Search {
       const Description next =
           within_limits(main.description, with_remedies(main.description.grid, error.causes));
       if (!main.may_give_up || next.grid == main.description.grid) throw;
-      return start_again(next, error.causes.front().text, true);
+      start_again(next, error.causes.front().text, true);
+      return;
     }
     if (is_stopped_) return;
     if (!main.description.accuracy.tolerance) {
       verdict_ = Verdict{};
     } else if (main.has_given_up()) {
       mend_faults(main);
+    } else if (const std::optional<Comparison> found = compare(attempt_, main, runner_)) {
+      if (const auto shortfall = judge(main, *found))
+        verdict_ = {found->errors.largest(), *shortfall};
     } else {
-      judge(main);
+      is_stopped_ = true;
     }
   }
 
@@ -191,28 +226,22 @@ class Search {
     start_again(next, first.text, true);
   }
 
-  void judge(const Trial& main) {
-    const std::optional<Comparison> found = compare(attempt_, main, runner_);
-    is_stopped_ = !found;
-    if (is_stopped_) return;
+  /// Returns the shortfall of the verdict, or nothing if there is to be another attempt.
+  std::optional<std::string> judge(const Trial& main, const Comparison& found) {
     const Description& run = main.description;
-    const Errors& errors = found->errors;
-    const auto conclude = [&](const std::string& shortfall) {
-      verdict_ = {errors.largest(), shortfall};
-    };
-    if (const std::string fault = fault_of_the_problem(main, errors); !fault.empty())
-      return conclude(fault);
+    const Errors& errors = found.errors;
+    if (std::string fault = fault_of_the_problem(main, errors); !fault.empty()) return fault;
 
     Description wanted = on_grid(run, grid_for_the_unseen(main));
-    std::string reason = "the Hamiltonian has finer parts than the grid resolves";
+    std::string reason = "H or an average has finer parts than the grid resolves";
     double holds_until = run.timeline.start;
     if (wanted.grid == run.grid && !errors.are_allowed()) {
-      wanted = mended(main, *found);
+      wanted = mended(main, found, has_stalled(errors.worst()));
       reason = describe_error(errors.worst());
       holds_until = errors.holds_until();
     } else if (wanted.grid == run.grid) {
       const auto fault = std::ranges::find_if(main.findings, is_mendable);
-      if (fault == main.findings.end()) return conclude("");
+      if (fault == main.findings.end()) return "";
       wanted = on_grid(run, grown(run, main.measured, 0.3));
       reason = fault->text;
       holds_until = main.measured.first_fault_time;
@@ -228,14 +257,16 @@ class Search {
       if (next.grid != run.grid || next.timeline.steps != run.timeline.steps ||
           next.order != run.order) {
         attempt_.last_excess = errors.worst().excess();
-        return start_again(next, reason, false);
+        start_again(next, reason, false);
+        return std::nullopt;
       }
       obstacle = obstacle_to(wanted).value_or("that cannot be had");
     }
-    conclude(fmt::format(
+    return fmt::format(
         "the tolerance of {} is not met, as {}. The results hold up to t = {:.6g}. The next try "
         "would take {}, but {}",
-        *run.accuracy.tolerance, reason, holds_until, describe_changes(run, wanted), *obstacle));
+        run.accuracy.tolerance.value_or(0), reason, holds_until, describe_changes(run, wanted),
+        *obstacle);
   }
 
   [[nodiscard]] std::optional<std::string> reason_to_stop(const Error& worst) const {
@@ -244,9 +275,8 @@ class Search {
              "--output";
     if (!may_change()) return fmt::format("there have been {} tries", most_attempts);
     const bool is_single = attempt_.description.compute.precision == Precision::float32;
-    const bool has_stalled =
-        attempt_.last_excess > 0 && worst.excess() > std::max(1.0, 0.7 * attempt_.last_excess);
-    if (!has_stalled || worst.size > (is_single ? 1e-3 : 1e-8) * worst.scale) return std::nullopt;
+    if (!has_stalled(worst) || worst.size > (is_single ? 1e-3 : 1e-8) * worst.scale)
+      return std::nullopt;
     return is_single
                ? "the error is the rounding of single precision; set compute.precision = \"double\""
                : "the error is rounding; raise accuracy.tolerance";

@@ -45,7 +45,7 @@ std::vector<double> contracted(const std::vector<double>& a, const std::vector<d
 double edge_height(const Description& description) {
   // The tails that a jump makes fall so slowly that they leave no room for a margin.
   return tolerance_of_grid(description) /
-         (prepared(description).preparation->has_smoothed_jumps ? 2 : 12);
+         (prepared(description).preparation.has_smoothed_jumps ? 2 : 12);
 }
 
 double interval_of_rows(const Description& main) {
@@ -109,7 +109,10 @@ void Trial::on_rows(const Records& rows) {
 void Trial::on_frame(const Records& frame) {
   const double time = frame.times.front();
   const Timeline& timeline = description.timeline;
-  if (role == Role::companion) return sample(frame, {});
+  if (role == Role::companion) {
+    sample(frame, {});
+    return;
+  }
   const double since = measured.samples.empty() ? HUGE_VAL : time - measured.samples.back().time;
   const bool is_sampled =
       role == Role::main && (!timeline.is_later(timeline.end, time) ||

@@ -43,6 +43,28 @@ def test_a_thermal_ring(packet):
     hold("the energy", series["energy"], energies @ weights / weights.sum(), 1e-5)
 
 
+@pytest.mark.parametrize(
+    ("initial", "energy"),
+    [
+        (state("wavefunction", psi="exp(2*i*x)"), 2),
+        (state("wavefunction", psi="1"), 0),
+        (state("ground"), 0),
+    ],
+)
+def test_a_single_momentum(packet, initial, energy):
+    result = packet({**RING, "initial": initial})
+    hold("the energy", result.series["energy"], energy, 1e-6)
+    assert result.frames["p_x"].size < 50
+
+
+def test_a_sector_of_a_ring(packet):
+    sectors = {"observables.custom": '{ first = "mod(x, 2*pi) < 1", half = "sin(x) > 0" }'}
+    series = packet({**RING, **sectors, "initial": state("wavefunction", psi="1 + exp(i*x)")}).series
+    turn = series["time"] / 2
+    hold("first", series["first"], (1 + np.sin(1 - turn) + np.sin(turn)) / (2 * np.pi), 5e-4)
+    hold("half", series["half"], 0.5 + np.sin(turn) / np.pi, 5e-4)
+
+
 def test_a_packet_is_folded_onto_one_period(packet):
     settings = {**RING, "initial.center.p_x": 4, "observables.custom.wave": "cos(x)"}
     series = packet({**settings, "accuracy.tolerance": 1e-6}).series

@@ -184,6 +184,22 @@ def test_a_steep_wall_needs_no_cap(packet):
     hold("the energy", packet(settings).series["energy"], 1 - 1 / 32, 1e-3)
 
 
+def test_a_strong_pulse_is_no_wall(packet):
+    """The kick changes mean_p_x by the mean of sin(2 x), and V is enormous at the edge."""
+    pulse = "(2 + cos(2*x))/2*(t > 0 && t < 1e-5)/1e-5"
+    settings = {"hamiltonian.potential": f"20*(1 - exp(-x/2))^2 + {pulse}", "time.end": 1e-4}
+    momentum = packet({**settings, **line(8, 128, 10, 96)}).series["mean_p_x"][-1]
+    hold("mean_p_x", momentum, np.sin(4) / np.e, 1.5e-3)
+
+
+def test_the_force_of_a_lattice_of_jumps(packet):
+    """It is the height times the density at each jump, with its sign."""
+    settings = {"hamiltonian.potential": "mod(x, 2) < 0.7 ? 0.1 : 0", "time.end": 0.01}
+    rises = np.arange(-4, 9, 2)
+    pushes = np.exp(-((rises + 0.7 - 2) ** 2)) - np.exp(-((rises - 2) ** 2))
+    hold("the force", packet(settings).series["force_x"][0], pushes.sum() / 10 / np.pi**0.5, 2e-4)
+
+
 def test_a_classical_jump_that_comes_later_is_refused(packet):
     wall = "x^2/2 + (t > 1.01 && t < 1.02 ? 9 : 0)*(x > 1)"
     settings = {"hamiltonian.potential": wall, "hamiltonian.dynamics": "classical"}

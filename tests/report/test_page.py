@@ -182,7 +182,8 @@ def test_a_zip_and_a_sweep_without_results(open_report, tmp_path):
     sweep.settings = {**sweep.settings, "sweep.mode": "zip"}
     sweep("--freeze")
     sweep("--collect")
-    assert "no results for 2 of the 2 runs" in open_report(sweep.directory)["#health"].text
+    health = open_report(sweep.directory)["#health"].text
+    assert "no results, or none within the tolerance, for 2 of the 2 runs" in health
     sweep("--resume")
     page = open_report(sweep.directory)
     assert [option.text for option in page.all("select option")] == ["coupling", "end"]

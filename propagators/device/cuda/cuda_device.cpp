@@ -171,8 +171,8 @@ class CudaDevice final : public Device {
   std::map<std::string, std::future<std::string>> compiling_;
   std::unique_ptr<std::remove_pointer_t<cudaStream_t>, DestroyStream> stream_;
 
-  // Enough for the run with the most stages.
-  ReuseCache<LoadedModule> modules_{32};
+  // Enough for all the grids of a search for a tolerance.
+  ReuseCache<LoadedModule> modules_{128};
   ReuseCache<RealTransform> transforms_{16};
 };
 
