@@ -23,11 +23,14 @@ CONFIG = {
 with tempfile.TemporaryDirectory() as cache:
     os.environ["WIGNER_SIM_CACHE"] = cache
     wigner_sim.solve(CONFIG)
-    kernels, steps, start = set(Path(cache).iterdir()), 0.0, time.perf_counter()
-    for call in range(200):
-        steps += 100 * wigner_sim.solve(CONFIG, {"parameters.k": 1 + call / 400}).seconds_per_step
-    seconds = time.perf_counter() - start
-    print(f"{5 * seconds:.2f} ms a call, {5 * steps:.2f} ms its steps, ratio {seconds / steps:.2f}")
-    print(
-        f"{len(kernels)} kernels for the first, {len(set(Path(cache).iterdir()) - kernels)} later"
-    )
+    kernels = set(Path(cache).iterdir())
+    print("| frames | ms a call | ms its steps | ratio |\n|---|---|---|---|")
+    for frames in (2, 11, 101):
+        steps, start = 0.0, time.perf_counter()
+        for call in range(200):
+            change = {"parameters.k": 1 + call / 400, "output.projection_interval": 1 / (frames - 1)}
+            steps += 100 * wigner_sim.solve(CONFIG, change).seconds_per_step
+        seconds = time.perf_counter() - start
+        print(f"| {frames} | {5 * seconds:.1f} | {5 * steps:.1f} | {seconds / steps:.2f} |")
+    later = set(Path(cache).iterdir()) - kernels
+    print(f"{len(kernels)} kernels for the first call, {len(later)} later")

@@ -25,6 +25,10 @@ auto for_each_thread(Make make, int threads = omp_get_max_threads()) {
 /// Calls work(item) for each item below `count`, on any thread, so each writes its own results.
 template <class Work>
 void parallel_for(Index count, Work work, int threads = omp_get_max_threads()) {
+  if (threads == 1) {  // Even a team of one takes microseconds to form.
+    for (Index item = 0; item < count; ++item) work(item);
+    return;
+  }
 #pragma omp parallel for schedule(guided) num_threads(threads)
   for (Index item = 0; item < count; ++item) work(item);
 }
@@ -32,8 +36,9 @@ void parallel_for(Index count, Work work, int threads = omp_get_max_threads()) {
 /// Likewise work(item, workspace), on one thread for each of `for_each_thread`'s objects.
 template <class Workspace, class Work>
 void parallel_for(Index count, std::vector<Workspace>& workspaces, Work work) {
+  const bool is_alone = workspaces.size() == 1;
   parallel_for(
-      count, [&](Index item) { work(item, workspaces.at(omp_get_thread_num())); },
+      count, [&](Index item) { work(item, workspaces.at(is_alone ? 0 : omp_get_thread_num())); },
       static_cast<int>(workspaces.size()));
 }
 

@@ -68,6 +68,18 @@ std::vector<std::string> needs_of(const std::string& key, const Config& config) 
                              text_of(stored, part).substr(0, longest_quote)));
 }
 
+/// The run's own config.toml has all choices written out, and the search must still be free to
+/// change those that it has made itself.
+void restore_freedom(Config& config, const Config& stored, const Config& as_given) {
+  Accuracy& accuracy = config.description.accuracy;
+  const Accuracy& first = as_given.description.accuracy;
+  accuracy.left_out = first.left_out;
+  accuracy.left_out.projection_interval &= config.description.output.projection_interval ==
+                                           stored.description.output.projection_interval;
+  accuracy.as_written = first.as_written;
+  if (!config.document.has("accuracy.max_cells")) accuracy.max_cells = first.max_cells;
+}
+
 }  // namespace
 
 void require_same_run(const Config& config, const Config& stored) {
@@ -96,6 +108,8 @@ void take_over_choices(Config& config, const Config& stored, const std::string& 
   } else {
     try {
       require_same_run(config, stored);
+      if (!as_given.empty())
+        restore_freedom(config, stored, parse_config(as_given, "config_as_given"));
       return;
     } catch (const KeyError&) {
       if (!as_given.empty()) require_same_run(config, parse_config(as_given, "config_as_given"));

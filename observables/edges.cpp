@@ -25,31 +25,68 @@ std::vector<double> wave_of(Index mode, Index points) {
   return wave;
 }
 
-double relative_size(const std::vector<double>& wave, const ProjectedLines& lines) {
-  constexpr Index strip = 4;  // Lines go side by side, so that no sum waits for its last addition.
-  const Index strips = ceil_div(lines.count, strip);
-  std::vector<double> constants(strips * strip);
-  std::vector<double> modes(2 * strips * strip);
-  const auto sum_strip = [&](Index number) {
-    std::array<const double*, strip> starts{};
-    for (Index i = 0; i < strip; ++i)
-      starts[i] = &lines.at(std::min(number * strip + i, lines.count - 1), 0);
-    std::array<std::array<double, strip>, 3> sums{};
-    for (Index j = 0; j < lines.length; ++j) {
-      for (Index i = 0; i < strip; ++i) {
-        const double w = starts[i][j * lines.stride];
-        sums[0][i] += w;
-        sums[1][i] += w * wave[j];
-        sums[2][i] += w * wave[lines.length + j];
-      }
+/// The squares of the constant mode and of the wave's, summed over `count` lines side by side.
+template <Index count>
+Pair squares_of_lines(const std::vector<double>& wave, const ProjectedLines& lines, Index first) {
+  std::array<std::array<double, count>, 3> sums{};
+  for (Index j = 0; j < lines.length; ++j) {
+    const double* const w = &lines.at(first, j);
+#pragma omp simd
+    for (Index i = 0; i < count; ++i) {
+      sums[0][i] += w[i];
+      sums[1][i] += w[i] * wave[j];
+      sums[2][i] += w[i] * wave[lines.length + j];
     }
-    const Index count = std::min(strip, lines.count - number * strip);
-    std::copy_n(sums[0].begin(), count, &constants[number * strip]);
-    std::copy_n(sums[1].begin(), count, &modes[number * strip]);
-    std::copy_n(sums[2].begin(), count, &modes[(strips + number) * strip]);
+  }
+  Pair squares{};
+  for (Index i = 0; i < count; ++i) {
+    squares[0] += sums[0][i] * sums[0][i];
+    squares[1] += sums[1][i] * sums[1][i] + sums[2][i] * sums[2][i];
+  }
+  return squares;
+}
+
+/// The same for one line, whose points may lie side by side.
+Pair squares_of_line(const std::vector<double>& wave, const ProjectedLines& lines, Index line) {
+  if (lines.stride != 1) return squares_of_lines<1>(wave, lines, line);
+  const double* const w = &lines.at(line, 0);
+  constexpr Index lanes = 4;
+  std::array<std::array<double, lanes>, 3> sums{};
+  const auto add = [&](Index lane, Index j) {
+    sums[0][lane] += w[j];
+    sums[1][lane] += w[j] * wave[j];
+    sums[2][lane] += w[j] * wave[lines.length + j];
   };
-  parallel_for(strips, sum_strip, threads_for(std::ssize(lines.values)));
-  return std::sqrt(sum_of_squares(modes) / sum_of_squares(constants));
+  Index j = 0;
+  for (; j + lanes <= lines.length; j += lanes) {
+#pragma omp simd
+    for (Index lane = 0; lane < lanes; ++lane) add(lane, j + lane);
+  }
+  for (; j < lines.length; ++j) add(0, j);
+  const auto square = [](const auto& sum) {
+    return std::pow(std::reduce(sum.begin(), sum.end()), 2);
+  };
+  return {square(sums[0]), square(sums[1]) + square(sums[2])};
+}
+
+double relative_size(const std::vector<double>& wave, const ProjectedLines& lines) {
+  constexpr Index strip = 8;
+  std::vector<Pair> squares(ceil_div(lines.count, strip));
+  const auto sum_strip = [&](Index number) {
+    const Index first = number * strip;
+    if (lines.stride != 1 && first + strip <= lines.count) {
+      squares[number] = squares_of_lines<strip>(wave, lines, first);
+      return;
+    }
+    for (Index line = first; line < std::min(first + strip, lines.count); ++line) {
+      const auto [constant, mode] = squares_of_line(wave, lines, line);
+      squares[number] = {squares[number][0] + constant, squares[number][1] + mode};
+    }
+  };
+  parallel_for(std::ssize(squares), sum_strip, threads_for(std::ssize(lines.values)));
+  Pair total{};
+  for (const auto& [constant, mode] : squares) total = {total[0] + constant, total[1] + mode};
+  return std::sqrt(total[1] / total[0]);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <numbers>
 #include <numeric>
 
@@ -49,17 +50,26 @@ std::vector<double> interpolation_matrix(const AxisGrid& source, std::span<const
 
   const std::vector<double> from = source.coordinates();
   std::vector<double> matrix(std::ssize(to) * source.points);
+  // Dirichlet's kernel, the sum of cos(k angle) over |k| <= modes, takes the angle times these.
+  const auto turns_by = [&](double distance) {
+    const double angle = 2 * std::numbers::pi * std::remainder(distance / length, 1);
+    return std::array{std::polar(1.0, angle / 2), std::polar(1.0, (modes + 0.5) * angle),
+                      std::polar(keeps_nyquist ? 1.0 : 0.0, points / 2 * angle)};
+  };
+  std::vector<std::array<std::complex<double>, 3>> of_columns(source.points);
+  std::ranges::transform(from, of_columns.begin(),
+                         [&](double x) { return turns_by(source.min - x); });
   const auto fill_row = [&](Index row) {
     const double inside = to[row] + same_points * source.spacing();
     if (inside < source.min || inside >= source.max) return;
+    const auto of_row = turns_by(to[row] - source.min);
     for (Index column = 0; column < source.points; ++column) {
-      // Dirichlet's kernel: the sum of cos(k angle) over |k| <= modes.
-      const double angle =
-          2 * std::numbers::pi * std::remainder((to[row] - from[column]) / length, 1);
-      const double sum =
-          angle == 0 ? 2 * modes + 1 : std::sin((modes + 0.5) * angle) / std::sin(angle / 2);
-      matrix[row * source.points + column] =
-          (sum + (keeps_nyquist ? std::cos(points / 2 * angle) : 0)) / points;
+      auto turns = of_row;
+      for (std::size_t i = 0; i < turns.size(); ++i) turns[i] *= of_columns[column][i];
+      // Near its peak, a product of turns would lose digits.
+      if (std::abs(turns[0].imag()) < 0.1) turns = turns_by(to[row] - from[column]);
+      const double sum = turns[0].imag() == 0 ? 2 * modes + 1 : turns[1].imag() / turns[0].imag();
+      matrix[row * source.points + column] = (sum + turns[2].real()) / points;
     }
   };
   parallel_for(std::ssize(to), fill_row, threads_for(std::ssize(matrix)));

@@ -29,7 +29,8 @@ def open_every_file(directory, engine="h5netcdf", format_version=2):
     for path in directory.rglob("*.h5"):
         with xarray.open_dataset(path, engine=engine) as data:
             assert data.attrs["format_version"] == format_version
-            assert all(np.isfinite(values).all() for values in data.variables.values()), path
+            results = data.drop_vars("trials", errors="ignore")
+            assert all(np.isfinite(values).all() for values in results.variables.values()), path
 
 
 def assert_same_results(directory, expected, tolerance=0):

@@ -86,10 +86,10 @@ void SeriesMonitor::observe(const Records& records, HealthLog& log) const {
   }
   const double lowest = lowest_norm(description_.compute.precision);
   note_first(records, norm_probe, [=](double norm) { return norm < lowest; }, norm_too_low, log);
+  const auto is_broken = [](double value) { return !std::isfinite(value); };
   for (std::size_t quantity = 0; quantity < records.values.size(); ++quantity) {
-    note_first(
-        records, quantity, [](double value) { return !std::isfinite(value); },
-        not_finite(series_.quantities()[quantity]), log);
+    if (std::ranges::any_of(records.values[quantity], is_broken))
+      note_first(records, quantity, is_broken, not_finite(series_.quantities()[quantity]), log);
   }
   if (description_.hamiltonian.dynamics == Dynamics::quantum && has_purity(description_.grid)) {
     note_first(
@@ -133,6 +133,8 @@ std::vector<Finding> SeriesMonitor::new_findings(const GridMonitor& grid, Health
 
 std::vector<Finding> SeriesMonitor::findings(const HealthLog& log) const {
   std::vector<Finding> findings;
+  const auto noted = log.statistics.lower_bound(time_name(""));
+  if (noted == log.statistics.end() || !noted->first.starts_with(time_name(""))) return findings;
   const auto of_norm = [&](double time) {
     return fmt::format(
         "absorption has left a norm below {} at t = {:.6g}, so from here on the averages may be "

@@ -89,7 +89,7 @@ bool Trial::is_a_multiple(double time, double interval) const {
 }
 
 void Trial::on_rows(const Records& rows) {
-  if (role == Role::pilot) return;
+  if (role == Role::pilot || !description.accuracy.tolerance) return;
   measured.rows.values.resize(rows.values.size());
   measured.scales.resize(rows.values.size());
   for (std::size_t row = 0; row < rows.times.size(); ++row) {
@@ -107,6 +107,7 @@ void Trial::on_rows(const Records& rows) {
 }
 
 void Trial::on_frame(const Records& frame) {
+  if (!description.accuracy.tolerance) return;
   const double time = frame.times.front();
   const Timeline& timeline = description.timeline;
   if (role == Role::companion) {

@@ -65,6 +65,18 @@ def test_sigkill_before_changes_to_the_directory(packet, tmp_path, settings, str
     assert change > 20
 
 
+def test_its_own_config_goes_on_with_the_same_search(packet, run):
+    """The first try is at order 2, which that config has written out, and the last at 4."""
+    settings = {"time": "{ end = 0.6, step = 0.1 }", "output.projection_interval": 0.2}
+    unbroken = packet(settings)
+    assert "at order 4" in unbroken.stderr.split("starting again")[1]
+    output = unbroken.directory.with_name("stopped")
+    while not (output / "checkpoint.h5").exists():
+        assert resume(settings, output, STOP_AT_ONCE[1]).returncode == 75
+    run({}, "--resume", config=output / "config.toml", output=output)
+    assert_same_results(output, unbroken.directory)
+
+
 @pytest.mark.parametrize("settings", [MENDED, CHOSEN], ids=["mended", "chosen"])
 def test_a_finished_run_stays_as_it_is(packet, settings):
     output = packet(settings).directory
