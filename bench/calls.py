@@ -28,7 +28,10 @@ with tempfile.TemporaryDirectory() as cache:
     for frames in (2, 11, 101):
         steps, start = 0.0, time.perf_counter()
         for call in range(200):
-            change = {"parameters.k": 1 + call / 400, "output.projection_interval": 1 / (frames - 1)}
+            change = {
+                "parameters.k": 1 + call / 400,
+                "output.projection_interval": 1 / (frames - 1),
+            }
             steps += 100 * wigner_sim.solve(CONFIG, change).seconds_per_step
         seconds = time.perf_counter() - start
         print(f"| {frames} | {5 * seconds:.1f} | {5 * steps:.1f} | {seconds / steps:.2f} |")

@@ -191,15 +191,16 @@ class RunnerWithRoom final : public ConsoleRunner {
 /// The series, the frames, the snapshots, the errors, the coordinates and the attributes.
 nb::tuple solve(const config::Source& source, const Arrays& arrays, const nb::callable& tell) {
   config::Config config = config_with(arrays, source);
-  std::optional<accuracy::Verdict> verdict;
+  accuracy::Verdict verdict;
   MemoryRunner results;
   without_gil(tell, [&](Console& console) {
     console.announce(config);
     RunnerWithRoom runner(console);
-    verdict = config::locating_errors(config, [&] {
+    const auto found = config::locating_errors(config, [&] {
       return accuracy::search(accuracy::Attempt(starting_point(config.description)), runner);
     });
-    if (!verdict) throw RunError(stopped_by_a_warning);
+    if (!found) throw RunError(stopped_by_a_warning);
+    verdict = *found;
     results = std::move(static_cast<MemoryRunner&>(runner));
   });
   const Simulation& simulation = *results.simulation;
@@ -210,13 +211,13 @@ nb::tuple solve(const config::Source& source, const Arrays& arrays, const nb::ca
   std::ranges::transform(simulation.progress().health.findings, std::back_inserter(warnings),
                          describe);
   attributes["warnings"] = fmt::format("{}", fmt::join(warnings, "\n"));
-  attributes["status"] = status_of(*verdict);
+  attributes["status"] = status_of(verdict);
   if (const auto tolerance = config.description.accuracy.tolerance)
     attributes["tolerance"] = *tolerance;
-  if (!verdict->shortfall.empty()) attributes["error"] = verdict->shortfall;
+  if (!verdict.shortfall.empty()) attributes["error"] = verdict.shortfall;
   Records errors;
   std::vector<Quantity> of_errors;
-  for (const accuracy::Error& error : verdict->errors) {
+  for (const accuracy::Error& error : verdict.errors) {
     errors.values.push_back({error.size});
     of_errors.push_back(
         {std::string(error_prefix) + error.name, long_name_of_error(error.name), {}});
@@ -242,6 +243,7 @@ class Solver final : private Recorder {
     });
   }
 
+  // NOLINTNEXTLINE(bugprone-copy-constructor-init): a copy has measured nothing yet
   Solver(const Solver& other)
       : source_(other.source_),
         config_(other.config_),

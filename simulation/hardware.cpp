@@ -133,7 +133,8 @@ Hardware::Hardware(const Compute& compute)
     : threads_(compute.threads > 0 ? compute.threads : default_threads()) {
   if (compute.propagator == PropagatorKind::cpu) return;
   const std::lock_guard lock(opening_mutex);
-  if ((gpu_ = open_gpus()[compute.device])) return;
+  gpu_ = open_gpus()[compute.device];
+  if (gpu_) return;
   const gpu::Survey survey = gpu::survey_devices();
   why_no_gpu_ = {survey.why_none};
   if (survey.devices.empty()) return;

@@ -155,10 +155,9 @@ Step Simulation::next_cut_step() const {
   const auto cut = std::ranges::lower_bound(cuts, time() - margin);
   if (cut == cuts.end()) return timeline.steps;
   const auto steps = std::views::iota(progress_.step, timeline.steps);
-  return progress_.step +
-         (std::ranges::partition_point(
-              steps, [&](Step step) { return timeline.time(step + 1) < *cut - margin; }) -
-          steps.begin());
+  const auto first = std::ranges::partition_point(
+      steps, [&](Step step) { return timeline.time(step + 1) < *cut - margin; });
+  return first == steps.end() ? timeline.steps : *first;
 }
 
 /// Each piece samples H just inside its own ends, and so on its own side of a switch.

@@ -46,7 +46,7 @@ class Module {
   /// Every kernel takes one struct, from a header that the host and the device both read.
   template <class Arguments>
   void launch(const std::string& kernel, const Launch& shape, const Arguments& arguments) {
-    launch_untyped(kernel, shape, &arguments);
+    launch_untyped(kernel, shape, static_cast<const void*>(&arguments));
   }
 
  private:

@@ -61,6 +61,40 @@ AxisGrid axis_within_config(Extent extent, const AxisGrid& old, const LeftOut::O
   return axis;
 }
 
+/// Of any box or spectrum.
+double highest_edge(const Grid& grid, const Measured& measured) {
+  double highest = 0;
+  for (const Axis axis : grid.axes()) {
+    const auto& [heights, spectrum] = measured.profiles[axis];
+    if (heights.empty()) continue;
+    if (!grid[axis].is_periodic()) highest = std::max({highest, heights.front(), heights.back()});
+    if (!grid[axis].is_discrete()) highest = std::max(highest, spectrum.back());
+  }
+  return highest;
+}
+
+/// At the lower edge, the upper edge and the end of the spectrum. What leaves on one side comes in
+/// on the other, so each side is judged a little way in too.
+std::array<double, 3> edge_levels(const Profile& profile, const AxisGrid& axis) {
+  const auto& [heights, spectrum] = profile;
+  if (heights.empty()) return {};
+  const auto level = [&](auto edge) {
+    const double inside = *std::max_element(edge + 1, edge + 2 + std::ssize(profile.heights) / 16);
+    return axis.is_periodic() ? 0 : std::min(std::max(*edge, inside / 30), inside);
+  };
+  return {level(heights.begin()), level(heights.rbegin()),
+          axis.is_discrete() ? 0 : spectrum.back()};
+}
+
+/// The box gets half of what the rounding of the points has left over beyond this wave.
+AxisGrid with_spare_points_shared(AxisGrid axis, double wave) {
+  const double spare = 0.7 * (std::sqrt(axis.highest_wave() / wave) - 1) * axis.length() / 2;
+  const Interval span = rounded({axis.min - spare, axis.max + spare}, axis);
+  if (span.width() * wave <= pi * static_cast<double>(axis.points))
+    std::tie(axis.min, axis.max) = std::tie(span.least, span.most);
+  return axis;
+}
+
 /// What it takes to sample the sines and the peaks of a function.
 PerAxis<double> waves_of(const Expression& function, const Grid& grid, const Region& region) {
   PerAxis<double> waves;
@@ -137,22 +171,10 @@ Grid with_remedies(Grid grid, const std::vector<Finding>& findings) {
 
 Grid grown(const Description& description, const Measured& measured, double share) {
   Grid grid = description.grid;
-  // The lower edge, the upper edge and the spectrum.
   PerAxis<std::array<double, 3>> levels;
   double highest = 0;
   for (const Axis axis : grid.axes()) {
-    const auto& [heights, spectrum] = measured.profiles[axis];
-    if (heights.empty()) continue;
-    // What leaves on one side comes in on the other, so each side is judged a little way in too.
-    const Index depth = std::ssize(heights) / 16;
-    const auto level = [&](double at_the_edge, double inside) {
-      return grid[axis].is_periodic() ? 0 : std::min(std::max(at_the_edge, inside / 30), inside);
-    };
-    levels[axis] = {
-        level(heights.front(), *std::max_element(heights.begin() + 1, heights.begin() + 2 + depth)),
-        level(heights.back(),
-              *std::max_element(heights.rbegin() + 1, heights.rbegin() + 2 + depth)),
-        grid[axis].is_discrete() ? 0 : spectrum.back()};
+    levels[axis] = edge_levels(measured.profiles[axis], grid[axis]);
     highest = std::max(highest, std::ranges::max(levels[axis]));
   }
   const double height = edge_height(description);
@@ -177,25 +199,13 @@ Grid grown(const Description& description, const Measured& measured, double shar
 }
 
 bool is_near_an_edge(const Description& description, const Measured& measured) {
-  const double height = edge_height(description);
-  return std::ranges::any_of(description.grid.axes(), [&](Axis axis) {
-    const AxisGrid& grid = description.grid[axis];
-    const auto& [heights, spectrum] = measured.profiles[axis];
-    if (heights.empty()) return false;
-    return (!grid.is_periodic() && std::max(heights.front(), heights.back()) > height / 2) ||
-           (!grid.is_discrete() && spectrum.back() > height / 2);
-  });
+  return highest_edge(description.grid, measured) > edge_height(description) / 2;
 }
 
 Grid fitted(const Description& description, const Measured& pilot) {
   Grid grid = description.grid;
   const double height = edge_height(description);
-  double noise = 0;
-  for (const Axis axis : grid.axes()) {
-    const auto& [heights, spectrum] = pilot.profiles[axis];
-    if (!grid[axis].is_periodic()) noise = std::max({noise, heights.front(), heights.back()});
-    if (!grid[axis].is_discrete()) noise = std::max(noise, spectrum.back());
-  }
+  const double noise = highest_edge(grid, pilot);
   for (const Axis axis : grid.axes()) {
     const AxisGrid& old = description.grid[axis];
     Extent extent = extent_above(height, noise, pilot.profiles[axis], old);
@@ -207,23 +217,13 @@ Grid fitted(const Description& description, const Measured& pilot) {
     const LeftOut::OfAxis& left_out = description.accuracy.left_out.axes[axis];
     const AxisGrid& written = description.accuracy.as_written[axis];
     if (old.conjugate_max || (old == written && !left_out.any() && noise <= height)) continue;
-    if (!left_out.min)
-      extent.span.least = needed.least >= written.min ? written.min : extent.span.least;
-    if (!left_out.max)
-      extent.span.most = needed.most <= written.max ? written.max : extent.span.most;
-    AxisGrid& axis_grid = grid[axis] =
-        axis_holding(extent, old.topology == Topology::open ? written : old);
+    if (!left_out.min && needed.least >= written.min) extent.span.least = written.min;
+    if (!left_out.max && needed.most <= written.max) extent.span.most = written.max;
+    grid[axis] = axis_holding(extent, old.topology == Topology::open ? written : old);
     if (!left_out.points && !old.is_discrete())
-      axis_grid.points = std::max(axis_grid.points, written.points);
-    if (old.topology != Topology::open || !left_out.min || !left_out.max || !left_out.points)
-      continue;
-    // The box gets half of what the rounding of the points has left over.
-    const double spare =
-        (std::sqrt(axis_grid.highest_wave() / extent.wave) - 1) * axis_grid.length() / 2;
-    const Interval span =
-        rounded({axis_grid.min - 0.7 * spare, axis_grid.max + 0.7 * spare}, axis_grid);
-    if (span.width() * extent.wave <= pi * static_cast<double>(axis_grid.points))
-      std::tie(axis_grid.min, axis_grid.max) = std::tie(span.least, span.most);
+      grid[axis].points = std::max(grid[axis].points, written.points);
+    if (old.topology == Topology::open && left_out.min && left_out.max && left_out.points)
+      grid[axis] = with_spare_points_shared(grid[axis], extent.wave);
   }
   return grid;
 }

@@ -47,6 +47,90 @@ Region scaled(Region region, double factor) {
   return region;
 }
 
+/// The grid and the steps of the pilots, as they learn from each other.
+class Exploration {
+ public:
+  explicit Exploration(const Attempt& attempt)
+      : run_(attempt.description),
+        tolerance_(run_.accuracy.tolerance.value_or(1)),
+        may_shrink_(!attempt.has_had_pilots),
+        has_jumps_(prepared(run_).preparation.has_smoothed_jumps),
+        support_(scaled(run_.region(), 0.5)) {
+    // The first pilots are held to a looser tolerance, and their tails continued to the true one.
+    if (may_shrink_ && !has_jumps_)
+      run_.accuracy.tolerance =
+          std::max(tolerance_, std::min(1000 * tolerance_, loosest_tolerance));
+    steps_ = std::max(fewest_steps, angle_in(support_) / usual_angle);
+    if (run_.grid.has(Axis::y) && attempt.number == 0)
+      run_ = within_limits(run_, holding_trajectories(run_, steps_));
+  }
+
+  [[nodiscard]] Description next_pilot() const { return pilot_of(run_, steps_); }
+
+  [[nodiscard]] bool can_mend(const GridError& error) const {
+    return within_limits(run_, with_remedies(run_.grid, error.causes)).grid != run_.grid;
+  }
+
+  bool goes_on_after(const Trial& pilot) {
+    const Measured& seen = pilot.measured;
+    if (seen.profiles[Axis::x].heights.empty())
+      return moves_to(with_remedies(run_.grid, pilot.findings));
+    support_ = support_of(run_, seen, 1e-2);
+    angle_ = angle_in(support_);
+    if (angle_ > unstable_angle * steps_) {
+      steps_ = std::clamp(angle_ / usual_angle, 2 * steps_, 4 * steps_);
+      if (steps_ <= most_steps) return true;
+    }
+    const Region reached = support_of(run_, seen, edge_height(run_));
+    if (const Grid finer = resolving_peaks(pilot.description, reached); finer != run_.grid)
+      return moves_to(finer);
+    if (!seen.faults.empty()) {
+      // The sooner it has failed, the more is likely to come.
+      const double duration = run_.timeline.duration();
+      const double to_come =
+          duration / std::max(seen.last_time - run_.timeline.start, duration / 4);
+      return moves_to(grown(run_, seen, (run_.grid.has(Axis::y) ? 0.06 : 0.1) * (1 + to_come)));
+    }
+    if (may_shrink_) {
+      run_.accuracy.tolerance = tolerance_;
+      run_ = within_limits(run_, resolving_peaks(on_grid(run_, fitted(run_, seen)), reached));
+      angle_ = angle_in(support_);
+    }
+    return false;
+  }
+
+  [[nodiscard]] Description result() const {
+    Description run = run_;
+    run.accuracy.tolerance = tolerance_;
+    if (run.accuracy.left_out.order && angle_ > 0.3 * static_cast<double>(run.timeline.steps))
+      run.order = 4;
+    return with_stable_steps(run, angle_ / run.timeline.duration());
+  }
+
+ private:
+  /// By which the fastest motion turns in the whole run. Even the faint tail that meets a jump
+  /// sends out a wave, whose height is the root of its own.
+  [[nodiscard]] double angle_in(const Region& support) const {
+    return run_.timeline.duration() * fastest_rate(run_, scaled(support, has_jumps_ ? 2 : 1));
+  }
+
+  bool moves_to(const Grid& wanted) {
+    const Description next = within_limits(run_, wanted);
+    if (next.grid == run_.grid) return false;
+    run_ = next;
+    if (has_jumps_) steps_ = std::max(steps_, angle_in(support_) / usual_angle);
+    return true;
+  }
+
+  Description run_;
+  double tolerance_;
+  bool may_shrink_;
+  bool has_jumps_;
+  Region support_;
+  double steps_ = 0;
+  double angle_ = 0;
+};
+
 }  // namespace
 
 std::optional<std::string> obstacle_to(const Description& description) {
@@ -125,67 +209,22 @@ Description with_stable_steps(const Description& run, double rate) {
 }
 
 std::optional<Description> explore(const Attempt& attempt, Runner& runner) {
-  Description run = attempt.description;
-  // The first pilots are held to a looser tolerance, and their tails are continued to the true one.
-  const double tolerance = run.accuracy.tolerance.value_or(1);
-  const bool has_jumps = prepared(run).preparation.has_smoothed_jumps;
-  if (!attempt.has_had_pilots && !has_jumps)
-    run.accuracy.tolerance = std::max(tolerance, std::min(1000 * tolerance, loosest_tolerance));
-  const double duration = run.timeline.duration();
-  double rate = 0;
-  Region support = scaled(run.region(), 0.5);
-  // Even the faint tail that meets a jump sends out a wave, whose height is the root of its own.
-  const auto rate_of_support = [&] {
-    return fastest_rate(run, scaled(support, has_jumps ? 2 : 1));
-  };
-  double steps = std::max(fewest_steps, duration * rate_of_support() / usual_angle);
-  if (run.grid.has(Axis::y) && attempt.number == 0)
-    run = within_limits(run, holding_trajectories(run, steps));
+  Exploration exploration(attempt);
   for (int number = 1; number <= most_pilots; ++number) {
-    Trial pilot(Role::pilot, pilot_of(run, steps));
+    Trial pilot(Role::pilot, exploration.next_pilot());
     pilot.label = fmt::format("pilot {}", number);
     pilot.may_give_up = true;
     try {
       if (!runner.run_aside(attempt, pilot)) return std::nullopt;
     } catch (const GridError& error) {
+      if (!exploration.can_mend(error)) throw;
       pilot.findings = error.causes;
-      if (within_limits(run, with_remedies(run.grid, error.causes)).grid == run.grid) throw;
     } catch (const NotFinite&) {
       break;  // The main run will meet the same, and keep what came before.
     }
-    const Measured& seen = pilot.measured;
-    Grid wanted = with_remedies(run.grid, pilot.findings);
-    if (!seen.profiles[Axis::x].heights.empty()) {
-      support = support_of(run, seen, 1e-2);
-      rate = rate_of_support();
-      if (duration * rate > unstable_angle * steps) {
-        steps = std::clamp(duration * rate / usual_angle, 2 * steps, 4 * steps);
-        if (steps <= most_steps) continue;
-      }
-      wanted = resolving_peaks(pilot.description, support_of(run, seen, edge_height(run)));
-      if (wanted == run.grid && seen.faults.empty()) {
-        if (attempt.has_had_pilots) break;
-        const Region reached = support_of(run, seen, edge_height(run));
-        run.accuracy.tolerance = tolerance;
-        run = within_limits(run, resolving_peaks(on_grid(run, fitted(run, seen)), reached));
-        rate = rate_of_support();
-        break;
-      }
-      // The sooner it has failed, the more is likely to come.
-      const double to_come = duration / std::max(seen.last_time - run.timeline.start, duration / 4);
-      if (wanted == run.grid)
-        wanted = grown(run, seen, (run.grid.has(Axis::y) ? 0.06 : 0.1) * (1 + to_come));
-    }
-    const Description next = within_limits(run, wanted);
-    if (next.grid == run.grid) break;
-    run = next;
-    if (has_jumps) steps = std::max(steps, duration * rate_of_support() / usual_angle);
+    if (!exploration.goes_on_after(pilot)) break;
   }
-  run.accuracy.tolerance = tolerance;
-  if (run.accuracy.left_out.order &&
-      duration * rate > 0.3 * static_cast<double>(run.timeline.steps))
-    run.order = 4;
-  return with_stable_steps(run, rate);
+  return exploration.result();
 }
 
 }  // namespace wigner::accuracy

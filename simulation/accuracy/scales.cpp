@@ -55,6 +55,14 @@ std::vector<double> density_of(AxisRange axes, const Records& frame, const Grid&
   return density;
 }
 
+/// A value need not be finite where the density is 0.
+double mean_square(const std::vector<double>& values, const std::vector<double>& density) {
+  double square = 0;
+  for (std::size_t cell = 0; cell < values.size(); ++cell)
+    square += density[cell] > 0 ? density[cell] * values[cell] * values[cell] : 0;
+  return square;
+}
+
 }  // namespace
 
 void raise_scales(const Records& frame, const Probes& probes, const Expression& potential,
@@ -81,11 +89,8 @@ void raise_scales(const Records& frame, const Probes& probes, const Expression& 
       // The draws lack the correlations of the freedoms, and the negative parts.
       for (const double value : evaluate_on(weight, points)) square += value * value / (2 * draws);
     } else {
-      const std::vector<double>& density = has_positions ? of_positions : of_momenta;
-      const std::vector<double> values =
-          tabulate(weight, grid, has_positions ? position_axes : momentum_axes);
-      for (std::size_t cell = 0; cell < values.size(); ++cell)
-        square += density[cell] > 0 ? density[cell] * values[cell] * values[cell] : 0;
+      square = mean_square(tabulate(weight, grid, has_positions ? position_axes : momentum_axes),
+                           has_positions ? of_positions : of_momenta);
     }
     if (probe >= first_custom &&
         !description.observables.custom[probe - first_custom].divided_by_norm)

@@ -60,7 +60,7 @@ bool is_mendable(const Finding& finding) {
   });
 }
 
-Ending Trial::run(Simulation& simulation) {
+Ending Trial::run(Simulation& simulation) const {
   if (has_given_up()) return Ending::stopped;
   if (reference == nullptr) return simulation.advance(description.timeline.end);
   for (const Sample& wanted : reference->samples) {

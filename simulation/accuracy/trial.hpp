@@ -59,7 +59,7 @@ class Trial final : public Observer {
   Trial(Role given, Description run) : role(given), description(std::move(run)) {}
 
   /// Advances to the end, unless the trial gives up or another observer stops it.
-  Ending run(Simulation& simulation);
+  Ending run(Simulation& simulation) const;
 
   [[nodiscard]] bool has_given_up() const { return may_give_up && !measured.faults.empty(); }
 

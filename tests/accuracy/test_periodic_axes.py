@@ -59,7 +59,9 @@ def test_a_single_momentum(packet, initial, energy):
 
 def test_a_sector_of_a_ring(packet):
     sectors = {"observables.custom": '{ first = "mod(x, 2*pi) < 1", half = "sin(x) > 0" }'}
-    series = packet({**RING, **sectors, "initial": state("wavefunction", psi="1 + exp(i*x)")}).series
+    series = packet(
+        {**RING, **sectors, "initial": state("wavefunction", psi="1 + exp(i*x)")}
+    ).series
     turn = series["time"] / 2
     hold("first", series["first"], (1 + np.sin(1 - turn) + np.sin(turn)) / (2 * np.pi), 5e-4)
     hold("half", series["half"], 0.5 + np.sin(turn) / np.pi, 5e-4)
