@@ -60,7 +60,9 @@ std::optional<Grid> grid_for_the_weights(const Trial& main, const Errors& errors
 /// remedy is not enough.
 Description mended(const Trial& main, const Comparison& found, bool has_stalled) {
   Description run = main.description;
-  const bool blames_step = found.step_excess > std::min(0.5, found.grid_excess);
+  // A state that has left its grid differs with the step too, however short that is.
+  const bool blames_step =
+      main.measured.faults.empty() && found.step_excess > std::min(0.5, found.grid_excess);
   if (blames_step) {
     const double order = found.is_rough ? 2 : run.order;
     double factor = std::clamp(std::pow(found.step_excess / aim, 1 / order), 1.3, 8.0);

@@ -222,6 +222,11 @@ def test_too_few_cells_keep_and_mark_the_results(packet):
     assert "--overwrite" in packet(output=result.directory, status=2).stderr
 
 
+def test_too_few_cells_are_not_blamed_on_the_step(packet):
+    well = {"hamiltonian.potential": "x^2/2 + x^4/40", "time.end": 20, "accuracy.max_cells": 1000}
+    assert resolved(packet(well, status=1))["time"]["substeps"] == 1
+
+
 def test_single_precision_ends_at_its_rounding(packet):
     single = {"compute.precision": "single"}
     assert_it_circles(packet(single))
