@@ -78,7 +78,7 @@ double highest_edge(const Grid& grid, const Measured& measured) {
 std::array<double, 3> edge_levels(const Profile& profile, const AxisGrid& axis) {
   const auto& [heights, spectrum] = profile;
   if (heights.empty()) return {};
-  const auto level = [&](auto edge) {
+  const auto level = [&](const auto& edge) {
     const double inside = *std::max_element(edge + 1, edge + 2 + std::ssize(profile.heights) / 16);
     return axis.is_periodic() ? 0 : std::min(std::max(*edge, inside / 30), inside);
   };
