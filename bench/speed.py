@@ -34,7 +34,7 @@ TERMS = {
     "relativistic K": ("hamiltonian.kinetic=sqrt(1 + p_x^2 + p_y^2)",),
     "friction on both axes": ("environment.friction=0.1",),
     "magnetic field": ("hamiltonian.magnetic_field=0.5",),
-    "fourth order, without diffusion": ("time.order=4", "environment.momentum_diffusion=0"),
+    "fourth order by S6, without diffusion": ("time.order=4", "environment.momentum_diffusion=0"),
     "the average of `(x*p_y - y*p_x)^2`": ("observables.custom.a=(x*p_y - y*p_x)^2",),
     "the average of `heaviside(x*p_x)`": ("observables.custom.a=heaviside(x*p_x)",),
 }

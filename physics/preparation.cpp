@@ -43,16 +43,12 @@ std::vector<Expression*> potentials_of(Description& d) {
   return potentials;
 }
 
-/// A kick samples V on the points of x, and on those shifted by multiples of pi hbar over the
-/// length of the momentum box. A jump must span the coarser of the two, or it moves to the nearest
-/// point.
 bool smooth_jumps(Description& d) {
-  constexpr double cells = 1.5;
   const bool is_quantum = d.hamiltonian.dynamics == Dynamics::quantum;
   PerAxis<double> widths;
   for (const Axis axis : d.grid.axes()) {
-    const double shift = std::numbers::pi * d.hamiltonian.hbar / d.grid[partner_of(axis)].length();
-    widths[axis] = cells * std::max(d.grid[axis].spacing(), is_quantum ? shift : 0);
+    const auto [for_spacing, for_partner] = least_widths_of_a_jump(d, axis);
+    widths[axis] = std::max(for_spacing, for_partner);
   }
   bool has_changed = false;
   const auto smooth = [&](Expression& function, const SmoothingKernel& kernel) {
@@ -188,6 +184,15 @@ Description prepared(Description description) {
       done.cap = std::min(done.cap, cap(*potential, d));
   }
   return d;
+}
+
+/// A kick samples V on the points of x, and on those shifted by multiples of pi hbar over the
+/// length of the momentum box. What is sharper than those shifts wraps round that box, and heats.
+JumpWidths least_widths_of_a_jump(const Description& description, Axis axis) {
+  const Hamiltonian& h = description.hamiltonian;
+  const double shift = std::numbers::pi * h.hbar / description.grid[partner_of(axis)].length();
+  return {1.5 * description.grid[axis].spacing(),
+          h.dynamics == Dynamics::quantum ? 2.1 * shift : 0};
 }
 
 Expression band_limited(const Expression& weight, const Description& description) {

@@ -10,6 +10,13 @@ namespace wigner {
 /// these changes vanishes as the grid grows. Throws a KeyError.
 Description prepared(Description description);
 
+/// A jump along an axis is spread over the larger of these.
+struct JumpWidths {
+  double for_spacing;
+  double for_partner;  ///< For the box of the partner axis.
+};
+JumpWidths least_widths_of_a_jump(const Description& description, Axis axis);
+
 /// The weight of an average, with each of its steps and kinks as sharp as the grid resolves. Its
 /// sum over the points is then the integral, wherever the step lies between them.
 Expression band_limited(const Expression& weight, const Description& description);

@@ -1,8 +1,7 @@
 #include "simulation/accuracy/comparison.hpp"
 
-#include <numbers>
-
 #include "core/expression/features.hpp"
+#include "physics/preparation.hpp"
 
 namespace wigner::accuracy {
 namespace {
@@ -28,8 +27,7 @@ PerAxis<bool> roughness_of(const Trial& main) {
   return is_rough;
 }
 
-/// What converges only as a power must change by more. A jump is as wide as the spacing, or as
-/// pi hbar over the box of the partner axis if that is more.
+/// What converges only as a power must change by more.
 Grid worse_grid(const Description& run, const PerAxis<bool>& is_rough) {
   constexpr double slightly = 0.94;
   constexpr double much = 0.7;
@@ -38,10 +36,8 @@ Grid worse_grid(const Description& run, const PerAxis<bool>& is_rough) {
   for (const Axis axis : run.grid.axes()) {
     if (!is_rough[axis]) continue;
     points[axis] = much;
-    const Axis partner = partner_of(axis);
-    const double shift = std::numbers::pi * run.hamiltonian.hbar / run.grid[partner].length();
-    if (run.hamiltonian.dynamics == Dynamics::quantum && shift > 1.1 * run.grid[axis].spacing())
-      box[partner] = much;
+    const auto [for_spacing, for_partner] = least_widths_of_a_jump(run, axis);
+    if (for_partner > for_spacing) box[partner_of(axis)] = much;
   }
   return varied(run.grid, box, points);
 }
@@ -123,6 +119,8 @@ std::optional<Comparison> compare(const Attempt& attempt, const Trial& main, Run
   const Description& run = main.description;
   const Measured& own = main.measured;
   const Errors none(run, own);
+  // Two runs can agree by chance, but a drift of what is conserved is an error for certain.
+  const Errors known = run.conserves_energy() ? none.plus_drift("energy", own) : none;
   const PerAxis<bool> is_rough = roughness_of(main);
   Comparison result{.errors = none, .is_rough = std::ranges::count(is_rough.values, true) > 0};
   Companions companions(attempt, main, runner);
@@ -138,15 +136,16 @@ std::optional<Comparison> compare(const Attempt& attempt, const Trial& main, Run
   // One that is worse in every way bounds all errors at once, and mostly that is enough.
   const std::optional<Measured> worse = companions.run_on(worse_grid(run, is_rough), "checking");
   if (worse) {
-    result.errors = none.plus(std::max(of_step, of_worse_grid), own, *worse);
+    result.errors = none.plus(std::max(of_step, of_worse_grid), own, *worse).at_least(known);
     if (result.errors.are_allowed()) return result;
   }
   const Measured same = companions.run_on(run.grid, "checking the step").value_or(Measured{});
   const Errors from_step = none.plus(of_step, own, same);
   result.step_excess = from_step.worst().excess();
   const auto add_grid = [&](double factor, const Measured& other) {
-    result.errors = from_step.plus(factor, same, other);
-    result.grid_excess = none.plus(factor, same, other).worst().excess();
+    result.errors = from_step.plus(factor, same, other).at_least(known);
+    result.grid_excess = std::max(none.plus(factor, same, other).worst().excess(),
+                                  known.worst().excess() - result.step_excess);
   };
   add_grid(of_worse_grid, worse.value_or(Measured{}));
   if (result.errors.are_allowed() || result.step_excess > 1) return result;

@@ -123,6 +123,24 @@ Errors Errors::plus(double factor, const Measured& a, const Measured& b) const {
   return sum;
 }
 
+Errors Errors::plus_drift(std::string_view name, const Measured& main) const {
+  Errors sum = *this;
+  const auto series = std::ranges::find(floors_, name, &Error::name) - floors_.begin();
+  const std::vector<double>& values = main.rows.values[series];
+  for (std::size_t row = 0; row < values.size(); ++row)
+    sum.of_rows_.values[series][row] += distance(values[row], values.front());
+  return sum;
+}
+
+Errors Errors::at_least(const Errors& other) const {
+  Errors larger = *this;
+  for (std::size_t series = 0; series < of_rows_.values.size(); ++series) {
+    std::vector<double>& values = larger.of_rows_.values[series];
+    std::ranges::transform(values, other.of_rows_.values[series], values.begin(), std::ranges::max);
+  }
+  return larger;
+}
+
 std::vector<Error> Errors::largest() const {
   std::vector<Error> errors = floors_;
   auto error = errors.begin();

@@ -23,6 +23,11 @@ class Errors {
   /// With factor |a - b| added.
   [[nodiscard]] Errors plus(double factor, const Measured& a, const Measured& b) const;
 
+  /// With the distance of this series from its first value added.
+  [[nodiscard]] Errors plus_drift(std::string_view name, const Measured& main) const;
+  /// At each row, the larger of both.
+  [[nodiscard]] Errors at_least(const Errors& other) const;
+
   /// The largest over the run.
   [[nodiscard]] std::vector<Error> largest() const;
   /// That which is largest beside what it is allowed.

@@ -338,10 +338,10 @@ double fastest_rate(const Description& description, const Region& region) {
       !has_a_kink_in(description.hamiltonian.potential, region))
     return rate;
   // Kicks that come once in a step drive the momenta whose kinetic phase is a whole turn in it. A
-  // jump couples to all that the box holds, and to 1.4 times as much.
+  // jump couples to all that the box holds.
   const auto [least, most] =
       std::ranges::minmax(evaluate_on(h.kinetic, points_within(description.region(), 256)));
-  return std::max(rate, (most - least) / h.hbar / 4.5);
+  return std::max(rate, (most - least) / h.hbar / 8.5);
 }
 
 }  // namespace accuracy

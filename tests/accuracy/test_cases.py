@@ -11,7 +11,7 @@ pytestmark = pytest.mark.slow
 CASES = sorted(
     [*ROOT.glob("tests/accuracy/cases/*.toml"), *ROOT.glob("tests/physics/cases/*.toml")]
 )
-COSTLY = ("levitated_particle",)
+COSTLY = ("hard_wall", "levitated_particle")
 
 
 def is_quick(case):

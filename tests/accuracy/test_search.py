@@ -178,6 +178,13 @@ def test_the_force_of_a_jump(packet):
     hold("the force", force, -0.1 * np.exp(-0.01) / np.sqrt(np.pi), 2e-4)
 
 
+def test_a_bounce_keeps_its_energy_within_the_estimate(packet):
+    packet_at_a_wall = {"hamiltonian.potential": "x > 4 ? 6 : 0", "initial.center.p_x": 2}
+    series = packet({**packet_at_a_wall, "time.end": 1.5, "accuracy.tolerance": 2e-2}).series
+    drift = abs(series["energy"] - series["energy"][0]).max()
+    assert drift <= series["error_energy"] < 0.1
+
+
 def test_a_steep_wall_needs_no_cap(packet):
     morse = "8*(1 - exp(-x/2))^2"
     settings = {"hamiltonian.potential": morse, "initial": state("ground"), **line(60, 512, 8, 64)}
