@@ -5,6 +5,7 @@ from tolerance import attempt
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3, 4, 5, 6, 8, 11, 12, 13, 16])
+@pytest.mark.slow
 def test_a_random_problem(seed):
     result = attempt(seed)
     print(result.text)

@@ -21,6 +21,7 @@ WEIGHTS = {
 
 @pytest.mark.parametrize("tolerance", [1e-2, 1e-4])
 @pytest.mark.parametrize("weight", WEIGHTS)
+@pytest.mark.slow
 def test_a_sharp_weight(packet, weight, tolerance):
     result = packet({"observables.custom.o": weight, "accuracy.tolerance": tolerance})
     series = {name: values[::10] for name, values in result.series.items() if values.ndim}

@@ -90,6 +90,7 @@ def test_a_state_of_one_mode_goes_there_and_back():
         sim.W = wigner_sim.from_qutip(rho, sim, omega=3)
 
 
+@pytest.mark.slow
 def test_a_state_of_two_modes_goes_there_and_back():
     psi = (
         qutip.basis([3, 4], [0, 1]) + 1j * qutip.basis([3, 4], [2, 0]) - qutip.basis([3, 4], [1, 1])
@@ -120,6 +121,7 @@ def test_a_state_of_two_modes_goes_there_and_back():
 
 
 @pytest.mark.parametrize("r", [0, 0.4])
+@pytest.mark.slow
 def test_the_entanglement_of_a_two_mode_squeezed_vacuum(r):
     psi = f"exp(-(exp(2*{r})*(x - y)^2 + exp(-2*{r})*(x + y)^2)/4)"
     config = {**REST, **square_grid(6, 48), "initial": {"type": "wavefunction", "psi": psi}}
@@ -130,6 +132,7 @@ def test_the_entanglement_of_a_two_mode_squeezed_vacuum(r):
     hold("the information", wigner_sim.mutual_information(results), 2 * entropy, 1e-6)
 
 
+@pytest.mark.slow
 def test_two_displaced_modes_get_a_small_grid():
     w = wigner_sim.from_qutip(qutip.tensor(qutip.coherent(30, 2j), qutip.coherent(24, -1)))
     exact = np.exp(-(w.x**2) - (w.p_x - 8**0.5) ** 2 - (w.y + 2**0.5) ** 2 - w.p_y**2) / np.pi**2

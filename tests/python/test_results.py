@@ -48,6 +48,7 @@ def test_a_run_is_one_dataset(run):
         {"x": xarray.DataArray([1, 2]), "y": xarray.DataArray([4, 3])},
     ],
 )
+@pytest.mark.slow
 def test_any_selection_of_the_snapshots(run, selection):
     done = run({**SNAPSHOTS, **points(8, 10, 12, 14)})
     lazy = wigner_sim.open_run(done.directory).W
@@ -57,6 +58,7 @@ def test_any_selection_of_the_snapshots(run, selection):
     assert_array_equal(lazy.isel(selection), expected)
 
 
+@pytest.mark.slow
 def test_a_slice_reads_only_that_slice(run):
     directory = run({**SNAPSHOTS, **points(48)}).directory
     state_bytes = 8 * 48**4

@@ -295,6 +295,7 @@ def test_forked_processes_after_a_run():
 
 
 @pytest.mark.parametrize("order", ["h5py, netCDF4, wigner_sim", "wigner_sim"])
+@pytest.mark.slow
 def test_other_users_of_hdf5_come_before_or_after(order):
     path = f"{wigner_sim.run(TRAP).directory}/snapshots/w_000000.h5"
     script = f"""
