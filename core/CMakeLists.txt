@@ -1,5 +1,6 @@
 add_library(wigner_core STATIC
   grid.cpp
+  parallel.cpp
   points.cpp
   scheme.cpp
   shifts.cpp

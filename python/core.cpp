@@ -10,10 +10,10 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
-#include <omp.h>
 
 #include "app/commands.hpp"
 #include "app/converge/converge.hpp"
+#include "core/parallel.hpp"
 #include "input/resuming.hpp"
 #include "observables/frames.hpp"
 #include "outputs/disk_need.hpp"
@@ -407,5 +407,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the 
       .def("check", check_config)
       .def("converge", converge_config)
       .def("close_gpus", &Hardware::close_gpus)
-      .def("end_threads", [] { omp_pause_resource_all(omp_pause_hard); });
+      .def("end_threads", end_threads);
 }

@@ -1,10 +1,12 @@
 #include "support/host.hpp"
 
 #include <omp.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -108,6 +110,18 @@ std::vector<int> cpus_of_places() {
     cpus.insert(cpus.end(), of_place.begin(), of_place.end());
   }
   return cpus;
+}
+
+void bind_to_place(int thread, int threads) {
+  const int places = omp_get_num_places();
+  if (places == 0) return;
+  const bool spreads = omp_get_proc_bind() == omp_proc_bind_spread || threads > places;
+  const int place = spreads ? thread * places / threads : thread;
+  std::vector<int> cpus(omp_get_place_num_procs(place));
+  omp_get_place_proc_ids(place, cpus.data());
+  std::array<cpu_set_t, 8> set{};  // Linux has at most 8192 CPUs.
+  for (const int cpu : cpus) CPU_SET_S(cpu, sizeof set, set.data());
+  ::sched_setaffinity(0, sizeof set, set.data());  // If that is refused, the thread is only slower.
 }
 
 std::string processor_name() {

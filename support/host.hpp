@@ -16,6 +16,9 @@ int default_threads();
 /// The CPUs to which OpenMP binds its threads, place by place. Empty if it binds none.
 std::vector<int> cpus_of_places();
 
+/// Moves the calling thread to where OpenMP would bind this one of so many, if it binds any.
+void bind_to_place(int thread, int threads);
+
 /// The model of the processor.
 std::string processor_name();
 

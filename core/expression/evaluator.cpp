@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <limits>
+#include <mutex>
 
 #include "core/expression/bounds.hpp"
 #include "core/expression/functions.hpp"
@@ -143,13 +144,14 @@ std::optional<GridIndex> find_non_finite(const Expression& expression, const Gri
   auto evaluators = evaluators_for(expression, grid, extents);
 
   std::atomic<Index> first = count;
+  std::mutex mutex;
   parallel_for(count / length, evaluators, [&](Index line, LineEvaluator& evaluator) {
     if (line * length > first) return;
     evaluator.evaluate(unflatten(line * length, extents), time);
     const std::span<const double> values = evaluator[0];
     const auto found = std::ranges::find_if_not(values, functions::is_finite);
     if (found == values.end()) return;
-#pragma omp critical(wigner_first_non_finite)
+    const std::lock_guard lock(mutex);
     first = std::min(first.load(), line * length + (found - values.begin()));
   });
   if (first == count) return std::nullopt;

@@ -134,7 +134,7 @@ void ProbeSums::add_plane(Index plane, const Real* values) {
   if (evaluated_columns_.empty()) return;
 
   for (const std::size_t column : evaluated_columns_) sum_of(column, plane) = 0;
-  LineEvaluator& evaluator = evaluators_[omp_get_thread_num()];
+  LineEvaluator& evaluator = evaluators_[thread_number()];
   const Index length = grid_[grid_.last_axis()].points;
   GridIndex index{{plane / grid_[Axis::y].points, plane % grid_[Axis::y].points, 0, 0}};
   for (; index[Axis::p_x] < plane_size_ / length; ++index[Axis::p_x], values += length) {

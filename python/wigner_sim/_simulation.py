@@ -44,7 +44,7 @@ def _solver() -> Any:
     except ModuleNotFoundError as error:
         raise ImportError("this copy of wigner_sim has no solver; install it with pip") from error
     atexit.register(core.close_gpus)
-    os.register_at_fork(before=core.end_threads)  # A child would wait for OpenMP's threads.
+    os.register_at_fork(before=core.end_threads)  # A child would have none of them.
     return core
 
 
