@@ -1,7 +1,5 @@
 #pragma once
 
-#include <mutex>
-
 #include "core/stored_cells.hpp"
 #include "outputs/hdf5/reader.hpp"
 
@@ -43,8 +41,6 @@ class SnapshotReader final : public StateSource {
   [[noreturn]] void refuse_missing_cells();
   [[noreturn]] void refuse(const ReadError& error) const;
 
-  static inline std::recursive_mutex mutex;  ///< HDF5 need not be thread-safe.
-  std::lock_guard<std::recursive_mutex> lock_{mutex};
   std::filesystem::path path_;
   std::string key_;
   std::unique_ptr<Hdf5Reader> file_;

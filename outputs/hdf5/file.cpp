@@ -41,6 +41,7 @@ Status Hdf5File::check(Status status) const {
 }
 
 Hdf5File::Hdf5File(std::filesystem::path path) : atomic_file_(std::move(path)) {
+  const hdf5::Lock lock;
   check(hdf5::start_library());
 
   constexpr unsigned in_order = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED;
@@ -57,6 +58,7 @@ Hdf5File::Hdf5File(std::filesystem::path path) : atomic_file_(std::move(path)) {
 Hdf5File::Hdf5File(std::filesystem::path path, const std::filesystem::path& original)
     : atomic_file_(std::move(path)) {
   atomic_file_.copy_from(original);
+  const hdf5::Lock lock;
   const char* const name = atomic_file_.temporary().c_str();
   file_ = std::make_unique<Handle>(check(H5Fopen(name, H5F_ACC_RDWR, access())), H5Fclose);
 }
@@ -75,7 +77,10 @@ void Hdf5File::skip_clean_up_at_exit() {
   if (H5dont_atexit() < 0) throw RunError("HDF5 has started too early");
 }
 
-void Hdf5File::flush() { check(H5Fflush(*file_, H5F_SCOPE_LOCAL)); }
+void Hdf5File::flush() {
+  const hdf5::Lock lock;
+  check(H5Fflush(*file_, H5F_SCOPE_LOCAL));
+}
 
 Hdf5File Hdf5File::copy() const { return {atomic_file_.destination(), atomic_file_.temporary()}; }
 
@@ -116,22 +121,27 @@ void Hdf5File::set_text_of(hid_t owner, const char* name, const std::string& utf
 }
 
 void Hdf5File::set_integer(const char* name, std::int32_t value) {
+  const hdf5::Lock lock;
   set_attribute(*file_, name, H5T_NATIVE_INT32, &value);
 }
 
 void Hdf5File::set_real(const char* name, double value) {
+  const hdf5::Lock lock;
   set_attribute(*file_, name, H5T_NATIVE_DOUBLE, &value);
 }
 
 void Hdf5File::set_label(const char* name, std::string_view ascii) {
+  const hdf5::Lock lock;
   set_label_of(*file_, name, ascii);
 }
 
 void Hdf5File::set_label(Dataset dataset, const char* name, std::string_view ascii) {
+  const hdf5::Lock lock;
   set_label_of(array(dataset).handle, name, ascii);
 }
 
 void Hdf5File::set_text(const char* name, const std::string& utf8) {
+  const hdf5::Lock lock;
   set_text_of(*file_, name, utf8);
 }
 
@@ -169,6 +179,7 @@ Hdf5File::Dataset Hdf5File::add_array(const std::string& name, const std::string
 
 Hdf5File::Dataset Hdf5File::add_dimension(const std::string& name, const std::string& long_name,
                                           Index length, Element element) {
+  const hdf5::Lock lock;
   const Dataset dimension = add_array(name, long_name, {length}, element);
   check(H5DSset_scale(array(dimension).handle, name.c_str()));
   return dimension;
@@ -176,6 +187,7 @@ Hdf5File::Dataset Hdf5File::add_dimension(const std::string& name, const std::st
 
 Hdf5File::Dataset Hdf5File::add_variable(const std::string& name, const std::string& long_name,
                                          std::span<const Dataset> dimensions, Element element) {
+  const hdf5::Lock lock;
   std::vector<Index> shape;
   for (const Dataset dimension : dimensions) shape.push_back(array(dimension).shape.front());
   const Dataset variable = add_array(name, long_name, shape, element);
@@ -186,12 +198,14 @@ Hdf5File::Dataset Hdf5File::add_variable(const std::string& name, const std::str
 }
 
 void Hdf5File::add_scalar(const std::string& name, const std::string& long_name, double value) {
+  const hdf5::Lock lock;
   const Dataset scalar = add_array(name, long_name, {}, Element::float64);
   check(H5Dwrite(array(scalar).handle, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value));
 }
 
 void Hdf5File::write(Dataset dataset, const std::vector<Index>& start,
                      std::span<const double> values) {
+  const hdf5::Lock lock;
   const auto& [handle, shape] = array(dataset);
   const hdf5::Block block(shape, start, values.size());
   if (shape.front() == unlimited) {
@@ -206,6 +220,7 @@ void Hdf5File::write(Dataset dataset, const std::vector<Index>& start,
 }
 
 void Hdf5File::write(Dataset dataset, const std::vector<std::string>& texts) {
+  const hdf5::Lock lock;
   std::vector<const char*> pointers(texts.size());
   std::ranges::transform(texts, pointers.begin(), [](const auto& text) { return text.c_str(); });
   check(H5Dwrite(array(dataset).handle, type_of(Element::text), H5S_ALL, H5S_ALL, H5P_DEFAULT,
@@ -213,8 +228,11 @@ void Hdf5File::write(Dataset dataset, const std::vector<std::string>& texts) {
 }
 
 void Hdf5File::publish() {
-  for (Array& open : arrays_) check(open.handle.close());
-  check(file_->close());
+  {
+    const hdf5::Lock lock;
+    for (Array& open : arrays_) check(open.handle.close());
+    check(file_->close());
+  }
   atomic_file_.publish();
 }
 

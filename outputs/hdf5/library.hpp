@@ -6,12 +6,19 @@
 
 #include <algorithm>
 #include <charconv>
+#include <mutex>
 #include <system_error>
 #include <utility>
 
 #include "core/grid.hpp"
 
 namespace wigner::hdf5 {
+
+/// Held during every call, as HDF5 need not be thread-safe, and its dimension scales never are.
+class Lock {
+  static inline std::recursive_mutex mutex;
+  std::lock_guard<std::recursive_mutex> guard_{mutex};
+};
 
 class Handle {
  public:
@@ -23,7 +30,10 @@ class Handle {
   operator hid_t() const { return id_; }  // NOLINT(*-explicit-*): it stands for the identifier
 
   /// What holds data is closed by this, since closing writes and so can fail.
-  herr_t close() { return id_ < 0 ? 0 : closer_(std::exchange(id_, H5I_INVALID_HID)); }
+  herr_t close() {
+    const Lock lock;
+    return id_ < 0 ? 0 : closer_(std::exchange(id_, H5I_INVALID_HID));
+  }
 
  private:
   hid_t id_;

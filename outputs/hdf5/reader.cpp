@@ -28,6 +28,7 @@ Handle open_file(const std::filesystem::path& path) {
   if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
     throw ReadError(error ? error.message() : "it is not a file");
   }
+  const hdf5::Lock lock;
   check(hdf5::start_library());
   // A file never changes once it has its name, and some cluster file systems refuse locks.
   const Handle access(check(H5Pcreate(H5P_FILE_ACCESS)), H5Pclose);
@@ -59,9 +60,11 @@ bool can_read_attributes(hid_t owner) {
     const H5A_operator2_t read = [](hid_t object, const char* name, const H5A_info_t* info, void*) {
       constexpr itimerval seconds{{}, {2, 0}};  // Of the processor, so a slow disk does no harm.
       ::setitimer(ITIMER_PROF, &seconds, nullptr);
-      const Handle attribute(H5Aopen(object, name, H5P_DEFAULT), H5Aclose);
-      const Handle type(H5Aget_type(attribute), H5Tclose);
-      return H5Aread(attribute, type, std::string(info->data_size, 0).data());
+      // No Handle, as the child does not own the lock that it has inherited.
+      const hid_t attribute = H5Aopen(object, name, H5P_DEFAULT);
+      const hid_t type = H5Aget_type(attribute);
+      const herr_t status = H5Aread(attribute, type, std::string(info->data_size, 0).data());
+      return std::min({status, H5Tclose(type), H5Aclose(attribute)});
     };
     std::_Exit(H5Aiterate2(owner, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, read, nullptr) < 0 ? 1
                                                                                              : 0);
@@ -91,6 +94,7 @@ Hdf5Reader::Hdf5Reader(const std::filesystem::path& path)
 Hdf5Reader::~Hdf5Reader() = default;
 
 std::optional<double> Hdf5Reader::number(const char* attribute) const {
+  const hdf5::Lock lock;
   if (!has_attribute(attribute)) return std::nullopt;
   double value = 0;
   check(H5Aread(open_scalar(handles_->file, attribute), H5T_NATIVE_DOUBLE, &value));
@@ -99,6 +103,7 @@ std::optional<double> Hdf5Reader::number(const char* attribute) const {
 
 std::optional<std::string> Hdf5Reader::text(const char* attribute,
                                             const std::string& variable) const {
+  const hdf5::Lock lock;
   const hid_t owner = variable.empty() ? hid_t{handles_->file} : dataset(variable);
   if (check(H5Aexists(owner, attribute)) == 0) return std::nullopt;
   const Handle opened = open_scalar(owner, attribute);
@@ -121,6 +126,7 @@ std::optional<std::string> Hdf5Reader::text(const char* attribute,
 }
 
 std::optional<double> Hdf5Reader::scalar(const std::string& variable) const {
+  const hdf5::Lock lock;
   if (!has(variable) || !shape(variable).empty()) return std::nullopt;
   double value = 0;
   check(H5Dread(dataset(variable), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value));
@@ -128,10 +134,12 @@ std::optional<double> Hdf5Reader::scalar(const std::string& variable) const {
 }
 
 bool Hdf5Reader::has_attribute(const char* attribute) const {
+  const hdf5::Lock lock;
   return check(H5Aexists(handles_->file, attribute)) > 0;
 }
 
 bool Hdf5Reader::has(const std::string& variable) const {
+  const hdf5::Lock lock;
   return check(H5Lexists(handles_->file, variable.c_str(), H5P_DEFAULT)) > 0;
 }
 
@@ -145,6 +153,7 @@ hid_t Hdf5Reader::dataset(const std::string& name) const {
 }
 
 std::vector<Index> Hdf5Reader::shape(const std::string& variable) const {
+  const hdf5::Lock lock;
   const Handle space(check(H5Dget_space(dataset(variable))), H5Sclose);
   std::vector<hsize_t> shape(check(H5Sget_simple_extent_ndims(space)));
   check(H5Sget_simple_extent_dims(space, shape.data(), nullptr));
@@ -152,6 +161,7 @@ std::vector<Index> Hdf5Reader::shape(const std::string& variable) const {
 }
 
 std::vector<std::string> Hdf5Reader::variables() const {
+  const hdf5::Lock lock;
   H5G_info_t group{};
   check(H5Gget_info(handles_->file, &group));
   std::vector<std::string> names;
@@ -165,6 +175,7 @@ std::vector<std::string> Hdf5Reader::variables() const {
 }
 
 std::string Hdf5Reader::dimension_name(const std::string& variable, unsigned dimension) const {
+  const hdf5::Lock lock;
   std::array<char, longest_name> name{};
   if (check(H5DSget_num_scales(dataset(variable), dimension)) == 0) {
     check(H5DSget_label(dataset(variable), dimension, name.data(), name.size()));
@@ -178,6 +189,7 @@ std::string Hdf5Reader::dimension_name(const std::string& variable, unsigned dim
 }
 
 std::vector<double> Hdf5Reader::numbers(const std::string& variable, const char* attribute) const {
+  const hdf5::Lock lock;
   if (check(H5Aexists(dataset(variable), attribute)) == 0) return {};
   const Handle opened(check(H5Aopen(dataset(variable), attribute, H5P_DEFAULT)), H5Aclose);
   const Handle space(check(H5Aget_space(opened)), H5Sclose);
@@ -189,6 +201,7 @@ std::vector<double> Hdf5Reader::numbers(const std::string& variable, const char*
 }
 
 Hdf5Reader::Element Hdf5Reader::element(const std::string& variable) const {
+  const hdf5::Lock lock;
   const Handle type(check(H5Dget_type(dataset(variable))), H5Tclose);
   const H5T_class_t kind = H5Tget_class(type);
   if (kind != H5T_INTEGER && kind != H5T_FLOAT) {
@@ -198,6 +211,7 @@ Hdf5Reader::Element Hdf5Reader::element(const std::string& variable) const {
 }
 
 double Hdf5Reader::fill_value(const std::string& variable) const {
+  const hdf5::Lock lock;
   const Handle creation(check(H5Dget_create_plist(dataset(variable))), H5Pclose);
   H5D_fill_value_t kind{};
   check(H5Pfill_value_defined(creation, &kind));
@@ -210,6 +224,7 @@ double Hdf5Reader::fill_value(const std::string& variable) const {
 std::vector<double> Hdf5Reader::read_box(const std::string& variable,
                                          const std::vector<Index>& start,
                                          const std::vector<Index>& count) const {
+  const hdf5::Lock lock;
   const std::vector<hsize_t> offset(start.begin(), start.end());
   const std::vector<hsize_t> size(count.begin(), count.end());
   const Handle in_file(check(H5Dget_space(dataset(variable))), H5Sclose);
@@ -232,6 +247,7 @@ std::vector<double> Hdf5Reader::read_all(const std::string& variable) const {
 
 void Hdf5Reader::read(const std::string& variable, const std::vector<Index>& start,
                       std::span<double> values) const {
+  const hdf5::Lock lock;
   const std::vector<Index> whole = shape(variable);
   if (whole.size() < start.size() || std::ranges::count(whole, 0) > 0) {
     throw ReadError(fmt::format("its {} has another shape", variable));

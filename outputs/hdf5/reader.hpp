@@ -33,7 +33,7 @@ class Hdf5Reader {
   // Attributes. Each is empty if the file has none of that name.
   [[nodiscard]] std::optional<double> number(const char* attribute) const;
 
-  /// Of the file, or of a variable. Not while a BackgroundWriter is at work.
+  /// Of the file, or of a variable.
   [[nodiscard]] std::optional<std::string> text(const char* attribute,
                                                 const std::string& variable = "") const;
 
