@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <complex>
+#include <map>
 #include <numbers>
 #include <numeric>
 
@@ -13,8 +14,12 @@ namespace {
 
 /// exp(2 pi i mode j/points), as its real parts and then its imaginary ones. Summing one mode
 /// directly is several times quicker than a whole transform.
-std::vector<double> wave_of(Index mode, Index points) {
-  std::vector<double> wave(2 * points);
+const std::vector<double>& wave_of(Index mode, Index points) {
+  thread_local std::map<std::pair<Index, Index>, std::vector<double>> known;
+  if (known.size() > all_axes.size()) known.clear();
+  std::vector<double>& wave = known[{mode, points}];
+  if (!wave.empty()) return wave;
+  wave.resize(2 * points);
   const std::complex<long double> turn =
       std::polar(1.0L, 2 * std::numbers::pi_v<long double> * mode / points);
   std::complex<long double> value = 1;
@@ -132,7 +137,7 @@ PerAxis<double> spectral_tails(const CellSums& sums, const Grid& grid) {
   PerAxis<double> tails;
   for (const Axis axis : grid.axes()) {
     if (grid[axis].is_discrete()) continue;
-    const std::vector<double> wave = wave_of(grid[axis].last_mode(), grid[axis].points);
+    const std::vector<double>& wave = wave_of(grid[axis].last_mode(), grid[axis].points);
     for (const auto& axes : projections_with(axis, grid)) {
       tails[axis] =
           std::max(tails[axis], relative_size(wave, ProjectedLines(sums, axes, axis, grid)));

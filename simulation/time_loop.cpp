@@ -120,10 +120,10 @@ void Simulation::take_batch(bool is_last) {
   const Step spectra = frames_suffice ? frame : (step / stride + 1) * stride;
   const Step last_equal = timeline.last_equal_step();
 
-  // The batches at most double, in case the first steps were quicker than the rest.
+  // The batches grow by degrees, in case the first steps were quicker than the rest.
   const double fitting =
       is_last ? 1 : seconds_per_batch / std::max(speed_.seconds_per_step(), 1e-9);
-  const Step batch = std::clamp<Step>(static_cast<Step>(fitting), 1, speed_.steps + 1);
+  const Step batch = std::clamp<Step>(static_cast<Step>(fitting), 1, 4 * speed_.steps + 1);
   const Step cut = next_cut_step();
   const Step last = std::min(
       {frame, snapshot, spectra, step + batch, std::max(std::min(last_equal, cut), step + 1)});

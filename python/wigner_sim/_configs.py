@@ -1,6 +1,7 @@
 """Python values as the TOML that the program reads."""
 
 import contextlib
+import functools
 import json
 import numbers
 import os
@@ -27,6 +28,7 @@ _SWEPT_KEY = re.compile(
 )
 
 
+@functools.lru_cache(256)
 def _quoted(text: str) -> str:
     """JSON's strings are TOML's too, but for one control character."""
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

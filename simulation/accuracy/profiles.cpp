@@ -7,26 +7,38 @@
 namespace wigner::accuracy {
 namespace {
 
-/// Raises the profile to that of the lines of a plane, whose points lie `stride` apart.
-void add_lines(const std::vector<double>& plane, Index length, Index stride, Profile& profile) {
+/// By value, so that a loop of these vectorises.
+double larger(double a, double b) { return a < b ? b : a; }
+
+/// Raises the profile to that of the lines of a plane, whose points lie `stride` apart. `unit` is
+/// the inverse of its peak.
+void add_lines(const std::vector<double>& plane, double unit, Index length, Index stride,
+               Profile& profile) {
+  constexpr Index batch = 8;
   const Index modes = length / 2 + 1;
-  const cpu::FftwTransform<double> transform({&length, 1}, 1);
-  const cpu::SliceBuffers<double> work(length, modes);
-  std::vector<double> heights(length);
+  const Index lines = std::ssize(plane) / length;
+  const cpu::FftwTransform<double> transform({&length, 1}, batch);
+  const cpu::SliceBuffers<double> work(batch * length, batch * modes);
+  double* const heights = profile.heights.data();
   std::vector<double> squares(modes);
-  const auto [least, most] = std::ranges::minmax(plane);
-  const double unit = 1 / std::max(-least, most);
-  for (Index line = 0; line < std::ssize(plane) / length; ++line) {
-    for (Index j = 0; j < length; ++j) {
-      work.values.data()[j] = unit * plane[(stride == 1 ? line * length : line) + j * stride];
-      heights[j] = std::max(heights[j], std::abs(work.values.data()[j]));
+  for (Index first = 0; first < lines; first += batch) {
+    for (Index i = 0; i < batch; ++i) {
+      const Index line = std::min(first + i, lines - 1);
+      const double* const from = plane.data() + (stride == 1 ? line * length : line);
+      double* const to = work.values.data() + i * length;
+      for (Index j = 0; j < length; ++j) to[j] = unit * from[j * stride];
+      for (Index j = 0; j < length; ++j) heights[j] = larger(heights[j], std::abs(to[j]));
     }
     transform.forward(work.values.data(), work.spectrum.data());
-    for (Index k = 0; k < modes; ++k)
-      squares[k] = std::max(squares[k], std::norm(work.spectrum.data()[k]));
+    for (Index i = 0; i < batch; ++i) {
+      const std::complex<double>* const line = work.spectrum.data() + i * modes;
+      for (Index k = 0; k < modes; ++k) {
+        squares[k] =
+            larger(squares[k], line[k].real() * line[k].real() + line[k].imag() * line[k].imag());
+      }
+    }
   }
   const double peak = std::ranges::max(squares);
-  for (Index j = 0; j < length; ++j) profile.heights[j] = std::max(profile.heights[j], heights[j]);
   for (Index k = 0; k < std::ssize(profile.spectrum); ++k)
     profile.spectrum[k] = std::max(profile.spectrum[k], std::sqrt(squares[k] / peak));
 }
@@ -51,8 +63,11 @@ PerAxis<Profile> profiles_of(const Records& frame, const Grid& grid) {
   const std::vector<std::array<Axis, 2>> planes = projections_on(grid);
   for (std::size_t plane = 0; plane < planes.size(); ++plane) {
     const auto [first, second] = planes[plane];
-    add_lines(frame.values[plane], grid[first].points, grid[second].points, profiles[first]);
-    add_lines(frame.values[plane], grid[second].points, 1, profiles[second]);
+    double peak = 0;
+    for (const double value : frame.values[plane]) peak = larger(peak, std::abs(value));
+    add_lines(frame.values[plane], 1 / peak, grid[first].points, grid[second].points,
+              profiles[first]);
+    add_lines(frame.values[plane], 1 / peak, grid[second].points, 1, profiles[second]);
   }
   return profiles;
 }
