@@ -53,7 +53,7 @@ std::optional<accuracy::Verdict> search_to_the_end(DiskRunner& runner, Console& 
       verdict ? output->finish(*verdict) : output->stop(runner.ending());
     return verdict;
   } catch (const Interrupted&) {
-    // A signal has come while a companion was building its state.
+    // A signal has come while a companion was building its state, or that is too large for a batch.
     if (runner.output() == nullptr) throw;
     runner.output()->stop(Ending::stopped);
     throw;

@@ -15,6 +15,7 @@ struct Multiply {
   AxisRange spectral{};
   Expression phase;
   Expression damping;
+  bool removes_nyquist = false;  ///< If so, the damping is infinite for each Nyquist mode.
 
   [[nodiscard]] VariableSet variables() const { return phase.variables() | damping.variables(); }
 };
@@ -25,6 +26,8 @@ struct Rescale {
   Axis along{};
   double factor = 1;
   double variance = 0;
+
+  bool operator==(const Rescale&) const = default;
 };
 
 using Stage = std::variant<Multiply, Rescale>;
@@ -42,8 +45,8 @@ struct Scheme {
 /// below the square root of their rounding is removed, as more noise than signal would come back.
 Multiply inverse_of(const Multiply& stage, double time, Precision precision);
 
-/// A stage over both positions as one along x that depends only on p_x and one along y that
-/// depends only on p_y. Empty if it does not separate in that way.
+/// A stage over both positions as one along x and one along y, each of which depends on its own
+/// momentum alone if it can. Empty if it does not separate.
 std::optional<std::array<Multiply, 2>> split_by_freedom(const Multiply& stage);
 
 }  // namespace wigner

@@ -148,7 +148,8 @@ struct LeftOut {
 };
 
 struct Accuracy {
-  std::optional<double> tolerance;  ///< Empty for "off".
+  std::optional<double> tolerance;          ///< Empty for "off".
+  bool has_schemes_of_a_tolerance = false;  ///< Even with none, as for `converge`.
   double max_cells = INFINITY;
   LeftOut left_out;
   Grid as_written;

@@ -62,26 +62,27 @@ Exponent sum_of(std::span<const Term> terms, decltype(&Term::kick) part, const S
 
 /// No phase moves a Nyquist mode, so what a jump feeds it would add up. With jumps it is removed.
 Multiply stage_of(const Expression& phase, Expression damping, AxisRange spectral,
-                  const Description& d) {
+                  const Description& d, bool removes_nyquist) {
+  removes_nyquist = removes_nyquist || d.preparation.has_smoothed_jumps;
   for (const Axis axis : d.grid.axes()) {
-    if (!spectral.contains(axis) || !d.preparation.has_smoothed_jumps) continue;
+    if (!spectral.contains(axis) || !removes_nyquist) continue;
     damping = damping + compose(Operation::choose,
                                 {nyquist_wave(axis), std::numeric_limits<double>::infinity(), 0});
   }
-  return {
-      .spectral = spectral, .phase = phase, .damping = damping + window_damping(d.grid, spectral)};
+  return {spectral, phase, damping + window_damping(d.grid, spectral), removes_nyquist};
 }
 
 /// As one stage. Backwards in time a damping becomes a gain, which is limited so that rounding
 /// cannot grow. The limit touches ever fewer modes as the step shrinks, so the order stays.
 Multiply product_of(std::span<const Term> terms, decltype(&Term::kick) part, const Substep& substep,
-                    const Description& d) {
+                    const Description& d, bool removes_nyquist = false) {
   constexpr double largest_gain = 0.25;
   const auto [phase, rate] = sum_of(terms, part, substep);
   Expression damping = substep.duration * rate;
   if (substep.duration.value() < 0 && !d.environment.is_reversible())
     damping = compose(Operation::max, {damping, -largest_gain});
-  return stage_of(phase, damping, part == &Term::kick ? d.grid.momenta() : d.grid.positions(), d);
+  return stage_of(phase, damping, part == &Term::kick ? d.grid.momenta() : d.grid.positions(), d,
+                  removes_nyquist);
 }
 
 /// The other stages, in a symmetric order: each term in two halves round those before it.
@@ -121,6 +122,36 @@ Exponent force_gradient(const Exponent& b, const Pair& inverse_masses, const Des
   return sum;
 }
 
+/// All but the kicks, for a K of p^2/(2 m).
+Stages motion_of(std::span<const Term> terms, double duration, const Pair& inverse_masses,
+                 const Description& d) {
+  LinearMotion motion(d, duration);
+  Expression phase = 0;
+  for (const auto& [index, q, own] : d.grid.freedoms()) {
+    for (const auto& [other, unused, p] : d.grid.freedoms()) {
+      if (p != own && d.hamiltonian.field == 0) continue;
+      const double slope = motion.durations[index][other] * inverse_masses[index];
+      phase = phase + Expression::parameter("shear " + label_of(q) + label_of(p), -slope) *
+                          coordinate(p) * wave_number(q);
+    }
+  }
+  const Expression damping =
+      Expression::parameter("duration", duration) * sum_of(terms, &Term::drift, {1, {0}}).rate;
+  motion.stages.insert(motion.stages.begin(),
+                       stage_of(phase, damping, d.grid.positions(), d, false));
+  return motion.stages;
+}
+
+/// Strang's splitting with one drift, where the terms' own stages would cut it in two. Its kicks
+/// remove the Nyquist modes, which lets a back end merge them with those stages.
+Scheme strang_scheme(const Description& d, const Pair& inverse_masses) {
+  const auto terms = terms_of(d);
+  const double dt = d.timeline.step_size;
+  const Substep half{Expression::parameter("duration", dt / 2), {0}, true};
+  return {d.timeline, product_of(terms, &Term::kick, half, d, true),
+          motion_of(terms, dt, inverse_masses, d)};
+}
+
 /// Chin's scheme 4A: kicks for 1/6, 2/3 and 1/6 of the step, with the force gradient in the second.
 Scheme forward_scheme(const Description& d, const Pair& inverse_masses) {
   const auto terms = terms_of(d);
@@ -141,40 +172,29 @@ Scheme forward_scheme(const Description& d, const Pair& inverse_masses) {
     damping = compose(Operation::max, {damping + cubic * finite(gradient.rate),
                                        Expression::parameter("gain", -largest_gain)});
   }
-  const Multiply middle =
-      stage_of(duration * b.phase + cubic * finite(gradient.phase), damping, d.grid.momenta(), d);
-
-  const LinearMotion motion(d, dt / 2);
-  const auto drift = [&](const Pair& durations, double diffusing) {
-    Expression phase = 0;
-    for (const auto& [index, q, p] : d.grid.freedoms()) {
-      phase = phase + Expression::parameter("shear " + label_of(q),
-                                            -durations[index] * inverse_masses[index]) *
-                          coordinate(p) * wave_number(q);
-    }
-    const Expression rate = sum_of(terms, &Term::drift, {1, {0}}).rate;
-    return stage_of(phase, Expression::parameter("duration", diffusing) * rate, d.grid.positions(),
-                    d);
-  };
-  Stages half{drift(motion.before, dt / 2)};
-  half.insert(half.end(), motion.stages.begin(), motion.stages.end());
-  if (motion.after != Pair{}) half.emplace_back(drift(motion.after, 0));
+  const Stages half = motion_of(terms, dt / 2, inverse_masses, d);
+  // Without the Nyquist modes, a back end has less to do for such a damping, or such stages.
+  const bool removes_nyquist = half.size() > 1 || !d.environment.is_reversible();
   Stages body = half;
-  body.emplace_back(middle);
+  body.emplace_back(stage_of(duration * b.phase + cubic * finite(gradient.phase), damping,
+                             d.grid.momenta(), d, removes_nyquist));
   body.insert(body.end(), half.begin(), half.end());
-  return {d.timeline,
-          product_of(terms, &Term::kick, {Expression::parameter("duration", dt / 6), {0}, true}, d),
-          body};
+  const Substep sixth{Expression::parameter("duration", dt / 6), {0}, true};
+  return {d.timeline, product_of(terms, &Term::kick, sixth, d, removes_nyquist), body};
 }
 
 }  // namespace
 
 Scheme real_time(const Description& description) {
-  // Without a tolerance, a closed system keeps the numbers that S6 has always given it.
-  if (description.order == 4 &&
-      (description.accuracy.tolerance || !description.environment.is_reversible())) {
+  // Without a tolerance, what the first release could do keeps its scheme, and so its numbers.
+  const bool is_free =
+      description.accuracy.tolerance || description.accuracy.has_schemes_of_a_tolerance;
+  const bool has_stages =
+      description.hamiltonian.field != 0 || description.environment.friction != Pair{};
+  if (description.order == 4 ? is_free || !description.environment.is_reversible()
+                             : is_free && has_stages) {
     if (const auto inverses = inverse_masses(description))
-      return forward_scheme(description, *inverses);
+      return (description.order == 4 ? forward_scheme : strang_scheme)(description, *inverses);
   }
   const auto terms = terms_of(description);
   const Splitting splitting = splitting_of(description.order);

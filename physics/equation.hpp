@@ -54,13 +54,13 @@ Term magnetic_field(const Description& d);
 Multiply shear(Axis moved, Axis by, double slope);
 
 /// The motion under the kinetic energy, friction and the field, in which the momenta obey a linear
-/// equation. It is exactly a drift, `stages`, and another drift.
+/// equation. It is exactly a drift and then `stages`.
 struct LinearMotion {
   LinearMotion(const Description& description, double duration);
 
-  Pair before{};  ///< The durations of the drifts, for x and for y.
+  /// The position q moves by the sum of durations[q][p] p, over its own mass.
+  std::array<Pair, 2> durations{};
   Stages stages;
-  Pair after{};
 };
 
 /// 1/m for a K that is a sum of p^2/(2 m) and a constant. Empty for any other.

@@ -66,13 +66,8 @@ std::pair<Matrix, Matrix> exponential_of(const Matrix& rates, double duration) {
 LinearMotion::LinearMotion(const Description& description, double duration) {
   const Matrix rates = rates_of(description);
   const auto [exponential, integral] = exponential_of(rates, duration);
-  for (const auto& [index, q, p] : description.grid.freedoms()) {
-    // Each row of the integral is `before` times that of 1, plus `after` times that of exp(M t).
-    const double turn = exponential[index][1 - index];
-    after[index] = turn == 0 ? 0 : integral[index][1 - index] / turn;
-    before[index] = integral[index][index] - after[index] * exponential[index][index];
-  }
-  if (after != Pair{}) {
+  durations = integral;
+  if (exponential[1][0] != 0) {
     // Without the shrinking, exp(M t) has the determinant 1, and is the product of three shears.
     const Matrix shrinking{Pair{std::exp(-rates[0][0] * duration), 0},
                            Pair{0, std::exp(-rates[1][1] * duration)}};
@@ -81,7 +76,10 @@ LinearMotion::LinearMotion(const Description& description, double duration) {
               shear(Axis::p_y, Axis::p_x, turn[1][0]),
               shear(Axis::p_x, Axis::p_y, (turn[0][0] - 1) / turn[1][0])};
   }
-  std::ranges::move(friction(description).stages(duration), std::back_inserter(stages));
+  for (const auto& [index, q, p] : description.grid.freedoms()) {
+    if (rates[index][index] != 0)
+      stages.emplace_back(Rescale{p, std::exp(rates[index][index] * duration), 0});
+  }
 }
 
 std::optional<Pair> inverse_masses(const Description& description) {

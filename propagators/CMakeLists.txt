@@ -11,7 +11,7 @@ add_library(wigner_propagators STATIC
   cpu/multiplier.cpp
   cpu/probe_sums.cpp
   cufft/cufft_propagator.cpp
-  cufft/gains.cpp
+  fused/drift_passes.cpp
   fused/fused_propagator.cpp
   fused/lengths.cpp
   fused/line_passes.cpp
@@ -20,6 +20,8 @@ add_library(wigner_propagators STATIC
   fused/plane_passes.cpp
   fused/roots.cpp
   fused/shapes.cpp
+  fused/step_plan.cpp
+  fused/step_propagator.cpp
   gpu/gpu_propagator.cpp
   gpu/gpu_rescaler.cpp
   gpu/gpu_state.cpp)
@@ -29,17 +31,25 @@ target_link_libraries(wigner_propagators PUBLIC wigner_device PRIVATE PkgConfig:
 set(device_files
   core/expression/functions.hpp
   propagators/cufft/arguments.hpp
-  propagators/cufft/gains.cu
   propagators/cufft/stage.cu
   propagators/fused/arguments.hpp
+  propagators/fused/drifts.cu
   propagators/fused/factor.cuh
   propagators/fused/line.cuh
+  propagators/fused/line_pass.cuh
+  propagators/fused/line_sums.cuh
   propagators/fused/lines.cu
+  propagators/fused/long_lines.cuh
   propagators/fused/plane.cuh
   propagators/fused/plane_factors.cuh
+  propagators/fused/plane_rescaling.cuh
+  propagators/fused/plane_shears.cuh
   propagators/fused/planes.cu
+  propagators/fused/real_modes.cuh
   propagators/fused/row.cuh
   propagators/fused/rows.cu
+  propagators/fused/stages.cu
+  propagators/fused/steps.cu
   propagators/fused/sums.cuh
   propagators/fused/transform.cuh
   propagators/gpu/arguments.hpp
@@ -48,6 +58,7 @@ set(device_files
   propagators/gpu/fill_modes.cu
   propagators/gpu/matrix.cu
   propagators/gpu/modes.cuh
+  propagators/gpu/patch.cuh
   propagators/gpu/platform.cuh
   propagators/gpu/polar.cuh
   propagators/gpu/probes.cu

@@ -4,7 +4,7 @@
 
 namespace wigner {
 
-/// FFTW and OpenMP, on as many threads as OpenMP is set to use. Takes any problem.
+/// FFTW, on as many threads as OpenMP is set to use. Takes any problem.
 Backend cpu_backend();
 
 /// The main memory that it needs: the state and its tables of factors.

@@ -6,6 +6,27 @@
 #include "core/expression/tape.hpp"
 
 namespace wigner {
+namespace {
+
+/// Moves constant factors from the integrand to the weight, so that K and p^2 share a sum.
+Sides with_constants_left(Sides product) {
+  while (!product.right.variables().empty()) {
+    const Operation operation = product.right.operation();
+    const std::span<const Expression> operands = product.right.operands();
+    if (operation == Operation::add && operands[0].identity() == operands[1].identity()) {
+      product = {2 * product.left, operands[0]};
+      continue;
+    }
+    if (operation != Operation::multiply && operation != Operation::divide) break;
+    const std::size_t constant =
+        operation == Operation::multiply && operands[0].variables().empty() ? 0 : 1;
+    if (!operands[constant].variables().empty()) break;
+    product = {compose(operation, {product.left, operands[constant]}), operands[1 - constant]};
+  }
+  return product;
+}
+
+}  // namespace
 
 FactoredProbes::FactoredProbes(const Probes& routine, const OccasionalProbes& occasional)
     : probe_count(routine.size() + occasional.probes.size()),
@@ -18,8 +39,9 @@ FactoredProbes::FactoredProbes(const Probes& routine, const OccasionalProbes& oc
     const auto products =
         split_products(whole, variables_of(position_axes), variables_of(momentum_axes));
     for (const Sides& product : products.value_or(std::vector<Sides>{{1, whole}})) {
-      terms.push_back({.probe = probe, .weight = product.left, .column = 0});
-      integrand_of_term.push_back(product.right);
+      const auto [weight, integrand] = with_constants_left(product);
+      terms.push_back({.probe = probe, .weight = weight, .column = 0});
+      integrand_of_term.push_back(integrand);
     }
     if (probe < routine_probes) routine_terms = terms.size();
   }

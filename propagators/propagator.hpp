@@ -75,10 +75,12 @@ class Propagator {
   /// Carries out a recording kick in three parts, for a back end that cannot merge them.
   void kick_around_record(double time, Kick parts);
 
- private:
-  virtual void kick(double time, Kick parts) = 0;
-  /// All from the opening half kick on. A back end may merge the kick with the passes before it.
+  /// All from the opening half kick on.
   virtual void take_step(double start, double end, Kick parts);
+
+ private:
+  /// One that closes a step always follows its body, so a back end may merge the two.
+  virtual void kick(double time, Kick parts) = 0;
 
   /// Queues the sum of each term of the probes.
   virtual void record_sums(double time) = 0;

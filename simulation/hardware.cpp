@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <omp.h>
 
+#include <atomic>
 #include <mutex>
 
 #include "propagators/backends.hpp"
@@ -13,6 +14,9 @@ namespace wigner {
 namespace {
 
 std::mutex opening_mutex;
+
+thread_local int own_queue = 0;
+thread_local double bytes_in_batch = HUGE_VAL;
 
 /// For kernels and their tables, cuFFT's plans, and results on their way to the disk.
 constexpr double margin_bytes = 64 << 20;
@@ -110,7 +114,9 @@ Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> a
 Step steps_between_spectra(PropagatorKind kind, const Grid& grid) {
   if (kind == PropagatorKind::cpu) return grid.has(Axis::y) ? 12 : 48;
   // With one degree of freedom the projection is the state, which must cross the bus.
-  if (!grid.has(Axis::y)) return 512 + std::min<Step>(4096, grid.cells() / 1024);
+  if (!grid.has(Axis::y))
+    return (kind == PropagatorKind::fused ? 4 : 1) *
+           (512 + std::min<Step>(4096, grid.cells() / 1024));
 
   // On a small grid, the launches and the wait for the result outweigh reading the state.
   const Step steps = kind == PropagatorKind::fused ? 32 + 1'500'000'000 / grid.cells()
@@ -119,13 +125,15 @@ Step steps_between_spectra(PropagatorKind kind, const Grid& grid) {
 }
 
 struct Hardware::Gpu {
+  explicit Gpu(std::unique_ptr<gpu::Device> opened) : device(std::move(opened)) {}
+
   std::unique_ptr<gpu::Device> device;
   std::recursive_mutex mutex;
 };
 
 /// It is never destroyed, as CUDA may have shut down by then.
-std::map<int, std::shared_ptr<Hardware::Gpu>>& Hardware::open_gpus() {
-  static auto* const gpus = new std::map<int, std::shared_ptr<Gpu>>;
+std::map<std::pair<int, int>, std::shared_ptr<Hardware::Gpu>>& Hardware::open_gpus() {
+  static auto* const gpus = new std::map<std::pair<int, int>, std::shared_ptr<Gpu>>;
   return *gpus;
 }
 
@@ -133,19 +141,35 @@ Hardware::Hardware(const Compute& compute)
     : threads_(compute.threads > 0 ? compute.threads : default_threads()) {
   if (compute.propagator == PropagatorKind::cpu) return;
   const std::lock_guard lock(opening_mutex);
-  gpu_ = open_gpus()[compute.device];
-  if (gpu_) return;
+  std::shared_ptr<Gpu>& first = open_gpus()[{compute.device, 0}];
+  if (!first) first = open(compute.device);
+  std::shared_ptr<Gpu>& own = open_gpus()[{compute.device, own_queue}];
+  if (first && !own) own = std::make_shared<Gpu>(first->device->another_queue());
+  gpu_ = own;
+}
+
+std::shared_ptr<Hardware::Gpu> Hardware::open(int card) {
   const gpu::Survey survey = gpu::survey_devices();
   why_no_gpu_ = {survey.why_none};
-  if (survey.devices.empty()) return;
-  require_gpu(compute.device, survey);
-  auto opened = gpu::open_device(compute.device);
+  if (survey.devices.empty()) return nullptr;
+  require_gpu(card, survey);
+  auto opened = gpu::open_device(card);
   if (const auto* const refusal = std::get_if<Refusal>(&opened)) {
     why_no_gpu_ = *refusal;
-  } else {
-    gpu_ = open_gpus()[compute.device] = std::make_shared<Gpu>();
-    gpu_->device = std::get<0>(std::move(opened));
+    return nullptr;
   }
+  return std::make_shared<Gpu>(std::get<0>(std::move(opened)));
+}
+
+void Hardware::join_batch(double bytes) {
+  static std::atomic<int> queues = 0;
+  own_queue = ++queues;
+  bytes_in_batch = bytes;
+}
+
+void Hardware::require_within_batch(const MemoryNeed& need) {
+  if (std::max(need.gpu_bytes, need.host_bytes) > bytes_in_batch)
+    throw TooLargeForABatch("its grid has outgrown its share of the memory");
 }
 
 void Hardware::close_gpus() {
@@ -165,6 +189,9 @@ std::shared_ptr<void> Hardware::use() const {
 }
 
 Resources Hardware::resources() const {
+  // In a batch, no choice may depend on what the others take. A run keeps to its share, or leaves.
+  constexpr double ample_bytes = 1e15;
+  if (gpu_ && own_queue != 0) return {gpu_->device->info(), ample_bytes, ample_bytes};
   if (!gpu_) return {why_no_gpu_, 0, available_memory()};
   const auto in_use = use();
   return {gpu_->device->info(), static_cast<double>(gpu_->device->free_bytes()),

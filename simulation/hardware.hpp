@@ -44,6 +44,11 @@ Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> a
 /// not a timing, so that a config always gets the same warnings.
 Step steps_between_spectra(PropagatorKind kind, const Grid& grid);
 
+class TooLargeForABatch : public Interrupted {
+ public:
+  using Interrupted::Interrupted;
+};
+
 /// The GPU or the CPU cores that a description asks for. A GPU is opened once in a process, and
 /// keeps its kernels from one simulation to the next.
 class Hardware {
@@ -58,12 +63,19 @@ class Hardware {
   [[nodiscard]] std::string name_for(PropagatorKind kind) const;
   [[nodiscard]] Backend backend(PropagatorKind kind) const;
 
+  /// From now on the simulations of the calling thread run beside those of other threads, on a
+  /// queue of their own. One that needs more of either memory than this throws TooLargeForABatch.
+  static void join_batch(double bytes);
+  static void require_within_batch(const MemoryNeed& need);
+
   /// Before the process ends. Each closes with its last user.
   static void close_gpus();
 
  private:
   struct Gpu;
-  static std::map<int, std::shared_ptr<Gpu>>& open_gpus();
+  /// By the number of the card, and that of the queue.
+  static std::map<std::pair<int, int>, std::shared_ptr<Gpu>>& open_gpus();
+  std::shared_ptr<Gpu> open(int card);
 
   int threads_;
   std::shared_ptr<Gpu> gpu_;

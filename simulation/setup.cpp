@@ -28,6 +28,7 @@ Setup::Setup(Description given, const SpareMemory& spare)
       choice(
           choose_propagator(problem, description.compute.propagator, hardware.resources(), spare)),
       series_monitor(stepped, series) {
+  Hardware::require_within_batch(choice.need);
   if (description.accuracy.awaits_choices)
     throw InputError("the grid or the step is left out; pass the description through settled()");
 }

@@ -58,13 +58,13 @@ if(CUDAToolkit_FOUND)
 endif()
 add_test(NAME gpu COMMAND wigner_tests [gpu])
 
-# These take all cores between them, so threads must not spin while they wait.
+# These take all cores between them.
 function(add_pytest name)
   add_test(NAME ${name} COMMAND Python::Interpreter -m pytest ${ARGN}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES
     RUN_SERIAL ON
-    ENVIRONMENT "WIGNER_SIM=$<TARGET_FILE:wigner_sim>;OMP_WAIT_POLICY=passive"
+    ENVIRONMENT "WIGNER_SIM=$<TARGET_FILE:wigner_sim>"
     SKIP_REGULAR_EXPRESSION "= [0-9]+ skipped(, [0-9]+ deselected)? in")
 endfunction()
 set(suites tests/accuracy tests/cli tests/physics tests/python tests/report tests/test_layout.py)

@@ -64,9 +64,11 @@ def solve(run, propagator):
     return start
 
 
-@pytest.fixture(params=["cpu", pytest.param("cufft", marks=pytest.mark.gpu)])
+@pytest.fixture(
+    params=["cpu", *(pytest.param(n, marks=pytest.mark.gpu) for n in ("cufft", "auto"))]
+)
 def solve_line(request, run):
-    """The same from the config with one degree of freedom, on each propagator that takes it."""
+    """The same from the config with one degree of freedom, where "auto" is mostly `fused`."""
 
     def start(settings=None, *flags, **options):
         options.setdefault("config", LINE_CONFIG)

@@ -62,7 +62,7 @@ CLI::App* add_running_command(CLI::App& app, const char* name, const char* purpo
 }
 
 void add_sweep_options(CLI::App* sweep, SweepOptions& options) {
-  sweep->add_option("--jobs", options.jobs, "Runs at a time (default: one for each GPU or core)")
+  sweep->add_option("--jobs", options.jobs, "Workers (default: one for each GPU or core)")
       ->type_name("N")
       ->check(CLI::Range(1, 4096).description(""));
   CLI::Option* const devices =

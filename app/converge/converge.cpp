@@ -65,6 +65,7 @@ class Runner {
       return settled(config_.description, runner);
     });
     run.accuracy = {};
+    run.accuracy.has_schemes_of_a_tolerance = config_.description.accuracy.tolerance.has_value();
     run.timeline.substeps = 1;
     run.observables.every =
         std::max(run.observables.every, ceil_div(run.timeline.steps, most_rows));
@@ -114,6 +115,8 @@ class Runner {
          "time.substeps=1", "accuracy.tolerance=off", "health.action=warn",
          "output.snapshots=false"});
     config::Config config = varied.parse();
+    config.description.accuracy.has_schemes_of_a_tolerance =
+        run.accuracy.has_schemes_of_a_tolerance;
     config.directory = directory_ / folder;
     config.checkpoint_minutes = std::nullopt;
     config.unused = config_.unused;

@@ -23,6 +23,23 @@ Index runs_that_fit(const Plan& plan, double bytes, auto need_of) {
   return std::max<Index>(1, std::ranges::upper_bound(needs, bytes) - needs.begin());
 }
 
+/// A GPU has this many queues in hardware.
+constexpr int most_in_a_batch = 32;
+
+/// With this much of either memory for one job. The grids may grow into half of it.
+void size_batch(const Plan& plan, double bytes, Slot& slot) {
+  double fitting = most_in_a_batch;
+  double runs = 0;
+  for (const Demand& demand : plan.demands) {
+    if (!demand.suits_a_batch) continue;
+    ++runs;
+    fitting =
+        std::min(fitting, bytes / 2 / std::max(demand.memory.gpu_bytes, demand.memory.host_bytes));
+  }
+  slot.batch = static_cast<int>(std::max(1.0, std::min(fitting, runs)));
+  slot.bytes_in_a_batch = bytes / 2 / slot.batch;
+}
+
 }  // namespace
 
 Machine::Machine(std::vector<int> devices)
@@ -100,6 +117,12 @@ std::vector<Slot> Machine::slots_for(const Plan& plan, std::optional<int> jobs) 
       slots[slot].cpus.assign(cpus.begin() + first, cpus.begin() + end);
     }
     if (deals_gpus) slots[slot].device = devices[slot % gpus];
+    if (uses_a_gpu) {
+      const auto on_a_gpu = static_cast<double>(ceil_div(count, gpus));
+      const double bytes = std::min(static_cast<double>(smallest_gpu().total_bytes) / on_a_gpu,
+                                    host_bytes_ / static_cast<double>(count));
+      size_batch(plan, bytes - context_bytes, slots[slot]);
+    }
     slots[slot].threads =
         std::max(1, static_cast<int>((slot + 1) * cores / count - slot * cores / count));
   }

@@ -6,9 +6,11 @@ namespace wigner::sweep {
 
 /// The part of the machine that one worker has.
 struct Slot {
-  std::optional<int> device;  ///< Empty for the one that each config names.
-  int threads = 1;            ///< Unless a config says how many.
-  std::vector<int> cpus;      ///< Empty unless OpenMP binds threads, which would put all on one.
+  std::optional<int> device;    ///< Empty for the one that each config names.
+  int threads = 1;              ///< Unless a config says how many.
+  std::vector<int> cpus;        ///< Empty unless OpenMP binds threads, which would put all on one.
+  int batch = 1;                ///< How many small runs it makes at a time,
+  double bytes_in_a_batch = 0;  ///< and the memory for each.
 };
 
 /// Shares this machine among the runs of a sweep. It opens no GPU: the workers do.

@@ -33,6 +33,8 @@ std::string shape_of(const config::Config& config) {
   return shape;
 }
 
+constexpr Index most_cells_in_a_batch = Index{1} << 20;
+
 class Validator {
  public:
   Validator(const config::Sweep& sweep, const ResourcesFor& resources_for)
@@ -64,6 +66,8 @@ class Validator {
                     .cell_steps = static_cast<double>(grid.cells()) *
                                   static_cast<double>(description.timeline.steps),
                     .disk_bytes = DiskNeed(description, series_).at_the_end,
+                    .suits_a_batch =
+                        choice.kind != PropagatorKind::cpu && grid.cells() <= most_cells_in_a_batch,
                     .threads = description.compute.threads,
                     .names_its_gpu = config.document.has("compute.device"),
                     .snapshots = snapshots};

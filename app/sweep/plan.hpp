@@ -13,7 +13,8 @@ struct Demand {
   double state_bytes;
   double cell_steps;
   double disk_bytes;
-  int threads;  ///< 0 if the config leaves it open.
+  bool suits_a_batch;  ///< It is too small to keep a GPU busy.
+  int threads;         ///< 0 if the config leaves it open.
   bool names_its_gpu;
   std::vector<std::filesystem::path> snapshots;  ///< That it starts from.
 };

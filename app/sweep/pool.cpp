@@ -15,14 +15,28 @@ namespace {
 
 constexpr int most_milliseconds = 100;  ///< Of one wait for the workers.
 
+/// A run that waits, or is being made.
+struct Task {
+  const Demand* demand = nullptr;
+  bool is_in_a_batch = false;
+  bool was_begun = false;
+  double done = 0;
+};
+
 /// A slot, and what goes on in it.
 struct Job {
   Slot slot;
   std::optional<Subprocess> worker;
-  const Demand* demand = nullptr;  ///< Null while it is idle.
-  double done = 0;
+  std::map<Index, Task> tasks;
+  bool has_a_batch = false;
   bool has_hung_up = false;
   bool is_given_up = false;
+  bool is_spent = false;  ///< Its worker gets no more runs, and a new one follows.
+
+  [[nodiscard]] bool has_room_for(const Task& task) const {
+    return tasks.empty() ||
+           (!is_spent && task.is_in_a_batch && has_a_batch && std::ssize(tasks) < slot.batch);
+  }
 };
 
 std::string cause_of_death(int status) {
@@ -53,9 +67,12 @@ class Pool {
  public:
   Pool(const Work& work, const StopRequest& stop, Console& console)
       : work_(work), stop_(stop), console_(console) {
-    for (const Demand& demand : work_.plan.demands) {
-      waiting_.push_back(&demand);
-      all_work_ += demand.cell_steps;
+    for (const bool is_in_a_batch : {true, false}) {
+      for (const Demand& demand : work_.plan.demands) {
+        if (demand.suits_a_batch != is_in_a_batch) continue;
+        waiting_.push_back({&demand, is_in_a_batch});
+        all_work_ += demand.cell_steps;
+      }
     }
   }
 
@@ -64,7 +81,7 @@ class Pool {
     for (const Slot& slot : slots) jobs_.emplace_back().slot = slot;
     start_waiting_runs();
     bool has_told_them = false;
-    while (std::ranges::any_of(jobs_, [](const Job& job) { return job.demand != nullptr; })) {
+    while (std::ranges::any_of(jobs_, [](const Job& job) { return !job.tasks.empty(); })) {
       if (!has_told_them && StopRequest::is_signalled()) {
         for (const Job& job : jobs_) {
           if (job.worker) job.worker->signal(SIGUSR1);
@@ -85,45 +102,75 @@ class Pool {
     return std::ranges::count(jobs_, false, &Job::is_given_up) > 1;
   }
 
+  /// The jobs take turns, so that a few runs spread over all of them.
   void start_waiting_runs() {
+    for (bool has_started = true; std::exchange(has_started, false);) {
+      for (Job& job : jobs_) {
+        if (waiting_.empty() || job.is_given_up || !job.has_room_for(waiting_.front())) continue;
+        start(job, waiting_.front());
+        waiting_.pop_front();
+        has_started = true;
+      }
+    }
     for (Job& job : jobs_) {
-      if (job.demand != nullptr || job.is_given_up) continue;
-      if (waiting_.empty()) {
-        if (job.worker && !std::exchange(job.has_hung_up, true)) job.worker->channel().hang_up();
-        continue;
-      }
-      if (std::exchange(job.has_hung_up, false)) job.worker.reset();
-      if (!job.worker) {
-        send_setup(job.worker.emplace(worker_argument, job.slot.cpus), work_, job.slot,
-                   stop_.seconds_left());
-      }
-      job.demand = waiting_.front();
-      waiting_.pop_front();
-      job.done = 0;
-      const double gpu_bytes = has_slots_to_spare() ? job.demand->memory.gpu_bytes : 0;
-      job.worker->channel().send(
-          {run_tag, std::to_string(job.demand->run), std::to_string(gpu_bytes)});
+      if (job.tasks.empty() && job.worker && !std::exchange(job.has_hung_up, true))
+        job.worker->channel().hang_up();
     }
   }
 
-  void give_up(Job& job, const std::string& reason) {
+  void start(Job& job, Task task) {
+    task.is_in_a_batch = task.is_in_a_batch && job.slot.batch > 1;
+    // The queues of a batch hold on to memory that a large run may need.
+    if (std::exchange(job.has_a_batch, task.is_in_a_batch) && !task.is_in_a_batch)
+      job.worker.reset();
+    if (std::exchange(job.has_hung_up, false)) job.worker.reset();
+    if (!job.worker) {
+      send_setup(job.worker.emplace(worker_argument, job.slot.cpus), work_, job.slot,
+                 stop_.seconds_left());
+    }
+    const double gpu_bytes = has_slots_to_spare() ? task.demand->memory.gpu_bytes : 0;
+    Message order{task.is_in_a_batch ? batch_tag : run_tag, std::to_string(task.demand->run),
+                  std::to_string(gpu_bytes)};
+    if (task.was_begun) order.emplace_back(again_tag);
+    job.worker->channel().send(order);
+    job.tasks[task.demand->run] = task;
+  }
+
+  static Task take_from(Job& job, Index run) {
+    const Task task = job.tasks.extract(run).mapped();
+    if (job.tasks.empty() && std::exchange(job.is_spent, false)) job.worker.reset();
+    return task;
+  }
+
+  /// It goes on alone, after all the batches.
+  void take_out_of_batch(Job& job, Index run, const std::string& reason) {
+    note("a run of a batch is to go on alone, as " + reason);
+    job.is_spent = true;
+    waiting_.push_back({.demand = take_from(job, run).demand, .was_begun = true});
+  }
+
+  void give_up(Job& job, Index run, const std::string& reason) {
     // The last slot gets its run once more, to make the best of what is free.
-    const bool is_last = !has_slots_to_spare();
-    if (is_last && std::exchange(has_retried_, true)) {
-      end(job, static_cast<int>(ExitStatus::failed), reason);
+    const bool is_last = !job.is_given_up && !has_slots_to_spare();
+    if (is_last && job.tasks.at(run).is_in_a_batch) {
+      take_out_of_batch(job, run, reason);
       return;
     }
-    waiting_.push_front(std::exchange(job.demand, nullptr));
-    job.worker.reset();
-    job.is_given_up = !is_last;
-    if (!is_last) console_.warning("one job fewer goes on, as " + reason);
+    if (is_last && std::exchange(has_retried_, true)) {
+      end(job, run, static_cast<int>(ExitStatus::failed), reason);
+      return;
+    }
+    job.is_spent = true;
+    waiting_.push_front(take_from(job, run));
+    if (!is_last && !std::exchange(job.is_given_up, true))
+      console_.warning("one job fewer goes on, as " + reason);
   }
 
   /// Waits a little for some. A signal ends the wait.
   std::vector<Job*> jobs_with_news() {
     std::vector<pollfd> channels;
     for (const Job& job : jobs_) {
-      const bool is_busy = job.worker && job.demand != nullptr;
+      const bool is_busy = job.worker && !job.tasks.empty();
       channels.push_back({is_busy ? job.worker->channel().descriptor() : -1, POLLIN, 0});
     }
     std::vector<Job*> found;
@@ -140,17 +187,22 @@ class Pool {
     const std::optional<Message> message = job.worker->channel().receive();
     if (!message) {
       const int status = std::max(1, job.worker->wait());
-      end(job, status, cause_of_death(status));
+      // In a batch, nobody knows which run was the cause.
+      while (!job.tasks.empty() && job.has_a_batch)
+        take_out_of_batch(job, job.tasks.begin()->first, cause_of_death(status));
+      if (!job.tasks.empty()) end(job, job.tasks.begin()->first, status, cause_of_death(status));
       return;
     }
     const std::string& tag = message->at(0);
     const std::string& text = message->at(1);
+    const Index run = std::stoll(message->back());
     if (tag == "note") note(text);
-    if (tag == "warning") console_.warning(work_.sweep.label(job.demand->run) + ": " + text);
+    if (tag == "warning") console_.warning(work_.sweep.label(run) + ": " + text);
     if (tag == "error") console_.error(text);
-    if (tag == "progress") job.done = std::stod(message->at(2));
-    if (tag == ending_tag) end(job, std::stoi(text), message->at(2));
-    if (tag == busy_tag) give_up(job, text);
+    if (tag == "progress") job.tasks.at(run).done = std::stod(message->at(2));
+    if (tag == ending_tag) end(job, run, std::stoi(text), message->at(2));
+    if (tag == busy_tag) give_up(job, run, text);
+    if (tag == alone_tag) take_out_of_batch(job, run, text);
   }
 
   /// Most runs have the same notes, or nearly.
@@ -159,14 +211,16 @@ class Pool {
     if (notes_.size() < most_notes && notes_.insert(text).second) console_.note(text);
   }
 
-  void end(Job& job, int exit_status, const std::string& error) {
+  void end(Job& job, Index run, int exit_status, const std::string& error) {
     const Failure ending{exit_status, error, work_.submission};
     const auto has = [&](ExitStatus status) { return ending.status == static_cast<int>(status); };
-    const Demand& demand = *std::exchange(job.demand, nullptr);
+    // A failure may have spoilt the GPU's context, and a request to stop is permanent.
+    if (has(ExitStatus::stopped) ||
+        (!has(ExitStatus::done) && !has(ExitStatus::bad_input) && !job.tasks.at(run).is_in_a_batch))
+      job.is_spent = true;
+    const Demand& demand = *take_from(job, run).demand;
     ended_work_ += demand.cell_steps;
     ++ended_;
-    // A failure may have spoilt the GPU's context, and a request to stop is permanent.
-    if (!has(ExitStatus::done) && !has(ExitStatus::bad_input)) job.worker.reset();
     const bool has_failed = !has(ExitStatus::done) && !has(ExitStatus::stopped);
     untold_endings_[demand.run] = has_failed ? std::optional(ending) : std::nullopt;
     if (!has_failed) return;
@@ -184,7 +238,7 @@ class Pool {
     if (!console_.wants_progress()) return;
     double work = ended_work_;
     for (const Job& job : jobs_) {
-      if (job.demand != nullptr) work += job.done * job.demand->cell_steps;
+      for (const auto& [run, task] : job.tasks) work += task.done * task.demand->cell_steps;
     }
     std::string details = fmt::format("{}/{} runs", ended_, work_.plan.demands.size());
     if (failed_ > 0) details += fmt::format("  {} failed", failed_);
@@ -200,7 +254,7 @@ class Pool {
   Console& console_;
 
   std::list<Job> jobs_;
-  std::deque<const Demand*> waiting_;
+  std::deque<Task> waiting_;
   bool has_retried_ = false;
   std::size_t ended_ = 0;
   std::size_t failed_ = 0;

@@ -18,9 +18,9 @@ struct Work {
   std::string submission;
 };
 
-/// Makes the runs of the plan in order, with a worker in each slot, and shows how they go. A slot
-/// whose GPU is busy is given up, unless it is the last. After a request to stop it starts no more,
-/// and waits for the checkpoints.
+/// Makes the runs of the plan, those that suit a batch first, with a worker in each slot, and shows
+/// how they go. A slot whose GPU is busy is given up, unless it is the last. After a request to
+/// stop it starts no more, and waits for the checkpoints.
 void run_all(const Work& work, const std::vector<Slot>& slots, const StopRequest& stop,
              Console& console, const EndListener& on_end);
 

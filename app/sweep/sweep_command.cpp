@@ -145,7 +145,7 @@ class Command {
     } else {
       join(sweep_, plan, directory_, options_.old_results());
     }
-    announce(plan, std::ssize(runs), std::ssize(slots));
+    announce(plan, std::ssize(runs), slots.empty() ? 0 : std::ssize(slots) * slots.front().batch);
 
     std::map<Index, Record> ended;
     run_all(work_of(plan), slots, stop, console_,
@@ -209,7 +209,7 @@ class Command {
       console_.note("--devices has no effect, as no run uses a GPU");
     const Index ended = runs - std::ssize(plan.demands);
     std::string text = format_count(std::ssize(plan.demands), "run") + " to make";
-    if (slots > 1) text += fmt::format(", {} at a time", slots);
+    if (slots > 1) text += fmt::format(", {} at a time", std::min(slots, std::ssize(plan.demands)));
     if (ended > 0) text += fmt::format("; {} ended before", ended);
     console_.note(text);
   }

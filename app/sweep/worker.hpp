@@ -2,6 +2,9 @@
 
 // A worker is a process that makes one run after another on the same hardware, so that a crash
 // costs only one run. It gets its settings, and then an order for each run.
+//
+// Small runs on a GPU make a batch: each has a thread and a queue of the card, so their kernels run
+// side by side, and their setting up and writing overlap with the steps of the others.
 
 #include "app/options.hpp"
 #include "app/sweep/machine.hpp"
@@ -23,14 +26,22 @@ struct WorkerSetup {
 };
 
 // The first part of each order. The number of the run follows, and then one more part.
-inline constexpr const char* run_tag = "run";      ///< The GPU memory without which it gives up.
+inline constexpr const char* run_tag = "run";  ///< The GPU memory without which it gives up.
+inline constexpr const char* batch_tag =
+    "batch";  ///< The same, for a run that may have others beside it.
 inline constexpr const char* check_tag = "check";  ///< Its Effort. It writes nothing.
 
-// A worker sends what a MessageSink takes, or else one of these, and what follows it.
+/// A last part for a run that this sweep has begun before.
+inline constexpr const char* again_tag = "again";
+
+// A worker sends what a MessageSink takes, or else one of these, and what follows it. The number of
+// the run comes last.
 inline constexpr const char* ending_tag = "ending";  ///< The exit status, and any error.
 inline constexpr const char* busy_tag = "busy";      ///< Why its GPU cannot take the run.
+inline constexpr const char* alone_tag = "alone";    ///< Why the run cannot stay in the batch.
 
 /// Is a worker, until its parent hangs up.
 ExitStatus serve();
+ExitStatus serve(const WorkerSetup& setup, const Channel& channel);
 
 }  // namespace wigner::sweep

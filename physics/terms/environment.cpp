@@ -12,9 +12,13 @@ Term diffusion(const Description& d) {
     Expression rate = 0;
     for (const auto& [index, q, p] : d.grid.freedoms()) {
       const Axis axis = axes.contains(q) ? q : p;
-      const bool has_friction = axis == p && d.environment.friction[index] != 0;
-      const double coefficient =
-          has_friction && !substep.has_all_diffusion ? 0 : d.environment.diffusion[axis];
+      double coefficient = d.environment.diffusion[axis];
+      if (const double decay = d.environment.friction[index] * d.timeline.step_size;
+          axis == p && decay != 0) {
+        // At second order, this share leaves a free particle the exact variance.
+        const double share = d.order == 2 ? std::tanh(decay) / decay : 1;
+        coefficient *= substep.has_all_diffusion ? share : 0;
+      }
       const Expression k = wave_number(axis) + Expression(nyquist_wave(axis));
       rate = rate + Expression::parameter(fmt::format("diffusion {}", name_of(axis)), coefficient) *
                         (k * k);
@@ -34,7 +38,7 @@ Term absorption(const Description& d) {
 }
 
 /// The Ornstein-Uhlenbeck process: p -> p exp(-gamma t), and the variance that its diffusion adds.
-/// At fourth order the kicks have that diffusion.
+/// Unless it stands between two halves of a drift at second order, the kicks have that diffusion.
 Term friction(const Description& d) {
   std::vector<Flow> flows;
   for (const auto& [index, q, p] : d.grid.freedoms()) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The arguments of the kernels in stage.cu and gains.cu. NVRTC reads this file too.
+// The arguments of the kernels in stage.cu. NVRTC reads this file too.
 
 #include "propagators/gpu/arguments.hpp"
 
@@ -11,7 +11,7 @@ constexpr int transpose_tile = 32;
 
 struct TransposeArguments {
   Real* state;
-  Real* contiguous;  ///< (slice of the batch, point)
+  double* contiguous;  ///< (slice of the batch, point)
   Batch batch;
   int size;
   Offset inner;
@@ -20,18 +20,8 @@ struct TransposeArguments {
 struct MultiplyArguments {
   Spectra spectra;
   double time;
-  double repeats;       ///< How often the stage's factor is applied.
-  double scale;         ///< What normalises the transforms.
-  const double* gains;  ///< See gains.hpp. Null in double precision.
-};
-
-struct GainArguments {
-  Real* pulses;
-  const Complex* spectra;
-  int layout;
-  int first_pulse;
-  double weight;
-  double* gains;
+  double repeats;  ///< How often the stage's factor is applied.
+  double scale;    ///< What normalises the transforms.
 };
 
 }  // namespace wigner::kernels

@@ -2,7 +2,7 @@
 
 #include "propagators/backends.hpp"
 #include "propagators/cufft/arguments.hpp"
-#include "propagators/cufft/gains.hpp"
+#include "propagators/gpu/batched_transform.hpp"
 #include "propagators/gpu/gpu_propagator.hpp"
 #include "propagators/gpu/source_builder.hpp"
 
@@ -11,6 +11,8 @@ namespace {
 
 // Slices are transformed a batch at a time. So the scratch memory stays a fraction of the state,
 // and cuFFT sees only small contiguous arrays, on which it is several times faster than on strided.
+// The transforms are in double. In single, cuFFT's rounded roots of unity would err alike at every
+// step, and heat the state.
 constexpr double largest_batch_bytes = 256 << 20;
 constexpr double largest_batch_in_states = 0.25;
 
@@ -22,7 +24,8 @@ double batch_bytes(const Problem& problem) {
 struct LoadedStage {
   LoadedStage(const Multiply& stage, const Problem& problem, gpu::Device& device)
       : layout(problem.grid, stage.spectral),
-        transforms(layout, batch_bytes(problem), problem.precision, device) {
+        transforms(layout, batch_bytes(problem), device),
+        is_in_place(layout.inner == 1 && problem.precision == Precision::float64) {
     SourceBuilder source(problem.precision);
     source.spectral_axes(stage.spectral);
     source.function("phase", stage.phase);
@@ -32,8 +35,8 @@ struct LoadedStage {
 
   FftLayout layout;
   BatchedTransform transforms;
+  bool is_in_place;
   std::shared_ptr<gpu::Module> module;
-  gpu::Buffer<double> gains;  ///< Only in single precision.
 };
 
 class CufftPropagator final : public GpuPropagator {
@@ -42,13 +45,12 @@ class CufftPropagator final : public GpuPropagator {
       : GpuPropagator(std::move(given), state),
         half_kick_(problem().scheme.half_kick, problem(), state.device()) {
     gpu::Device& device = state.device();
-    const bool is_single = problem().precision == Precision::float32;
     Index cells = 0;
     Index modes = 0;
     std::size_t work_bytes = 0;
     const auto make_room_for = [&](const LoadedStage& stage) {
       const Index batch = stage.transforms.slices_in_a_batch();
-      if (stage.layout.inner > 1 || is_single) cells = std::max(cells, batch * stage.layout.size);
+      if (!stage.is_in_place) cells = std::max(cells, batch * stage.layout.size);
       modes = std::max(modes, batch * stage.layout.modes);
       work_bytes = std::max(work_bytes, stage.transforms.work_bytes());
     };
@@ -62,15 +64,9 @@ class CufftPropagator final : public GpuPropagator {
       make_room_for(loaded);
       add_pass([this, &loaded](double time) { apply(loaded, time, 1); });
     }
-    scratch_ = {.values = device.allocate(cells * real_bytes(problem().precision)),
-                .spectra = device.allocate(modes * complex_bytes(problem().precision)),
-                .work = device.allocate(work_bytes)};
-    if (!is_single) return;
-    const auto calibrate = [&](LoadedStage& stage) {
-      stage.gains = measure_gains(stage.layout, stage.transforms, scratch_, device);
-    };
-    calibrate(half_kick_);
-    std::ranges::for_each(stages_, calibrate);
+    values_ = {device, static_cast<std::size_t>(cells)};
+    spectra_ = {device, static_cast<std::size_t>(modes)};
+    work_ = device.allocate(work_bytes);
   }
 
  private:
@@ -84,23 +80,21 @@ class CufftPropagator final : public GpuPropagator {
 
   void apply(LoadedStage& stage, double time, double repeats) {
     const FftLayout& layout = stage.layout;
-    const bool strided = layout.inner > 1;
     stage.transforms.for_each_batch([&](kernels::Batch batch, gpu::RealTransform& transform) {
-      const std::size_t offset = batch.first * layout.size * real_bytes(problem().precision);
-      void* const values =
-          strided ? scratch_.values.get() : static_cast<std::byte*>(view().cells) + offset;
-      if (strided) transpose("gather", stage, batch);
-      transform.forward(values, scratch_.spectra.get(), scratch_.work.get());
+      double* const values = stage.is_in_place
+                                 ? static_cast<double*>(view().cells) + batch.first * layout.size
+                                 : values_.data();
+      if (!stage.is_in_place) transpose("gather", stage, batch);
+      transform.forward(values, spectra_.data(), work_.get());
       stage.module->launch(
           "multiply", thread_for_each(batch.count * layout.modes),
-          kernels::MultiplyArguments{.spectra = {scratch_.spectra.get(), view().grid, batch,
-                                                 static_cast<int>(layout.modes)},
-                                     .time = time,
-                                     .repeats = repeats,
-                                     .scale = 1 / static_cast<double>(layout.size),
-                                     .gains = stage.gains.data()});
-      transform.backward(scratch_.spectra.get(), values, scratch_.work.get());
-      if (strided) transpose("scatter", stage, batch);
+          kernels::MultiplyArguments{
+              .spectra = {spectra_.data(), view().grid, batch, static_cast<int>(layout.modes)},
+              .time = time,
+              .repeats = repeats,
+              .scale = 1 / static_cast<double>(layout.size)});
+      transform.backward(spectra_.data(), values, work_.get());
+      if (!stage.is_in_place) transpose("scatter", stage, batch);
     });
   }
 
@@ -110,7 +104,7 @@ class CufftPropagator final : public GpuPropagator {
         kernel,
         {.blocks = tiles(batch.count) * tiles(stage.layout.size), .threads = kernels::block_size},
         kernels::TransposeArguments{.state = view().cells,
-                                    .contiguous = scratch_.values.get(),
+                                    .contiguous = values_.data(),
                                     .batch = batch,
                                     .size = static_cast<int>(stage.layout.size),
                                     .inner = stage.layout.inner});
@@ -118,20 +112,26 @@ class CufftPropagator final : public GpuPropagator {
 
   LoadedStage half_kick_;
   std::deque<LoadedStage> stages_;
-  TransformScratch scratch_;
+  gpu::Buffer<double> values_;
+  gpu::Buffer<kernels::PreciseComplex> spectra_;
+  gpu::Memory work_;
 };
 
 }  // namespace
 
-Backend cufft_backend(gpu::Device& device) { return gpu_backend<CufftPropagator>(device); }
+Backend cufft_backend(gpu::Device& device) {
+  return gpu_backend(device, [](const Problem& problem, GpuState& state) {
+    return std::make_unique<CufftPropagator>(problem, state);
+  });
+}
 
 double cufft_bytes(const Problem& problem) {
   // A spectrum has n/2 + 1 complex modes for n >= 8 points, so it is at most 1.25 batches.
   constexpr double scratch_in_batches = 1 + 1.25 + largest_work_in_batches;
   const Grid& grid = problem.grid;
   const Index largest_slice = std::max(grid.cells(position_axes), grid.cells(momentum_axes));
-  const double batch = std::max(
-      batch_bytes(problem), static_cast<double>(2 * largest_slice * real_bytes(problem.precision)));
+  const double batch =
+      std::max(batch_bytes(problem), static_cast<double>(2 * largest_slice * sizeof(double)));
   return GpuPropagator::bytes(problem) + scratch_in_batches * batch;
 }
 

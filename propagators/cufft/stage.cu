@@ -7,23 +7,34 @@
 
 namespace wigner::kernels {
 
-/// Moves a batch of strided slices to or from contiguous memory. A tile passes through shared
+/// Moves a batch of slices to or from contiguous doubles. A tile passes through shared
 /// memory, so that on both sides neighbouring threads touch neighbouring cells.
 template <bool Gathering>
 __forceinline__ void transpose(const TransposeArguments& given) {
-  __shared__ Real tile[transpose_tile][transpose_tile + 1];
+  __shared__ double tile[transpose_tile][transpose_tile + 1];
   const int tiles_across = (given.batch.count + transpose_tile - 1) / transpose_tile;
   const int first_slice = block_index() % tiles_across * transpose_tile;
   const int first_point = block_index() / tiles_across * transpose_tile;
   const int lane = thread_index() % transpose_tile;
 
-  const auto exchange = [](Real& cell, Real& slot, bool into_tile) {
+  const auto exchange = []<class Cell>(Cell& cell, double& slot, bool into_tile) {
     if (into_tile) {
       slot = cell;
     } else {
-      cell = slot;
+      cell = static_cast<Cell>(slot);
     }
   };
+  if (given.inner == 1) {  // Then only the type changes.
+    const Offset cells = Offset{given.batch.count} * given.size;
+    for (int first = 0; first < transpose_tile * transpose_tile; first += block_size) {
+      const Offset cell =
+          Offset{block_index()} * transpose_tile * transpose_tile + first + thread_index();
+      if (cell < cells)
+        exchange(given.state[given.batch.first * given.size + cell], given.contiguous[cell],
+                 Gathering);
+    }
+    return;
+  }
   const auto for_each_row = [](auto visit) {
 #pragma unroll
     for (int row = 0; row < transpose_tile; row += block_size / transpose_tile) {
@@ -60,14 +71,9 @@ extern "C" __global__ void scatter(Given<TransposeArguments> given) { transpose<
 
 /// spectrum *= scale exp(repeats (i phase - damping)). One thread for each mode.
 extern "C" __global__ void __launch_bounds__(block_size) multiply(Given<MultiplyArguments> given) {
-  with_own_mode(given.spectra, given.time, [&](Complex& value, const Point& at) {
-    const double gain = given.gains == nullptr
-                            ? 0
-                            : given.gains[static_cast<int>(global_index()) % given.spectra.modes];
-    const double size = given.scale * (1 - gain) * exp(-given.repeats * damping(at));
-    const PreciseComplex factor = polar(size, given.repeats * phase(at));
-    value = {static_cast<Real>(value.re * factor.re - value.im * factor.im),
-             static_cast<Real>(value.re * factor.im + value.im * factor.re)};
+  with_own_mode(given.spectra, given.time, [&](PreciseComplex& value, const Point& at) {
+    const double size = given.scale * exp(-given.repeats * damping(at));
+    value = times(value, polar(size, given.repeats * phase(at)));
   });
 }
 

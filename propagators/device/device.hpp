@@ -12,6 +12,12 @@
 
 namespace wigner::gpu {
 
+/// A failure of a GPU, or a lack of its memory.
+class GpuError : public RunError {
+ public:
+  using RunError::RunError;
+};
+
 struct DeviceInfo {
   std::string name;
   int architecture = 0;  ///< 90 for compute capability 9.0.
@@ -24,6 +30,8 @@ struct DeviceInfo {
 
   /// Those can reach each other's shared memory. A survey has only a bound from above.
   int most_blocks_in_a_cluster = 1;
+
+  bool is_shared = false;  ///< With the other runs of a batch.
 
   bool operator==(const DeviceInfo&) const = default;
 };
@@ -54,8 +62,8 @@ class Module {
                               const void* arguments) = 0;
 };
 
-/// Unnormalised transforms of a batch of contiguous real arrays. The spectrum keeps n/2 + 1 modes
-/// of the last dimension. Both directions may overwrite their input.
+/// Unnormalised transforms of a batch of contiguous arrays of doubles. The spectrum keeps n/2 + 1
+/// modes of the last dimension. Both directions may overwrite their input.
 class RealTransform {
  public:
   virtual ~RealTransform() = default;
@@ -79,6 +87,9 @@ class Device {
   virtual void activate() {}
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
 
+  /// The same card, for a thread whose work is to run beside that of others. Null if it cannot.
+  [[nodiscard]] virtual std::unique_ptr<Device> another_queue() const { return nullptr; }
+
   virtual Memory allocate(std::size_t bytes) = 0;
 
   /// Main memory with which large copies run at the full speed of the bus.
@@ -93,8 +104,7 @@ class Device {
 
   virtual std::shared_ptr<Module> load(const KernelSource& source) = 0;
   virtual std::shared_ptr<RealTransform> plan_transform(std::span<const std::int64_t> shape,
-                                                        std::int64_t batch,
-                                                        Precision precision) = 0;
+                                                        std::int64_t batch) = 0;
 };
 
 /// An array in device memory.

@@ -1,7 +1,9 @@
 #include "propagators/device/kernel_cache.hpp"
 
+#include <array>
 #include <cstdlib>
 #include <fstream>
+#include <mutex>
 #include <sstream>
 
 #include "support/atomic_file.hpp"
@@ -29,6 +31,10 @@ std::filesystem::path KernelCache::default_directory() {
 std::string KernelCache::fetch(const std::string& key,
                                const std::function<std::string()>& compile) const {
   if (directory_.empty()) return compile();
+
+  // Of the threads that want one entry, the first compiles it and the others then find it.
+  static std::array<std::mutex, 256> mutexes;
+  const std::lock_guard lock(mutexes[std::hash<std::string>{}(key) % mutexes.size()]);
 
   // An entry is the key, the checksum of the binary, and the binary.
   const std::filesystem::path path = directory_ / (checksum_of(key) + ".kernel");

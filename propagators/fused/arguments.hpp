@@ -19,7 +19,49 @@ struct PassArguments {
 
   void* factors;            ///< Each a Factor for lines.cu, and a Decay for the others.
   PreciseComplex* spectra;  ///< (integrand, mode of a row, row)
-  double* plane_sums;       ///< (column, plane)
+  PreciseComplex* rescalings;
+  double* plane_sums;  ///< (column, plane)
 };
+
+/// For half of the longest axis: a matrix, and a phase for each mode.
+constexpr int most_entries_of_a_rescaling = 128 * 129;
+
+// The rest is for one degree of freedom.
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): NVRTC has no standard library
+struct StepTables {
+  StateView state;
+  const Complex* twiddles[2];     ///< Along x and along p_x (see long_lines.cuh).
+  void* factors;                  ///< See line_pass.cuh.
+  const PreciseComplex* spectra;  ///< (integrand, mode as it is visited)
+  const double* matrices;         ///< Each as (strip, point of the result, column of the strip).
+};
+
+/// What a stage does, as in Propagator::Kick. Any but the half kick only closes.
+struct StageOrder {
+  double time;
+  double* plane_sums;  ///< Null if it takes none.
+  bool close;
+  bool open;
+  bool record_is_full;
+};
+
+struct StageArguments {
+  StepTables tables;
+  int stage;
+  StageOrder order;
+};
+
+struct StepOrder {
+  double start;  ///< The time of the body, which comes only before a kick that closes.
+  StageOrder kick;
+};
+
+struct StepsArguments {
+  StepTables tables;
+  int count;
+  StepOrder orders[most_records_to_weigh];
+};
+// NOLINTEND(modernize-avoid-c-arrays)
 
 }  // namespace wigner::kernels

@@ -34,7 +34,10 @@ struct Factor {
 
   /// Correctly rounded, for a table.
   static __forceinline__ Factor of(double damping, double phase) {
-    const PreciseComplex value = polar(exp(-damping), phase);
+    return of(polar(exp(-damping), phase));
+  }
+
+  static __forceinline__ Factor of(PreciseComplex value) {
     return {
         {static_cast<Real>(held_less_one ? value.re - 1 : value.re), static_cast<Real>(value.im)}};
   }

@@ -3,6 +3,7 @@
 
 #include "propagators/backends.hpp"
 #include "propagators/fused/arguments.hpp"
+#include "propagators/fused/step_propagator.hpp"
 #include "propagators/gpu/gpu_propagator.hpp"
 
 namespace wigner {
@@ -15,13 +16,17 @@ class LoadedPass {
         module_(device.load(pass.source)),
         launch_(pass.launch),
         factors_{"tabulate_factors", pass.factors, device.allocate(pass.factors.bytes)},
-        spectra_{"tabulate_spectra", pass.spectra, device.allocate(pass.spectra.bytes)} {}
+        spectra_{"tabulate_spectra", pass.spectra, device.allocate(pass.spectra.bytes)},
+        rescalings_{"tabulate_rescalings", pass.rescalings,
+                    device.allocate(pass.rescalings.bytes)} {}
 
   /// Adds its own tables to the arguments.
   void run(kernels::PassArguments arguments) {
     arguments.factors = factors_.memory.get();
     arguments.spectra = static_cast<kernels::PreciseComplex*>(spectra_.memory.get());
+    arguments.rescalings = static_cast<kernels::PreciseComplex*>(rescalings_.memory.get());
     update(factors_, arguments);
+    update(rescalings_, arguments);
     if (arguments.record) update(spectra_, arguments);
     module_->launch(kernel_, launch_, arguments);
   }
@@ -45,18 +50,14 @@ class LoadedPass {
   gpu::Launch launch_;
   LoadedTable factors_;
   LoadedTable spectra_;
+  LoadedTable rescalings_;
 };
-
-std::vector<LoadedPass> load(const fused::Passes& passes, gpu::Device& device) {
-  std::vector<LoadedPass> loaded;
-  loaded.reserve(passes.size());
-  for (const fused::Pass& pass : passes) loaded.emplace_back(pass, device);
-  return loaded;
-}
 
 void for_each_pass(const FusedPlan& plan, auto visit) {
   std::ranges::for_each(plan.kick, visit);
-  for (const fused::Passes& passes : plan.body) std::ranges::for_each(passes, visit);
+  for (const auto& part : plan.body) {
+    if (const auto* const pass = std::get_if<fused::Pass>(&part)) visit(*pass);
+  }
 }
 
 FusedPlan plan_and_start_compiling(const Problem& problem, gpu::Device& device) {
@@ -64,69 +65,75 @@ FusedPlan plan_and_start_compiling(const Problem& problem, gpu::Device& device) 
   if (const auto* const refusal = std::get_if<Refusal>(&plan)) {
     throw KeyError("compute.propagator", refusal->reason + "; write \"cufft\"");
   }
-  for_each_pass(std::get<FusedPlan>(plan),
-                [&](const fused::Pass& pass) { device.compile_ahead(pass.source); });
-  return std::get<FusedPlan>(std::move(plan));
+  auto& made = std::get<FusedPlan>(plan);
+  for_each_pass(made, [&](const fused::Pass& pass) { device.compile_ahead(pass.source); });
+  if (made.steps) device.compile_ahead(made.steps->source);
+  return std::move(made);
 }
 
 class FusedPropagator final : public GpuPropagator {
  public:
-  FusedPropagator(const Problem& given, GpuState& state)
-      : FusedPropagator(given, state, plan_and_start_compiling(given, state.device())) {}
-
- private:
   FusedPropagator(const Problem& given, GpuState& state, const FusedPlan& plan)
-      : GpuPropagator(given, state),
-        records_in_kick_(plan.records_in_kick),
-        kick_(load(plan.kick, state.device())) {
-    for (std::size_t i = 0; i < plan.body.size(); ++i) {
-      if (const auto* const stage = std::get_if<Rescale>(&given.scheme.body[i]))
+      : GpuPropagator(given, state), records_in_kick_(plan.records_in_kick) {
+    for (const fused::Pass& pass : plan.kick) kick_.emplace_back(pass, state.device());
+    for (const auto& part : plan.body) {
+      if (const auto* const stage = std::get_if<Rescale>(&part)) {
         add_rescaling(*stage);
-      auto& passes = passes_.emplace_back(load(plan.body[i], state.device()));
-      add_pass([this, &passes](double time) { run(passes, time, {.close = true}); });
+        continue;
+      }
+      LoadedPass& pass = body_.emplace_back(std::get<fused::Pass>(part), state.device());
+      add_pass([this, &pass](double time) { run(pass, time, {.close = true}); });
     }
   }
 
+ private:
   void kick(double time, Kick parts) override {
     if (parts.record && !records_in_kick_) {
       kick_around_record(time, parts);
       return;
     }
-    run(kick_, time, parts);
+    for (LoadedPass& pass : kick_) run(pass, time, parts);
     if (parts.record) record_plane_sums(time);
   }
 
-  void run(std::vector<LoadedPass>& passes, double time, Kick parts) {
-    for (LoadedPass& pass : passes) {
-      pass.run({.state = view(),
-                .time = time,
-                .close = parts.close,
-                .record = parts.record,
-                .open = parts.open,
-                .record_is_full = is_full_record(step()),
-                .factors = nullptr,
-                .spectra = nullptr,
-                .plane_sums = plane_sums()});
-    }
+  void run(LoadedPass& pass, double time, Kick parts) {
+    pass.run({.state = view(),
+              .time = time,
+              .close = parts.close,
+              .record = parts.record,
+              .open = parts.open,
+              .record_is_full = is_full_record(step()),
+              .factors = nullptr,
+              .spectra = nullptr,
+              .rescalings = nullptr,
+              .plane_sums = plane_sums()});
   }
 
   bool records_in_kick_;
-  std::vector<LoadedPass> kick_;
-  std::deque<std::vector<LoadedPass>> passes_;
+  std::deque<LoadedPass> kick_;
+  std::deque<LoadedPass> body_;
 };
+
+std::unique_ptr<Propagator> compile(const Problem& problem, GpuState& state) {
+  const FusedPlan plan = plan_and_start_compiling(problem, state.device());
+  if (plan.steps)
+    return fused::make_step_propagator(problem, state, *plan.steps, plan.records_in_kick);
+  return std::make_unique<FusedPropagator>(problem, state, plan);
+}
 
 }  // namespace
 
 Backend fused_backend(gpu::Device& device) {
-  Backend backend = gpu_backend<FusedPropagator>(device);
+  Backend backend = gpu_backend(device, compile);
   backend.expect = [&device](const Problem& problem) { plan_and_start_compiling(problem, device); };
   return backend;
 }
 
 double fused_bytes(const Problem& problem, const FusedPlan& plan) {
-  std::size_t tables = 0;
-  for_each_pass(
-      plan, [&](const fused::Pass& pass) { tables += pass.factors.bytes + pass.spectra.bytes; });
+  std::size_t tables = plan.steps ? plan.steps->table_bytes : 0;
+  for_each_pass(plan, [&](const fused::Pass& pass) {
+    tables += pass.factors.bytes + pass.spectra.bytes + pass.rescalings.bytes;
+  });
   return GpuPropagator::bytes(problem) + static_cast<double>(tables);
 }
 

@@ -7,6 +7,8 @@
 
 namespace wigner::kernels {
 
+constexpr int warps = threads / warp_size;
+
 /// A line of Groups x Sequences points, transformed in two rounds (Cooley and Tukey).
 ///
 /// In the first round, a thread takes the points s + sequences j of the sequence s, and transforms
@@ -58,13 +60,16 @@ struct Line {
     for (int j = 0; j < sequences; ++j) destination(j, values[j]);
   }
 
-  /// The second round there and back, with value = change(value, mode) for each mode between.
+  /// The second round there and back, with value = change(value, mode) for each mode between. If
+  /// the slots hold the modes already, it only goes back.
   template <class Slot, class Change>
-  static __forceinline__ void change_modes(int group, Slot slot, Change change) {
+  static __forceinline__ void change_modes(int group, Slot slot, Change change,
+                                           bool holds_modes = false) {
     Group modes{};
-    second<forward>([&](int j) { return slot(group, j); },
-                    [&](int j, Complex value) { modes[j] = change(value, mode(group, j)); });
-    second<backward>([&](int j) { return modes[j]; },
+#pragma unroll
+    for (int j = 0; j < sequences; ++j) modes[j] = slot(group, j);
+    if (!holds_modes) transform<forward>(modes);
+    second<backward>([&](int j) { return change(modes[j], mode(group, j)); },
                      [&](int j, Complex value) { slot(group, j) = value; });
   }
 };

@@ -29,7 +29,7 @@ std::optional<Pass> pass_over_lines(std::string kernel, const Multiply& stage, A
   source.function("phase", stage.phase);
   source.function("damping", stage.damping);
   const gpu::Launch launch = add_shape(source, *shape, ceil_div(pairs, shape->lanes));
-  return Pass{std::move(kernel), source.build("propagators/fused/lines.cu"), launch, {}, {}};
+  return Pass{std::move(kernel), source.build("propagators/fused/lines.cu"), launch};
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 // What the generated headers of all fused kernels have in common.
 
+#include <complex>
+
 #include "propagators/fused/shapes.hpp"
 #include "propagators/gpu/source_builder.hpp"
 
@@ -9,6 +11,9 @@ namespace wigner::fused {
 
 /// The distance between neighbours on this axis, in cells.
 Index stride_of(Axis axis, const Grid& grid);
+
+/// Whether it calls a function that takes tens of instructions.
+bool is_slow(const Expression& node);
 
 /// The roots that transform.cuh needs for these lines.
 void add_roots(SourceBuilder& source, std::initializer_list<Split> splits);

@@ -20,8 +20,9 @@ struct Pass {
   std::string kernel;
   gpu::KernelSource source;
   gpu::Launch launch;
-  Table factors;
-  Table spectra;
+  Table factors{};
+  Table spectra{};
+  Table rescalings{};
 };
 
 using Passes = std::vector<Pass>;
@@ -38,6 +39,10 @@ struct Integrand {
 /// For a stage along one axis that depends on only one other.
 Passes plan_lines(const Multiply& stage, Axis other, const Grid& grid, const Platform& platform);
 
+/// For the drifts along x and along y. Also empty if one is no sum over the momenta.
+Passes plan_slabs(const std::array<Multiply, 2>& drifts, const Grid& grid,
+                  const Platform& platform);
+
 /// The transform of the columns of a plane, and its reverse, which stand on either side of rows.cu.
 Passes plan_columns(AxisRange plane, const Grid& grid, const Platform& platform);
 
@@ -45,12 +50,43 @@ Passes plan_columns(AxisRange plane, const Grid& grid, const Platform& platform)
 Passes plan_planes(const Multiply& stage, const std::vector<Integrand>& integrands,
                    const Grid& grid, const Platform& platform);
 
+/// One pass for a kick and as many of the stages just before it as it can take, which are removed
+/// from `earlier`. Empty if it can take none.
+Passes plan_merged_kick(std::span<const Stage>& earlier, const Multiply& kick,
+                        const std::vector<Integrand>& integrands, const Grid& grid,
+                        const Platform& platform);
+
+/// All the stages of one degree of freedom (see steps.cu and stages.cu).
+struct StepPlan {
+  struct DistinctStage {
+    Axis along;
+    bool has_table;
+  };
+
+  gpu::KernelSource source;
+  std::array<Radices, 2> radices{};  ///< Along x and along p_x.
+  std::array<gpu::Launch, 2> passes;
+  std::optional<gpu::Launch> whole_steps;  ///< In place of those.
+  std::vector<DistinctStage> stages;
+  std::vector<Rescale> matrices;
+  std::vector<Index> body;
+  Index table_size = 0;  ///< In pairs of factors.
+  std::size_t table_bytes = 0;
+};
+
+/// The kick takes the sums of the probes, if there are any.
+std::optional<StepPlan> plan_steps(const Scheme& scheme, const FactoredProbes* probes,
+                                   const Grid& grid, const Platform& platform);
+
 }  // namespace wigner::fused
+
 namespace wigner {
 
 struct FusedPlan {
   fused::Passes kick;
-  std::vector<fused::Passes> body;  ///< For each stage of the body; none for a Rescale.
+  std::vector<std::variant<fused::Pass, Rescale>> body;  ///< Less what the kick has taken over.
+
+  std::optional<fused::StepPlan> steps;  ///< In place of those, for one degree of freedom.
 
   /// Whether the kick can take every sum. If not, a record needs passes of its own.
   bool records_in_kick = false;

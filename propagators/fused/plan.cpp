@@ -15,24 +15,27 @@ constexpr Index most_joint_integrands = 32;
 /// Names the nearest fast lengths for each axis that lacks one.
 std::optional<Refusal> refuse_lengths(const Grid& grid) {
   std::string advice;
-  for (const Axis axis : all_axes) {
+  for (const Axis axis : grid.axes()) {
     const Index points = grid[axis].points;
     std::vector<Axis> alike;
     std::ranges::copy_if(all_axes, std::back_inserter(alike),
                          [&](Axis other) { return grid[other].points == points; });
-    if (fused::is_fast_length(points) || alike.front() != axis) continue;
+    if (fused::is_fast_length(points, grid) || alike.front() != axis) continue;
     std::string names;
     for (const Axis other : alike)
       names += fmt::format("{}{}", names.empty() ? "" : ", ", name_of(other));
     std::string nearest;
-    for (const auto length : {fused::fast_length_below(points), fused::fast_length_above(points)}) {
+    for (const auto length :
+         {fused::fast_length_below(points, grid), fused::fast_length_above(points, grid)}) {
       if (length) nearest += fmt::format("{}{}", nearest.empty() ? "" : " or ", *length);
     }
     advice += fmt::format("{}{} points on {} (it would take {})", advice.empty() ? "" : ", nor ",
                           points, names, nearest);
   }
   if (advice.empty()) return std::nullopt;
-  return Refusal{"fused has no kernel for " + advice};
+  // From the tables of docs/performance.md.
+  return Refusal{fmt::format("fused has no kernel for {}; there it is {} times as fast as cufft",
+                             advice, grid.has(Axis::y) ? "about 6" : "4 to 20")};
 }
 
 /// Empty unless the kick can take them all.
@@ -50,12 +53,23 @@ std::vector<fused::Integrand> integrands_for_kick(const FactoredProbes& probes) 
   return integrands;
 }
 
+/// One pass for both, unless the state is so small that it stays in the L2 cache anyway.
+fused::Passes plan_drifts(const std::array<Multiply, 2>& drifts, const Grid& grid,
+                          const fused::Platform& platform) {
+  constexpr Index most_cells_for_two_passes = Index{1} << 22;
+  const bool are_plain = !drifts[0].variables().meets(variables_of(Axis::p_y)) &&
+                         !drifts[1].variables().meets(variables_of(Axis::p_x));
+  if (!are_plain || grid.cells() > most_cells_for_two_passes)
+    return fused::plan_slabs(drifts, grid, platform);
+  const fused::Passes along_x = fused::plan_lines(drifts[0], Axis::p_x, grid, platform);
+  const fused::Passes along_y = fused::plan_lines(drifts[1], Axis::p_y, grid, platform);
+  if (along_x.empty() || along_y.empty()) return {};
+  return {along_x.front(), along_y.front()};
+}
+
 fused::Passes plan_stage(const Multiply& stage, const Grid& grid, const fused::Platform& platform) {
-  if (const auto parts = split_by_freedom(stage)) {
-    const fused::Passes along_x = fused::plan_lines(parts->front(), Axis::p_x, grid, platform);
-    const fused::Passes along_y = fused::plan_lines(parts->back(), Axis::p_y, grid, platform);
-    if (along_x.empty() || along_y.empty()) return {};
-    return {along_x.front(), along_y.front()};
+  if (const auto drifts = split_by_freedom(stage)) {
+    if (fused::Passes passes = plan_drifts(*drifts, grid, platform); !passes.empty()) return passes;
   }
   const auto [along, last] = stage.spectral;
   if (along != last) return fused::plan_planes(stage, {}, grid, platform);
@@ -69,25 +83,52 @@ fused::Passes plan_stage(const Multiply& stage, const Grid& grid, const fused::P
   throw InputError("fused has no kernel for a stage along one axis that depends on two others");
 }
 
-std::variant<FusedPlan, Refusal> new_plan(const Problem& problem, const gpu::DeviceInfo& device) {
-  const Grid& grid = problem.grid;
-  if (!grid.has(Axis::y)) return Refusal{"fused needs two degrees of freedom"};
-  if (const auto refusal = refuse_lengths(grid)) return *refusal;
+std::optional<FusedPlan> plan_one_freedom(const Problem& problem, const fused::Platform& platform) {
+  // Each takes four registers of every thread.
+  constexpr Index most_integrands = 16;
+  const std::vector<Expression>& integrands = problem.probes.integrands;
+  FusedPlan plan;
+  plan.records_in_kick = std::ssize(integrands) <= most_integrands &&
+                         std::ranges::all_of(integrands, [](const Expression& g) {
+                           return g.variables().within(variables_of(Axis::p_x));
+                         });
+  plan.steps = fused::plan_steps(problem.scheme, plan.records_in_kick ? &problem.probes : nullptr,
+                                 problem.grid, platform);
+  return plan.steps ? std::optional(plan) : std::nullopt;
+}
 
-  const fused::Platform platform{device, problem.precision};
+/// It goes from the last stage to the first, as a kick may take over some that come before it.
+std::optional<FusedPlan> plan_two_freedoms(const Problem& problem,
+                                           const fused::Platform& platform) {
+  const Grid& grid = problem.grid;
+  const Multiply& half_kick = problem.scheme.half_kick;
   const std::vector<fused::Integrand> integrands = integrands_for_kick(problem.probes);
-  FusedPlan plan{.kick = fused::plan_planes(problem.scheme.half_kick, integrands, grid, platform),
-                 .body = {},
-                 .records_in_kick = integrands.size() == problem.probes.integrands.size()};
-  bool fits = !plan.kick.empty();
-  for (const Stage& stage : problem.scheme.body) {
-    fused::Passes& passes = plan.body.emplace_back();
-    if (const auto* const multiply = std::get_if<Multiply>(&stage)) {
-      passes = plan_stage(*multiply, grid, platform);
-      fits = fits && !passes.empty();
+  std::span<const Stage> stages = problem.scheme.body;
+  FusedPlan plan;
+  plan.records_in_kick = integrands.size() == problem.probes.integrands.size();
+  plan.kick = fused::plan_merged_kick(stages, half_kick, integrands, grid, platform);
+  if (plan.kick.empty()) plan.kick = fused::plan_planes(half_kick, integrands, grid, platform);
+  if (plan.kick.empty()) return std::nullopt;
+  while (!stages.empty()) {
+    const Stage& stage = stages.back();
+    stages = stages.first(stages.size() - 1);
+    const auto* const multiply = std::get_if<Multiply>(&stage);
+    if (multiply == nullptr) {
+      plan.body.emplace(plan.body.begin(), std::get<Rescale>(stage));
+      continue;
     }
+    fused::Passes passes = fused::plan_merged_kick(stages, *multiply, {}, grid, platform);
+    if (passes.empty()) passes = plan_stage(*multiply, grid, platform);
+    if (passes.empty()) return std::nullopt;
+    plan.body.insert(plan.body.begin(), passes.begin(), passes.end());
   }
-  if (fits) return plan;
+  return plan;
+}
+
+std::variant<FusedPlan, Refusal> new_plan(const Problem& problem, const gpu::DeviceInfo& device) {
+  if (const auto refusal = refuse_lengths(problem.grid)) return *refusal;
+  const auto make = problem.grid.has(Axis::y) ? plan_two_freedoms : plan_one_freedom;
+  if (auto plan = make(problem, {device, problem.precision})) return std::move(*plan);
   return Refusal{fmt::format("fused cannot hold a line in the {} of shared memory that the {} has",
                              format_bytes(static_cast<double>(device.shared_bytes_per_block)),
                              device.name)};
@@ -95,20 +136,21 @@ std::variant<FusedPlan, Refusal> new_plan(const Problem& problem, const gpu::Dev
 
 /// All that a plan depends on. Expressions count by their identity, so copies of a problem agree.
 auto key_of(const Problem& problem, const gpu::DeviceInfo& device) {
-  std::vector<std::tuple<const void*, const void*, AxisRange>> parts;
+  std::vector<std::variant<std::tuple<const void*, const void*, AxisRange>, Rescale>> parts;
   const auto add = [&](const Multiply& stage) {
-    parts.emplace_back(stage.phase.identity(), stage.damping.identity(), stage.spectral);
+    parts.emplace_back(
+        std::tuple{stage.phase.identity(), stage.damping.identity(), stage.spectral});
   };
   add(problem.scheme.half_kick);
   for (const Stage& stage : problem.scheme.body) {
     if (const auto* const multiply = std::get_if<Multiply>(&stage)) {
       add(*multiply);
     } else {
-      parts.emplace_back(nullptr, nullptr, position_axes);
+      parts.emplace_back(std::get<Rescale>(stage));
     }
   }
   for (const Expression& g : problem.probes.integrands)
-    parts.emplace_back(g.identity(), nullptr, position_axes);
+    parts.emplace_back(std::tuple{g.identity(), g.identity(), position_axes});
   return std::tuple{parts, problem.grid, problem.precision, problem.probes.routine_integrands,
                     device};
 }

@@ -46,22 +46,6 @@ class Plane {
   static constexpr int cells_of_columns = rows * column_pitch;
   Complex cells_[cells_of_rows > cells_of_columns ? cells_of_rows : cells_of_columns];
 
-  /// In a single block, mode k of a column ends up in row k, so nothing has to move.
-  __forceinline__ auto slots_of_column(int column) {
-    return [this, own = column - rank_in_cluster() * own_columns](int group,
-                                                                  int sequence) -> Complex& {
-      return cells_[Column::mode(group, sequence) * column_pitch + own];
-    };
-  }
-
-  /// The complex row k lies in two rows of z. One with no mirror gets a spare second row.
-  __forceinline__ Complex& in_row(int k, bool second, int c) {
-    const int first_row = k - rank_in_cluster() * own_rows;
-    const int in_one_block = has_mirror(k) ? mirror_of(k) : rows + k / half_rows;
-    const int second_row = cluster == 1 ? in_one_block : first_row + own_rows;
-    return cells_[(second ? second_row : first_row) * pitch + c];
-  }
-
   /// z[row][c], in the block that has it for the rows.
   __forceinline__ Complex& among_rows(int row, int c) {
     if constexpr (cluster == 1) return cells_[row * pitch + c];
@@ -105,6 +89,22 @@ class Plane {
   }
 
  public:
+  /// In a single block, mode k of a column ends up in row k, so nothing has to move.
+  __forceinline__ auto slots_of_column(int column) {
+    return [this, own = column - rank_in_cluster() * own_columns](int group,
+                                                                  int sequence) -> Complex& {
+      return cells_[Column::mode(group, sequence) * column_pitch + own];
+    };
+  }
+
+  /// The complex row k lies in two rows of z. One with no mirror gets a spare second row.
+  __forceinline__ Complex& in_row(int k, bool second, int c) {
+    const int first_row = k - rank_in_cluster() * own_rows;
+    const int in_one_block = has_mirror(k) ? mirror_of(k) : rows + k / half_rows;
+    const int second_row = cluster == 1 ? in_one_block : first_row + own_rows;
+    return cells_[(second ? second_row : first_row) * pitch + c];
+  }
+
   /// A sequence's slots are the cells that it is unpacked from, so it needs no barrier between.
   __forceinline__ auto slots_of_row(int k) {
     return [this, k](int group, int sequence) -> Complex& {
@@ -150,12 +150,15 @@ class Plane {
         [&](int c, int group, int j) -> Complex& { return slots_of_column(c)(group, j); });
   }
 
-  __forceinline__ void unpack_rows(PackedDecays packed) {
+  /// With change(values, k, sequence) for each sequence, before its transform.
+  template <class Change>
+  __forceinline__ void unpack_rows(PackedDecays packed, Change change) {
     share_out_own<complex_rows, Row::sequences>([&](int k, int sequence) {
       Row::Sequence values{};
       unpack(
           values, k, sequence,
           [&](bool mirror, int c) { return in_row(k, mirror && has_mirror(k), c); }, packed);
+      change(values, k, sequence);
       Row::first_forward(values, sequence, slots_of_row(k));
     });
   }

@@ -2,12 +2,13 @@
 
 // The factors h = exp(i phase - damping) for the modes of a plane.
 //
-// Each block tabulates the terms that depend on only one of the two wave numbers. What is left of
-// the phase is worked out mode by mode. A damping that does not separate would cost more than the
-// transforms, so its exp(-damping) is stored for the whole state, as (set of planes, mode, row).
+// Each block tabulates the terms that depend on only one of the two wave numbers. What is left is
+// worked out mode by mode. Where a damping that does not separate would then cost more than the
+// transforms, its exp(-damping) is stored for the whole state, as (set of planes, mode, row).
 //
-// Generated: row_stride, phase_of_row(at), phase_along_row(at), coupled_phase(at),
-// damping_separates, damping_of_row(at), damping_along_row(at), damping(at).
+// Generated: row_stride, phase_of_row(at), phase_along_row(at), damping_separates,
+// damping_of_row(at), damping_along_row(at), damping_is_stored, stored_damping(at), and
+// coupled(at, results) for the rest of the phase and for a damping that is neither.
 
 #include "propagators/fused/arguments.hpp"
 #include "propagators/fused/row.cuh"
@@ -32,14 +33,14 @@ __forceinline__ Point start_of_row(const PassArguments& given, int set, int row)
 
 /// One thread for each stored decay.
 extern "C" __global__ void tabulate_factors(Given<PassArguments> given) {
-  if constexpr (damping_separates) return;
+  if constexpr (!damping_is_stored) return;
   const Offset entry = global_index();
   const Offset line = entry / interleaved_rows;
   if (line / columns >= (row_axis == axis_p_y ? plane_count(given.state.grid) : 1)) return;
   Point at = start_of_row(given, static_cast<int>(line / columns),
                           static_cast<int>(entry % interleaved_rows));
   at.place(given.state.grid, row_axis, static_cast<int>(line % columns));
-  static_cast<Decay*>(given.factors)[entry] = Decay::of(damping(at));
+  static_cast<Decay*>(given.factors)[entry] = Decay::of(stored_damping(at));
 }
 
 /// The part of h that depends on one wave number.
@@ -56,16 +57,13 @@ struct PlaneFactors {
   /// By the whole block, with a barrier to follow.
   __forceinline__ void tabulate(const PassArguments& given, int set) {
     Point at = start_of_row(given, set, 0);
-    const auto decay = [](double damping) {
-      return damping_separates ? Decay::of(damping) : Decay::none();
-    };
     for (int entry = thread_index(); entry <= half_rows + columns; entry += threads) {
       if (entry < columns) {
         at.place(given.state.grid, row_axis, entry);
-        along_row[entry] = {phase_along_row(at), decay(damping_along_row(at))};
+        along_row[entry] = {phase_along_row(at), Decay::of(damping_along_row(at))};
       } else {
         at.place(given.state.grid, column_axis, entry - columns);
-        of_row[entry - columns] = {phase_of_row(at), decay(damping_of_row(at))};
+        of_row[entry - columns] = {phase_of_row(at), Decay::of(damping_of_row(at))};
       }
     }
   }
@@ -81,23 +79,27 @@ struct PlaneFactors {
   /// step, calls observe(value, mode), and multiplies by h to open the next.
   template <class Slot, class Observe>
   __forceinline__ void multiply(const PassArguments& given, int set, int row, int group, Slot slot,
-                                Observe observe) const {
+                                Observe observe, bool holds_modes = false) const {
     Point at = start_of_row(given, set, row);
     const int k = row / row_stride;
     const PartialFactor own{of_row[k].phase, is_packed(k) ? Decay::none() : of_row[k].decay};
     const Real* const stored =
         static_cast<const Real*>(given.factors) + Offset{set} * columns * interleaved_rows + row;
-    Row::change_modes(group, slot, [&](Complex value, int mode) {
-      at.place(given.state.grid, row_axis, mode);
-      const PartialFactor along = along_row[mode];
-      const Decay decay = damping_separates
-                              ? own.decay * along.decay
-                              : Decay{__ldg(stored + Offset{mode} * interleaved_rows)};
-      const Factor factor = Factor::of(decay, own.phase + along.phase + coupled_phase(at));
-      if (given.close) value = value * factor;
-      observe(value, mode);
-      return given.open ? value * factor : value;
-    });
+    Row::change_modes(
+        group, slot,
+        [&](Complex value, int mode) {
+          at.place(given.state.grid, row_axis, mode);
+          const PartialFactor along = along_row[mode];
+          double rest[2];
+          coupled(at, rest);
+          Decay decay = damping_separates ? own.decay * along.decay : Decay::of(rest[1]);
+          if (damping_is_stored) decay = {__ldg(stored + Offset{mode} * interleaved_rows)};
+          const Factor factor = Factor::of(decay, own.phase + along.phase + rest[0]);
+          if (given.close) value = value * factor;
+          observe(value, mode);
+          return given.open ? value * factor : value;
+        },
+        holds_modes);
   }
 };
 

@@ -1,6 +1,9 @@
 #include <algorithm>
 
+#include "core/expression/calculus.hpp"
 #include "core/expression/separation.hpp"
+#include "core/expression/tape.hpp"
+#include "propagators/fused/arguments.hpp"
 #include "propagators/fused/pass_source.hpp"
 #include "propagators/fused/passes.hpp"
 #include "propagators/gpu/gpu_state.hpp"
@@ -18,6 +21,15 @@ SortedTerms terms_by_axis(const Expression& expression, AxisRange spectral) {
   return sort_terms(expression, variables_of(spectral.first), variables_of(spectral.last));
 }
 
+/// Whether the damping calls any slow function that the phase does not.
+bool has_costly_damping(const Multiply& stage) {
+  const std::size_t of_phase = Tape({&stage.phase, 1}).entries.size();
+  const Tape both(std::array{stage.phase, stage.damping});
+  return std::ranges::any_of(std::span(both.entries).subspan(of_phase), [&](const auto& entry) {
+    return is_slow(entry.node) && entry.node.variables().meets(variables_of(stage.spectral));
+  });
+}
+
 /// What planes.cu and rows.cu have in common: row.cuh, plane_factors.cuh and sums.cuh.
 class RowWork {
  public:
@@ -30,7 +42,7 @@ class RowWork {
         damping_(terms_by_axis(stage.damping, stage.spectral)),
         rows_(grid[stage.spectral.first].points),
         row_(split_of_row(grid[stage.spectral.last].points)),
-        packs_rows_(may_pack && damping_separates()) {
+        packs_rows_(may_pack && (damping_separates() || stage.removes_nyquist)) {
     for (std::size_t i = 0; i < integrands.size(); ++i) {
       if (integrands[i].is_joint) joint_.push_back(static_cast<Index>(i));
     }
@@ -67,12 +79,19 @@ class RowWork {
     const SortedTerms phase = terms_by_axis(stage_.phase, stage_.spectral);
     source.function("phase_of_row", phase.left);
     source.function("phase_along_row", phase.right);
-    source.function("coupled_phase", phase.coupled);
-    source.boolean("damping_separates", damping_separates());
-    source.function("damping_of_row", damping_.left);
-    source.function("damping_along_row", damping_.right);
-    source.function("damping", damping_separates() ? 0 : stage_.damping);
-    const Index decays = damping_separates() ? 0 : grid_.cells() / rows_ * complex_rows();
+    const bool separates = damping_separates();
+    const bool is_stored = !separates && has_costly_damping(stage_);
+    source.boolean("damping_separates", separates);
+    source.boolean("damping_is_stored", is_stored);
+    // Otherwise only a packed row reads it, to remove its Nyquist part.
+    const Expression of_nyquist =
+        compose(Operation::choose, {nyquist_wave(stage_.spectral.first), HUGE_VAL, 0});
+    source.function("damping_of_row", separates ? damping_.left : of_nyquist);
+    source.function("damping_along_row", separates ? damping_.right : 0);
+    source.function("stored_damping", is_stored ? stage_.damping : 0);
+    source.all_of("coupled",
+                  std::array{phase.coupled, separates || is_stored ? 0 : stage_.damping});
+    const Index decays = is_stored ? grid_.cells() / rows_ * complex_rows() : 0;
     return {.bytes = decays * real_bytes(precision_),
             .launch = thread_for_each(decays),
             .depends_on_time = stage_.damping.variables().contains(Variable::time)};
@@ -107,14 +126,67 @@ class RowWork {
   std::vector<Index> joint_;
 };
 
+/// What a kick does first.
+struct EarlierStages {
+  std::vector<Expression> phases_of_shears;
+  std::optional<std::array<Rescale, 2>> rescalings;
+};
+
+/// Its phase, if it is a shear.
+std::optional<Expression> shear_in(const Stage& stage, Axis moved, Axis by) {
+  const auto* const shear = std::get_if<Multiply>(&stage);
+  if (shear == nullptr || shear->spectral != AxisRange{moved, moved} ||
+      !shear->damping.is_number(0) ||
+      !shear->variables().within({wave_number(moved), coordinate(by)}) ||
+      !derivative(derivative(shear->phase, wave_number(moved)), coordinate(by)).variables().empty())
+    return std::nullopt;
+  return shear->phase;
+}
+
+/// Takes them from the end.
+EarlierStages take_mergeable(std::span<const Stage>& stages) {
+  EarlierStages taken;
+  for (const Axis along : {Axis::p_y, Axis::p_x}) {
+    const auto* const rescale = stages.empty() ? nullptr : std::get_if<Rescale>(&stages.back());
+    if (rescale == nullptr || rescale->along != along) continue;
+    if (!taken.rescalings) taken.rescalings = {{{Axis::p_x}, {Axis::p_y}}};
+    (*taken.rescalings)[along == Axis::p_x ? 0 : 1] = *rescale;
+    stages = stages.first(stages.size() - 1);
+  }
+  if (taken.rescalings || stages.size() < 3) return taken;
+  const auto first = shear_in(stages.last(3)[0], Axis::p_x, Axis::p_y);
+  const auto second = shear_in(stages.last(3)[1], Axis::p_y, Axis::p_x);
+  const auto third = shear_in(stages.last(3)[2], Axis::p_x, Axis::p_y);
+  if (!first || !second || !third) return taken;
+  stages = stages.first(stages.size() - 3);
+  return {{*first, *second, *third}, std::nullopt};
+}
+
+/// Returns the table of the rescalings.
+Table add_earlier_stages(SourceBuilder& source, const EarlierStages& earlier) {
+  source.boolean("shears", !earlier.phases_of_shears.empty());
+  source.one_of("shear_phase", earlier.phases_of_shears);
+  source.boolean("rescales", earlier.rescalings.has_value());
+  std::vector<Expression> values;
+  for (std::size_t i = 0; earlier.rescalings && i < 2; ++i) {
+    values.push_back(Expression::parameter("factor", (*earlier.rescalings)[i].factor));
+    values.push_back(Expression::parameter("variance", (*earlier.rescalings)[i].variance));
+  }
+  source.one_of("rescaling", values);
+  if (!earlier.rescalings) return {};
+  return {.bytes = sizeof(kernels::PreciseComplex) * 2 * kernels::most_entries_of_a_rescaling,
+          .launch = thread_for_each(kernels::most_entries_of_a_rescaling)};
+}
+
 Passes in_one_pass(const Multiply& stage, const std::vector<Integrand>& integrands,
-                   const Grid& grid, const Platform& platform) {
+                   const EarlierStages& earlier, const Grid& grid, const Platform& platform) {
   const RowWork work(stage, integrands, grid, platform.precision, true);
-  const Split column = split_of_line(grid[Axis::p_x].points);
-  const auto shape =
-      shape_plane({column, work.row(), work.complex_rows(),
-                   std::ranges::any_of(integrands, &Integrand::is_joint), work.shared_bytes()},
-                  platform);
+  const bool shears = !earlier.phases_of_shears.empty();
+  const Split column = (shears ? split_of_row : split_of_line)(grid[Axis::p_x].points);
+  const auto shape = shape_plane({column, work.row(), work.complex_rows(),
+                                  std::ranges::any_of(integrands, &Integrand::is_joint),
+                                  work.shared_bytes(), shears, earlier.rescalings.has_value()},
+                                 platform);
   if (!shape) return {};
 
   SourceBuilder source(platform.precision);
@@ -136,7 +208,10 @@ Passes in_one_pass(const Multiply& stage, const std::vector<Integrand>& integran
                                               ? 0
                                               : cycles_for_a_plane / platform.card.multiprocessors);
   const gpu::Launch launch = add_shape(source, *shape, planes * shape->cluster);
-  return {work.finish("change_planes", "propagators/fused/planes.cu", source, launch, false)};
+  const Table rescalings = add_earlier_stages(source, earlier);
+  Pass pass = work.finish("change_planes", "propagators/fused/planes.cu", source, launch, false);
+  pass.rescalings = rescalings;
+  return {pass};
 }
 
 Passes in_three_passes(const Multiply& stage, const std::vector<Integrand>& integrands,
@@ -168,10 +243,22 @@ Passes in_three_passes(const Multiply& stage, const std::vector<Integrand>& inte
 Passes plan_planes(const Multiply& stage, const std::vector<Integrand>& integrands,
                    const Grid& grid, const Platform& platform) {
   if (stage.spectral == momentum_axes) {
-    if (Passes passes = in_one_pass(stage, integrands, grid, platform); !passes.empty())
+    if (Passes passes = in_one_pass(stage, integrands, {}, grid, platform); !passes.empty())
       return passes;
   }
   return in_three_passes(stage, integrands, grid, platform);
+}
+
+Passes plan_merged_kick(std::span<const Stage>& earlier, const Multiply& kick,
+                        const std::vector<Integrand>& integrands, const Grid& grid,
+                        const Platform& platform) {
+  if (kick.spectral != momentum_axes || !kick.removes_nyquist) return {};
+  std::span<const Stage> rest = earlier;
+  const EarlierStages taken = take_mergeable(rest);
+  if (rest.size() == earlier.size()) return {};
+  Passes passes = in_one_pass(kick, integrands, taken, grid, platform);
+  if (!passes.empty()) earlier = rest;
+  return passes;
 }
 
 }  // namespace wigner::fused

@@ -3,11 +3,15 @@
 //
 //     S = h F[W],   the sums from S,   W <- F^-1[h S]
 //
-// Generated: planes, resident_planes (how many the card works on at once), cycles_between_starts,
-// resident_blocks, shared_bytes.
+// A closing kick first carries out the stages before it, if it `shears` or `rescales`.
+//
+// Generated: shears, rescales, planes, resident_planes (how many the card works on at once),
+// cycles_between_starts, resident_blocks, shared_bytes.
 
 #include "propagators/fused/plane.cuh"
 #include "propagators/fused/plane_factors.cuh"
+#include "propagators/fused/plane_rescaling.cuh"
+#include "propagators/fused/plane_shears.cuh"
 #include "propagators/fused/sums.cuh"
 
 namespace wigner::kernels {
@@ -27,6 +31,26 @@ __forceinline__ void prefetch_plane(const void* values, int number) {
       static_cast<const Real*>(values) + Offset{number} * Size + rank_in_cluster() * share, share);
 }
 
+/// From the loaded plane up to the second round of the rows.
+template <bool Shears = shears, bool Rescales = rescales>
+__forceinline__ void go_on_to_rows(const PassArguments& given, Plane& plane, PackedDecays packed) {
+  static_assert(!(Shears || Rescales) || (cluster == 1 && packs_rows));
+  if constexpr (Rescales) {
+    if (given.close) {
+      transform_rescaled(given, plane, packed.first);
+      return;
+    }
+  }
+  if constexpr (Shears) {
+    if (given.close) shear_twice<Column>(plane, given.state.grid);
+  }
+  plane.finish_columns();
+  wait_for_cluster();
+  plane.unpack_rows(packed, [&](Row::Sequence& values, int k, int sequence) {
+    if (Shears && given.close) shear_sequence(values, given.state.grid, k, sequence);
+  });
+}
+
 extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
     change_planes(Given<PassArguments> given) {
   auto& shared = shared_memory<Shared>();
@@ -40,19 +64,23 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
   if (cycles_between_starts > 0 && number < resident_planes)
     idle_for(number * cycles_between_starts);
 
-  plane.load_columns(cells);
+  const bool is_rescaled = rescales && given.close;
+  if (is_rescaled) {
+    load_even_and_odd_parts(plane, cells);
+  } else {
+    plane.load_columns(cells);
+  }
   shared.factors.tabulate(given, number);
   __syncthreads();
-  if (!damping_separates) prefetch_plane<modes_in_a_plane>(given.factors, number);
-  plane.finish_columns();
-  wait_for_cluster();
-  plane.unpack_rows(shared.factors.of_packed_row(given.close));
+  if (damping_is_stored) prefetch_plane<modes_in_a_plane>(given.factors, number);
+  go_on_to_rows(given, plane, shared.factors.of_packed_row(given.close));
   __syncthreads();
   RunningSums running{};
   share_out_own<complex_rows, Row::groups>([&](int k, int group) {
     shared.factors.multiply(
         given, number, k, group, plane.slots_of_row(k),
-        [&](Complex value, int mode) { sums.observe(given, running, value, k, mode); });
+        [&](Complex value, int mode) { sums.observe(given, running, value, k, mode); },
+        is_rescaled);
   });
   sums.gather(running, rank_in_cluster());
   __syncthreads();

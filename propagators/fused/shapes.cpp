@@ -24,22 +24,6 @@ constexpr Index registers_for_twiddles = 8;
 /// The values that a thread holds in the larger of the two rounds.
 Index most_values(Split split) { return std::max(split.groups, split.sequences); }
 
-/// The blocks that fit a multiprocessor, if each thread is to have these registers.
-Index blocks_that_fit(Index threads, Index registers, std::size_t shared_bytes,
-                      const gpu::DeviceInfo& card) {
-  constexpr Index schedulers = 4;  // Each has its own quarter of the registers.
-  constexpr Index most_registers = 255;
-  constexpr Index most_blocks = 16;
-  constexpr std::size_t kept_by_the_driver = 1024;  // Of shared memory, for each block.
-  const Index warps_on_a_scheduler =
-      card.registers_per_multiprocessor / (schedulers * warp * std::min(registers, most_registers));
-  const auto by_memory = static_cast<Index>(card.shared_bytes_per_multiprocessor /
-                                            (shared_bytes + kept_by_the_driver));
-  return std::min({schedulers * warps_on_a_scheduler * warp / threads,
-                   card.threads_per_multiprocessor / threads, std::max<Index>(by_memory, 1),
-                   most_blocks});
-}
-
 Index best_lanes(const TileWork& work, Precision precision) {
   constexpr Index bytes_side_by_side = 256;
   const Index lanes = bytes_side_by_side / static_cast<Index>(complex_bytes(precision));
@@ -67,6 +51,15 @@ double slowdown_from_idling(const PlaneWork& work, Index own_columns, Index own_
   return time;
 }
 
+Index registers_of(const DriftWork& work, Precision precision) {
+  Index values = 0;
+  for (const std::size_t i : {0, 1}) {
+    values = std::max({values, work.lines[i].groups,
+                       (work.have_own_factors[i] ? 2 : 1) * work.lines[i].sequences});
+  }
+  return registers_for(values, precision) + registers_for_a_factor(precision);
+}
+
 std::optional<BlockShape> shape_cluster(const PlaneWork& work, Index cluster,
                                         const Platform& platform) {
   const auto& [card, precision] = platform;
@@ -82,7 +75,10 @@ std::optional<BlockShape> shape_cluster(const PlaneWork& work, Index cluster,
 
   std::optional<BlockShape> best;
   double best_merit = 0;
-  const Index fewest_threads = (own_columns * work.column.sequences <= 2 * warp ? 2 : 3) * warp;
+  // A rescaling needs a warp for each patch of modes.
+  const Index patches = work.rescales ? ceil_div(std::max(half_columns, own_rows), 16) : 0;
+  const Index fewest_threads =
+      std::max<Index>(patches, own_columns * work.column.sequences <= 2 * warp ? 2 : 3) * warp;
   for (Index threads = fewest_threads;
        threads <= std::min(most_threads, most_threads_for_a_plane / cluster); threads += warp) {
     // In a cluster, a thread holds all its groups of the columns at once.
@@ -95,8 +91,15 @@ std::optional<BlockShape> shape_cluster(const PlaneWork& work, Index cluster,
     // Joint sums wait on their loads, unless there is room for many in flight.
     const Index for_values =
         registers_for(std::max({most_values(work.column), most_values(work.row), held}), precision);
-    const Index registers =
+    Index registers =
         (work.has_joint_sums ? 2 : 1) * for_values + registers_for_a_factor(precision);
+    constexpr Index for_patches = 96;
+    if (work.rescales) registers = std::max(registers, for_patches);
+    if (work.shears) {
+      const Index values = 2 * std::max(work.column.sequences, work.row.sequences);
+      registers = std::max(
+          registers, registers_for(values, precision) + registers_for_a_factor(Precision::float64));
+    }
     const Index blocks = blocks_that_fit(threads, registers, shared_bytes, card);
 
     // Busy threads hide latency, and one block works while another waits at a barrier.
@@ -114,6 +117,21 @@ std::optional<BlockShape> shape_cluster(const PlaneWork& work, Index cluster,
 }
 
 }  // namespace
+
+Index blocks_that_fit(Index threads, Index registers, std::size_t shared_bytes,
+                      const gpu::DeviceInfo& card) {
+  constexpr Index schedulers = 4;  // Each has its own quarter of the registers.
+  constexpr Index most_registers = 255;
+  constexpr Index most_blocks = 16;
+  constexpr std::size_t kept_by_the_driver = 1024;  // Of shared memory, for each block.
+  const Index warps_on_a_scheduler =
+      card.registers_per_multiprocessor / (schedulers * warp * std::min(registers, most_registers));
+  const auto by_memory = static_cast<Index>(card.shared_bytes_per_multiprocessor /
+                                            (shared_bytes + kept_by_the_driver));
+  return std::min({schedulers * warps_on_a_scheduler * warp / threads,
+                   card.threads_per_multiprocessor / threads, std::max<Index>(by_memory, 1),
+                   most_blocks});
+}
 
 std::optional<BlockShape> shape_tile(const TileWork& work, const Platform& platform) {
   const auto& [card, precision] = platform;
@@ -144,8 +162,24 @@ std::optional<BlockShape> shape_tile(const TileWork& work, const Platform& platf
 }
 
 std::optional<BlockShape> shape_plane(const PlaneWork& work, const Platform& platform) {
+  if (work.shears || work.rescales) return shape_cluster(work, 1, platform);
   for (Index cluster = 1; cluster <= platform.card.most_blocks_in_a_cluster; ++cluster) {
     if (const auto shape = shape_cluster(work, cluster, platform)) return shape;
+  }
+  return std::nullopt;
+}
+
+std::optional<BlockShape> shape_drifts(const DriftWork& work, const Platform& platform) {
+  const auto& [card, precision] = platform;
+  const Index length = std::max(work.lines[0].length(), work.lines[1].length());
+  const auto value_bytes = static_cast<Index>(complex_bytes(precision));
+  for (Index lanes = (length <= 64 ? 512 : 256) / value_bytes; lanes > 0; lanes /= 2) {
+    const std::size_t shared_bytes = length * lanes * value_bytes;
+    if (shared_bytes > card.shared_bytes_per_block) continue;
+    const Index threads = precision == Precision::float64 ? 128 : 256;
+    const Index blocks =
+        blocks_that_fit(threads, registers_of(work, precision), shared_bytes, card);
+    return BlockShape{threads, std::max<Index>(1, blocks), shared_bytes, lanes};
   }
   return std::nullopt;
 }

@@ -10,12 +10,12 @@ namespace wigner::fused {
 
 // The lengths of an axis that `fused` takes, and how it factors them.
 
-/// Even, from 16 to 256, and with no prime factor above 5.
-bool is_fast_length(Index points);
+/// Even, with no prime factor above 5, and from 16 to 256, or with one degree of freedom to 8192.
+bool is_fast_length(Index points, const Grid& grid);
 
 /// The nearest fast length that is no longer, and the nearest that is no shorter.
-std::optional<Index> fast_length_below(Index points);
-std::optional<Index> fast_length_above(Index points);
+std::optional<Index> fast_length_below(Index points, const Grid& grid);
+std::optional<Index> fast_length_above(Index points, const Grid& grid);
 
 /// The two factors of a length (see line.cuh).
 struct Split {
@@ -29,6 +29,10 @@ Split split_of_line(Index length);
 
 /// Its groups are even, as row.cuh needs.
 Split split_of_row(Index length);
+
+/// The rounds of long_lines.cuh.
+using Radices = std::array<Index, 4>;
+Radices radices_of(Index length);
 
 struct Platform {
   const gpu::DeviceInfo& card;
@@ -62,10 +66,27 @@ struct PlaneWork {
   Index complex_rows;
   bool has_joint_sums;
   std::size_t other_bytes;
+
+  // With either, it must be a single block.
+  bool shears = false;
+  bool rescales = false;
 };
 
 /// With the smallest cluster that holds the plane. Empty if none does.
 std::optional<BlockShape> shape_plane(const PlaneWork& work, const Platform& platform);
+
+/// A block of drifts.cu. Lines with factors of their own take their groups in pairs.
+struct DriftWork {
+  std::array<Split, 2> lines;
+  std::array<bool, 2> have_own_factors;
+};
+
+/// Empty if not even one line fits.
+std::optional<BlockShape> shape_drifts(const DriftWork& work, const Platform& platform);
+
+/// The blocks that fit a multiprocessor, if each thread is to have these registers.
+Index blocks_that_fit(Index threads, Index registers, std::size_t shared_bytes,
+                      const gpu::DeviceInfo& card);
 
 /// The most threads that work on one plane.
 inline constexpr Index most_threads_for_a_plane = 2048;

@@ -16,20 +16,10 @@
 
 namespace wigner::kernels {
 
-constexpr int warps = threads / warp_size;
 constexpr int modes_in_a_plane = complex_rows * columns;
 
 /// The modes of column 0 but the first, then all those of row 0.
 constexpr int marginal_modes = complex_rows - 1 + columns;
-
-__forceinline__ double product(Complex value, PreciseComplex mode) {
-  return value.re * mode.re + value.im * mode.im;
-}
-
-__forceinline__ PreciseComplex read_only(const PreciseComplex* mode) {
-  const double2 parts = __ldg(reinterpret_cast<const double2*>(mode));
-  return {parts.x, parts.y};
-}
 
 /// The place of an integrand among the joint ones, or -1.
 __forceinline__ int joint_number(int which) {

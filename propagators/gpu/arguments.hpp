@@ -78,7 +78,7 @@ struct Batch {
 };
 
 struct Spectra {
-  Complex* values;  ///< (slice of the batch, mode)
+  PreciseComplex* values;  ///< (slice of the batch, mode)
   GridView grid;
   Batch batch;
   int modes;
@@ -104,7 +104,7 @@ struct SumIntegrandsArguments {
 };
 
 /// One launch of `weigh_terms` takes up to this many records.
-constexpr int most_records_to_weigh = 32;
+constexpr int most_records_to_weigh = 96;
 
 struct WeighTermsArguments {
   GridView grid;

@@ -16,16 +16,14 @@ inline constexpr double largest_work_in_batches = 2;
 /// Plans for transforming all the slices of a state, a contiguous batch at a time.
 class BatchedTransform {
  public:
-  BatchedTransform(const FftLayout& layout, double batch_bytes, Precision precision,
-                   gpu::Device& device)
+  BatchedTransform(const FftLayout& layout, double batch_bytes, gpu::Device& device)
       : count_(layout.count),
-        batch_(even_count(
-            std::min(count_, static_cast<Index>(batch_bytes) /
-                                 static_cast<Index>(real_bytes(precision) * layout.size)))) {
+        batch_(even_count(std::min(count_, static_cast<Index>(batch_bytes) /
+                                               static_cast<Index>(sizeof(double) * layout.size)))) {
     const auto plan = [&] {
       transforms_.clear();
       for (const Index count : {batch_, count_ % batch_}) {
-        if (count > 0) transforms_[count] = device.plan_transform(layout.shape, count, precision);
+        if (count > 0) transforms_[count] = device.plan_transform(layout.shape, count);
       }
     };
     plan();
@@ -43,8 +41,6 @@ class BatchedTransform {
       most = std::max(most, transform->work_bytes());
     return most;
   }
-
-  [[nodiscard]] gpu::RealTransform& of_a_whole_batch() { return *transforms_.at(batch_); }
 
   /// Calls work(batch, its transform) for each batch in turn.
   template <class Work>

@@ -71,6 +71,20 @@ __forceinline__ Complex operator*(Complex a, Complex b) {
   return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
+__forceinline__ PreciseComplex times(PreciseComplex a, PreciseComplex b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+/// Re(value conj(mode)), in double.
+__forceinline__ double product(Complex value, PreciseComplex mode) {
+  return value.re * mode.re + value.im * mode.im;
+}
+
+__forceinline__ PreciseComplex read_only(const PreciseComplex* mode) {
+  const double2 parts = __ldg(reinterpret_cast<const double2*>(mode));
+  return {parts.x, parts.y};
+}
+
 /// a times a constant and a power of two. In single precision the constant has two parts, since the
 /// error of rounding it to one would act alike at every step.
 __forceinline__ Complex times_constant(Complex a, double constant, Real power_of_two = 1) {

@@ -70,6 +70,7 @@ void GpuPropagator::add_rescaling(const Rescale& stage) {
 }
 
 void GpuPropagator::record_sums(double time) {
+  launch_queued();
   probe_kernels_->launch(
       "sum_integrands", block_for_each_plane(problem().grid),
       kernels::SumIntegrandsArguments{.state = view_, .time = time, .plane_sums = plane_sums()});
@@ -86,6 +87,7 @@ void GpuPropagator::record_plane_sums(double time) {
 }
 
 void GpuPropagator::weigh_records() {
+  launch_queued();
   const std::size_t count = unweighed_.size();
   if (count == 0) return;
   if (queued_count_ + count > most_queued_records) download_records();

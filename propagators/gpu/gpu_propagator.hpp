@@ -31,6 +31,9 @@ class GpuPropagator : public Propagator {
     bool is_full;
   };
 
+  /// For steps that a back end holds back, to launch many at once.
+  virtual void launch_queued() {}
+
   void record_sums(double time) final;
   std::vector<double> take_records() final;
   void weigh_records();
@@ -48,14 +51,13 @@ class GpuPropagator : public Propagator {
   std::vector<double> downloaded_records_;
 };
 
-/// The back end whose propagators are of this class.
-template <class Kind>
-Backend gpu_backend(gpu::Device& device) {
+/// The back end whose propagators come from compile(problem, state).
+Backend gpu_backend(gpu::Device& device, auto compile) {
   return {[&device](const Grid& grid, Precision precision) {
             return std::make_unique<GpuState>(grid, precision, device);
           },
-          [](const Problem& problem, State& state) {
-            return std::make_unique<Kind>(problem, dynamic_cast<GpuState&>(state));
+          [compile](const Problem& problem, State& state) {
+            return compile(problem, dynamic_cast<GpuState&>(state));
           }};
 }
 

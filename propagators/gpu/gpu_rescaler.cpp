@@ -34,12 +34,15 @@ GpuRescaler::Tiling::Tiling(const Grid& grid, Axis along)
   held_back_cells = tile_rows * cells_of_a_tile_row;
 }
 
-std::vector<double> GpuRescaler::Tiling::in_strips(const std::vector<double>& matrix) const {
+std::vector<double> matrix_in_strips(const Rescale& stage, const Grid& grid, Index padded_rows,
+                                     Index padded_columns) {
   constexpr Index strip = kernels::columns_in_a_matrix_strip;
-  std::vector<double> strips(padded_entries());
+  const Index length = grid[stage.along].points;
+  const std::vector<double> matrix = rescaling_matrix(stage, grid[stage.along]);
+  std::vector<double> strips(padded_rows * padded_columns);
   for (Index row = 0; row < length; ++row) {
     for (Index column = 0; column < length; ++column) {
-      strips[(column / strip * tiles_along * tile_points + row) * strip + column % strip] =
+      strips[(column / strip * padded_rows + row) * strip + column % strip] =
           matrix[row * length + column];
     }
   }
@@ -49,7 +52,8 @@ std::vector<double> GpuRescaler::Tiling::in_strips(const std::vector<double>& ma
 GpuRescaler::GpuRescaler(const Rescale& stage, const Grid& grid, Precision precision,
                          gpu::Device& device)
     : tiling_(grid, stage.along),
-      matrix_(device, tiling_.in_strips(rescaling_matrix(stage, grid[stage.along]))),
+      matrix_(device, matrix_in_strips(stage, grid, tiling_.tiles_along * tiling_.tile_points,
+                                       tiling_.slices * tiling_.slice_points)),
       held_back_(device.allocate(tiling_.held_back_cells * real_bytes(precision))) {
   SourceBuilder source(precision);
   source.integer("line_count", tiling_.lines);

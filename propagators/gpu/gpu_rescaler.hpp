@@ -6,6 +6,10 @@
 
 namespace wigner {
 
+/// Its matrix as (strip, row, column of the strip), padded with zeros.
+std::vector<double> matrix_in_strips(const Rescale& stage, const Grid& grid, Index padded_rows,
+                                     Index padded_columns);
+
 /// Carries out a Rescale on the device, for `cufft` and `fused` alike.
 class GpuRescaler {
  public:
@@ -21,8 +25,6 @@ class GpuRescaler {
   struct Tiling {
     Tiling(const Grid& grid, Axis along);
 
-    /// The matrix as the kernel reads it.
-    [[nodiscard]] std::vector<double> in_strips(const std::vector<double>& matrix) const;
     [[nodiscard]] Index padded_entries() const {
       return tiles_along * tile_points * slices * slice_points;
     }

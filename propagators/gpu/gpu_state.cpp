@@ -32,10 +32,14 @@ GpuState::GpuState(const Grid& grid, Precision precision, gpu::Device& device)
   view_.cells = cells_.data();
   std::ranges::transform(grid.extents().values, view_.grid.points,
                          [](Index points) { return static_cast<int>(points); });
-  std::ranges::transform(variable_tables(grid), view_.grid.tables,
-                         [&](const std::vector<double>& table) {
-                           return variable_tables_.emplace_back(device, table).data();
-                         });
+  const auto tables = variable_tables(grid);
+  std::vector<double> all;
+  for (const std::vector<double>& table : tables) all.insert(all.end(), table.begin(), table.end());
+  variable_tables_ = {device, all};
+  const double* next = variable_tables_.data();
+  std::ranges::transform(tables, view_.grid.tables, [&](const std::vector<double>& table) {
+    return std::exchange(next, next + table.size());
+  });
 }
 
 // Each of these waits for its work, as what it uses may be gone once it returns.
@@ -51,7 +55,6 @@ double GpuState::fill_cells(const Expression& w, double factor) {
   return std::accumulate(sizes.begin(), sizes.end(), 0.0);
 }
 
-/// The transform is in double, since the noise of one in single would pass for tails of the state.
 void GpuState::fill_cells_from_modes(const ComplexExpression& modes) {
   SourceBuilder source(Precision::float64);
   source.spectral_axes(grid().momenta());
@@ -60,7 +63,7 @@ void GpuState::fill_cells_from_modes(const ComplexExpression& modes) {
 
   constexpr double batch_bytes = 8 << 20;
   const FftLayout layout(grid(), grid().momenta());
-  BatchedTransform transforms(layout, batch_bytes, Precision::float64, device_);
+  BatchedTransform transforms(layout, batch_bytes, device_);
   const gpu::Buffer<kernels::PreciseComplex> spectra(device_,
                                                      transforms.slices_in_a_batch() * layout.modes);
   const gpu::Buffer<double> values(device_, transforms.slices_in_a_batch() * layout.size);

@@ -35,7 +35,7 @@ class GpuState final : public State {
 
   gpu::Device& device_;
   gpu::Buffer<std::byte> cells_;
-  std::vector<gpu::Buffer<double>> variable_tables_;
+  gpu::Buffer<double> variable_tables_;
   kernels::StateView view_{};
 
   std::shared_ptr<gpu::Module> kernels_;

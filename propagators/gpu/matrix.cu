@@ -8,34 +8,12 @@
 // slice_points, slices.
 
 #include "generated.cuh"
+#include "propagators/gpu/patch.cuh"
 
 namespace wigner::kernels {
 
 constexpr int tile_lines = lines_in_a_matrix_tile;
-constexpr int strip = columns_in_a_matrix_strip;
 constexpr bool contiguous = stride == 1;
-
-/// The results come in patches of 16 points and 8 lines, as the tensor cores make them. Lane l of a
-/// warp holds the rows l/4 and l/4 + 8 of a patch, in the columns 2 (l mod 4) and the next.
-constexpr int patch_points = 16;
-constexpr int patch_lines = 8;
-using Patch = double[4];
-
-/// patch += a b, where a(row, k) and b(k, column) run over one strip.
-template <class A, class B>
-__forceinline__ void add_product(Patch& patch, A a, B b) {
-  const int row = thread_index() % warp_size / 4;
-  const int quarter = thread_index() % 4;
-#ifdef WIGNER_TENSOR_CORES
-  add_tensor_product(patch, a(row, quarter), a(row + 8, quarter), b(quarter, row));
-#else
-#pragma unroll
-  for (int k = 0; k < strip; ++k) {
-#pragma unroll
-    for (int i = 0; i < 4; ++i) patch[i] += a(row + i / 2 * 8, k) * b(k, 2 * quarter + i % 2);
-  }
-#endif
-}
 
 /// The warps form a rectangle, and each takes every so many patches of the tile.
 constexpr int warps_along = 4;
@@ -81,19 +59,17 @@ __forceinline__ void with_cell(const MatrixArguments& given, int line_of_tile, i
 }
 
 /// Calls visit(cell of the state, slot where it is held back, i, j, entry of the patch) for each of
-/// a thread's results. The columns of a patch are the lines 0, 4, 1, 5, ..., so that neighbouring
-/// lanes write neighbouring lines.
+/// a thread's results.
 template <class Visit>
 __forceinline__ void for_each_result(const MatrixArguments& given, Visit visit) {
   for_each_patch([&](int i, int j, int first_point, int first_line) {
-#pragma unroll
-    for (int entry = 0; entry < 4; ++entry) {
-      const int point = first_point + thread_index() % warp_size / 4 + entry / 2 * 8;
-      const int line = first_line + thread_index() % 4 + entry % 2 * 4;
+    for_each_entry([&](int entry, int point, int line) {
+      point += first_point;
+      line += first_line;
       const Offset slot = (block_index() * Offset{tile_points} + point) * tile_lines + line;
       with_cell(given, line, first_point_of_tile() + point,
                 [&](Real& cell) { visit(cell, slot, i, j, entry); });
-    }
+    });
   });
 }
 
@@ -136,10 +112,10 @@ extern "C" __global__ void __launch_bounds__(block_size, 2)
 #pragma unroll 4
     for (int along = 0; along < slice_points; along += strip, entries += strip_size) {
       for_each_patch([&](int i, int j, int point, int line) {
-        add_product(
-            results[i][j],
-            [&](int row, int k) { return __ldg(entries + (point + row) * strip + k); },
-            [&](int k, int column) { return slice.at(along + k, line + column); });
+        add_product(results[i][j], Strip([&](int row, int half, int k) {
+                      return __ldg(entries + (point + row + 8 * half) * strip + k);
+                    }),
+                    [&](int k, int column) { return slice.at(along + k, line + column); });
       });
     }
     __syncthreads();

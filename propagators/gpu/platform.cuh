@@ -18,9 +18,10 @@ __forceinline__ Layout& shared_memory() {
   return *reinterpret_cast<Layout*>(bytes);
 }
 
-/// The sum over a whole warp, in a fixed order. Every lane gets it.
-__forceinline__ double warp_sum(double value) {
-  for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+/// The sum over the lanes of a warp that lie a multiple of a power of two apart, in a fixed order.
+/// The whole warp calls it, and every lane gets its sum.
+__forceinline__ double warp_sum(double value, int apart = 1) {
+  for (int distance = warp_size / 2; distance >= apart; distance /= 2) {
     value += __shfl_xor_sync(~0U, value, distance);
   }
   return value;
@@ -42,6 +43,21 @@ __forceinline__ void cluster_barrier() {
 #endif
 }
 
+/// The same, where each block has written only to its own shared memory. It spares the fence over
+/// the whole card, which takes a microsecond.
+__forceinline__ void cluster_barrier_for_own_writes() {
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+  asm volatile(
+      "fence.release.sync_restrict::shared::cta.cluster;\n"
+      "barrier.cluster.arrive.relaxed.aligned;\nbarrier.cluster.wait.aligned;"
+      :
+      :
+      : "memory");
+#else
+  cluster_barrier();
+#endif
+}
+
 /// What stands at the same place in the shared memory of a block of this cluster.
 template <class Value>
 __forceinline__ Value& in_block(unsigned rank, Value& own) {
@@ -50,6 +66,14 @@ __forceinline__ Value& in_block(unsigned rank, Value& own) {
   asm("mapa.u64 %0, %1, %2;" : "=l"(theirs) : "l"(&own), "r"(rank));
 #endif
   return *theirs;
+}
+
+/// Spins until blocks with lower numbers, which a GPU starts sooner, have counted this far.
+__forceinline__ void wait_for_count(const unsigned* counter, unsigned count) {
+  unsigned seen = 0;
+  do {
+    asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+  } while (seen < count);
 }
 
 /// threadIdx.x, which the compiler cannot tell from any other reading. So it fetches twiddles and
@@ -82,7 +106,7 @@ __forceinline__ void prefetch(const Real* values, int count) {
 #if __CUDA_ARCH__ >= 900
 #define WIGNER_TENSOR_CORES
 
-/// sums += a b on the tensor cores, for a whole warp. matrix.cu says which lane holds what.
+/// sums += a b on the tensor cores, for a whole warp. patch.cuh says which lane holds what.
 __forceinline__ void add_tensor_product(double (&sums)[4], double a_upper, double a_lower,
                                         double b) {
   asm volatile(

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <complex>
 #include <limits>
 
 #include "core/expression/cuda_emitter.hpp"
@@ -56,17 +55,11 @@ class SourceBuilder : public CudaEmitter {
 
   enum class Memory : std::uint8_t { constant, global };
 
-  /// const Type name[] = values; for a type with two real parts, which must hold them exactly.
-  void complex_array(std::string_view type, std::string_view name,
-                     std::span<const std::complex<double>> values, Memory memory) {
+  /// const Type name[] = {values};
+  void array(std::string_view type, std::string_view name, std::string_view values, Memory memory) {
     definitions_ +=
-        fmt::format("{} const {} {}[] = {{\n",
-                    memory == Memory::constant ? "__constant__" : "__device__", type, name);
-    for (const std::complex<double> value : values) {
-      definitions_ +=
-          fmt::format("    {{{}, {}}},\n", cuda_literal(value.real()), cuda_literal(value.imag()));
-    }
-    definitions_ += "};\n";
+        fmt::format("{} const {} {}[] = {{\n{}}};\n",
+                    memory == Memory::constant ? "__constant__" : "__device__", type, name, values);
   }
 
   [[nodiscard]] gpu::KernelSource build(std::string_view main_file) const {

@@ -10,7 +10,17 @@ import subprocess
 import numpy as np
 import pytest
 import xarray
-from program import BASE_CONFIG, DRIVEN_CONFIG, LINE_CONFIG, PROGRAM, ROOT, hold, invoke, points
+from program import (
+    BASE_CONFIG,
+    DRIVEN_CONFIG,
+    LINE_CONFIG,
+    PROGRAM,
+    ROOT,
+    Run,
+    hold,
+    invoke,
+    points,
+)
 from sweeps import ON_CPU, OSCILLATOR, Sweep
 
 pytestmark = pytest.mark.slow
@@ -82,14 +92,53 @@ def test_a_sweep_over_parameters_compiles_once(tmp_path, name):
 def test_jobs_share_a_gpu_and_resume_on_it(tmp_path):
     values = f"compute.propagator = ['fused', 'cpu', 'cufft']\n{COUPLINGS}"
     sweep = Sweep(tmp_path, values, points(16), BASE_CONFIG.read_text() + OSCILLATOR)
-    assert "2 at a time" in sweep("--jobs=2", "--devices=0", "--max-walltime=0", status=75).stderr
-    assert "at a time" not in sweep("--resume").stderr
+    assert "at a time" in sweep("--jobs=2", "--devices=0", "--max-walltime=0", status=75).stderr
+    sweep("--resume")
     for run, (name, coupling) in enumerate(
         itertools.product(["fused", "cpu", "cufft"], [0.5, 1, 2])
     ):
         sweep.assert_run_is_as_alone(
             run, {"compute.propagator": name, "parameters.coupling": coupling}
         )
+
+
+@pytest.mark.gpu
+def test_a_batch_has_the_runs_that_are_made_alone(tmp_path):
+    """Under the tolerance, across a stop, and beside a run that fails."""
+    couplings = [round(0.6 + 0.02 * n, 2) for n in range(40)]
+    settings = {
+        "compute.propagator": "auto",
+        "accuracy.tolerance": 1e-4,
+        "environment": "{ friction = 0.1, temperature = 2 }",
+        "hamiltonian.potential": "coupling*x^2/2 + (coupling == 0.7 ? x^2*sqrt(0.5 - t) : 0)",
+        "time": "{ end = 1, step = 0.01 }",
+    }
+    sweep = Sweep(tmp_path, f"parameters.coupling = {couplings}", settings)
+    assert "32 at a time" in sweep("--max-walltime=0", status=75).stderr
+    sweep("--resume", status=1)
+    assert list(np.flatnonzero(sweep.results().status)) == [5]
+    for run in (0, 6, 39):
+        alone = sweep.assert_run_is_as_alone(run, {"parameters.coupling": couplings[run]})
+        assert alone.attributes["propagator"] == "fused"
+
+
+@pytest.mark.gpu
+def test_runs_too_large_for_a_cluster_or_for_a_batch(tmp_path):
+    settings = {
+        "compute.propagator": "auto",
+        "accuracy.tolerance": 1e-3,
+        "hamiltonian.potential": "x^2/2",
+        "time": "{ end = 0.02, step = 0.01 }",
+        "output": "{ snapshots = false, projection_interval = 1 }",
+    }
+    sweep = Sweep(
+        tmp_path, "grid.x.points = [256, 192, 4096]", {**settings, "grid.p_x.points": 270}
+    )
+    sweep()
+    for run, count in enumerate([256, 192, 4096]):
+        output = tmp_path / f"alone_{run}"
+        alone = Run({**sweep.settings, "grid.x.points": count}, config=sweep.config, output=output)
+        hold("the energy", sweep.results().energy[run], alone.series["energy"], 1e-12)
 
 
 @ENGINES

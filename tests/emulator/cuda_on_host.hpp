@@ -17,7 +17,7 @@ extern LaunchIndex current_block;
 
 void block_barrier();
 void barrier_over_cluster();
-double sum_over_warp(double value);
+double sum_over_warp(double value, int apart);
 void* dynamic_shared_memory();
 void* same_place_in_block(unsigned rank, void* own);
 
@@ -29,6 +29,7 @@ void* same_place_in_block(unsigned rank, void* own);
 #define __constant__
 #define __shared__ static
 #define __forceinline__ inline
+#define __noinline__
 #define __launch_bounds__(...)
 #define __syncthreads wigner::emulator::block_barrier
 #define threadIdx wigner::emulator::current_thread
@@ -42,6 +43,10 @@ struct double2 {
 template <class Value>
 Value __ldg(const Value* address) {
   return *address;
+}
+inline void __threadfence() {}
+inline void atomicInc(unsigned* counter, unsigned last) {
+  *counter = *counter >= last ? 0 : *counter + 1;
 }
 inline double __dmul_rn(double a, double b) { return a * b; }
 inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
@@ -80,6 +85,7 @@ template <int Threads>
 void prefetch(const void* /*values*/, int /*count*/) {}
 
 inline void cluster_barrier() { emulator::barrier_over_cluster(); }
+inline void cluster_barrier_for_own_writes() { cluster_barrier(); }
 
 template <class Value>
 Value& in_block(unsigned rank, Value& own) {
@@ -90,6 +96,13 @@ inline void wait_for_earlier_kernels() {}
 inline void idle_for(int /*cycles*/) {}
 inline int fresh_thread_index() { return static_cast<int>(threadIdx.x); }
 
-inline double warp_sum(double value) { return emulator::sum_over_warp(value); }
+inline double warp_sum(double value, int apart = 1) {
+  return emulator::sum_over_warp(value, apart);
+}
+
+/// The blocks run one after the other, so a GPU could wait here for ever.
+inline void wait_for_count(const unsigned* counter, unsigned count) {
+  if (*counter < count) __builtin_trap();
+}
 
 }  // namespace wigner::kernels

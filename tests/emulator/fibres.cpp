@@ -6,6 +6,7 @@
 #include <ucontext.h>
 
 #include <algorithm>
+#include <array>
 #include <csetjmp>
 #include <cstring>
 #include <stdexcept>
@@ -30,7 +31,8 @@ struct Fibre {
   std::jmp_buf resume{};
   std::vector<char> stack = std::vector<char>(stack_bytes);
   Waiting waiting = Waiting::not_at_all;
-  double value = 0;  ///< Into a sum over the warp, and out of it.
+  double value = 0;    ///< Into a sum over the warp, and out of it.
+  unsigned apart = 1;  ///< Of the lanes in that sum.
 };
 
 struct Block {
@@ -89,9 +91,9 @@ void run_warp(unsigned first_thread, bool reversed) {
       switch_stacks(cluster.scheduler, block->fibres[current_thread.x].resume);
     }
     if (!all_are(warp, Waiting::for_warp)) return;
-    double sum = 0;
-    for (const Fibre& fibre : warp) sum += fibre.value;
-    for (Fibre& fibre : warp) fibre.value = sum;
+    std::array<double, warp_size> sums{};
+    for (unsigned i = 0; i < warp_size; ++i) sums[i % warp[i].apart] += warp[i].value;
+    for (unsigned i = 0; i < warp_size; ++i) warp[i].value = sums[i % warp[i].apart];
   }
 }
 
@@ -140,7 +142,8 @@ void block_barrier() { wait(Waiting::for_block); }
 
 void barrier_over_cluster() { wait(Waiting::for_cluster); }
 
-double sum_over_warp(double value) {
+double sum_over_warp(double value, int apart) {
+  block->fibres[current_thread.x].apart = apart;
   block->fibres[current_thread.x].value = value;
   wait(Waiting::for_warp);
   return block->fibres[current_thread.x].value;

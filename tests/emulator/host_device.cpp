@@ -75,10 +75,9 @@ class HostModule final : public gpu::Module {
   std::vector<double> constants_;
 };
 
-template <class Real>
 class HostTransform final : public gpu::RealTransform {
  public:
-  using Complex = std::complex<Real>;
+  using Complex = std::complex<double>;
 
   HostTransform(std::span<const Index> shape, Index batch)
       : cells_(std::accumulate(shape.begin(), shape.end(), batch, std::multiplies())),
@@ -93,7 +92,7 @@ class HostTransform final : public gpu::RealTransform {
     if (reinterpret_cast<std::uintptr_t>(values) % sizeof(Complex) != 0) {
       throw std::logic_error("cuFFT would refuse this alignment");
     }
-    std::copy_n(static_cast<Real*>(values), cells_, values_.data());
+    std::copy_n(static_cast<double*>(values), cells_, values_.data());
     transform_.forward(values_.data(), spectrum_.data());
     std::copy_n(spectrum_.data(), modes_, static_cast<Complex*>(spectrum));
   }
@@ -101,7 +100,7 @@ class HostTransform final : public gpu::RealTransform {
   void backward(void* spectrum, void* values, void* /*work*/) override {
     std::copy_n(static_cast<Complex*>(spectrum), modes_, spectrum_.data());
     transform_.backward(spectrum_.data(), values_.data());
-    std::copy_n(values_.data(), cells_, static_cast<Real*>(values));
+    std::copy_n(values_.data(), cells_, static_cast<double*>(values));
   }
 
  private:
@@ -148,12 +147,9 @@ class HostDevice final : public gpu::Device {
     return std::make_unique<HostModule>(source);
   }
 
-  std::shared_ptr<gpu::RealTransform> plan_transform(std::span<const Index> shape, Index batch,
-                                                     Precision precision) override {
-    if (precision == Precision::float64) {
-      return std::make_unique<HostTransform<double>>(shape, batch);
-    }
-    return std::make_unique<HostTransform<float>>(shape, batch);
+  std::shared_ptr<gpu::RealTransform> plan_transform(std::span<const Index> shape,
+                                                     Index batch) override {
+    return std::make_unique<HostTransform>(shape, batch);
   }
 
  private:

@@ -198,3 +198,15 @@ def test_si_units_give_the_physics_of_atomic_units(solve_line):
 
     in_si = electron_in_bath(1.054571817e-34, 9.1093837e-31, 5.29177211e-11, 1.380649e-23)
     hold("SI against atomic units", in_si, electron_in_bath(1, 1, 1, 1), 1e-7)
+
+
+def test_strong_friction_has_the_exact_spread_of_p_under_a_tolerance(solve_line):
+    """With the plain diffusion in the kicks it would be 2% too large."""
+    settings = {
+        "environment": "{ friction = 5, temperature = 1 }",
+        "accuracy.tolerance": 0.1,
+        "time": "{ end = 1, step = 0.05, order = 2 }",
+    }
+    series = solve_line(settings).series
+    exact = 1 + (series["mean_p_x2"][0] - 1) * np.exp(-10 * series["time"])
+    hold("mean_p_x2", series["mean_p_x2"], exact, 1e-7)

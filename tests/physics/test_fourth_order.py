@@ -65,6 +65,31 @@ def test_a_field_with_a_bath_and_unequal_masses(solve):
     assert_fourth_order([error(step) for step in (0.8, 0.4, 0.2)])
 
 
+@pytest.mark.parametrize(("field", "friction"), [(0.7, 0), (0, 0.2), (0.7, 0.2)])
+def test_one_drift_is_of_second_order(solve, field, friction):
+    """Under a tolerance, which these steps meet as they are."""
+    start = np.array([0.6, -0.4, 0.3, 0.5])
+    settings = {
+        **center(*start),
+        "hamiltonian": '{ potential = "(x^2 + y^2)/2", mass = [1, 1.2] }',
+        "hamiltonian.magnetic_field": field,
+        "environment": f"{{ friction = [{friction}, 0], momentum_diffusion = 0.15 }}",
+        "initial.sigma.p_x": 0.85,
+        "initial.sigma.p_y": 0.85,
+        "accuracy.tolerance": 0.1,
+        "time": "{ end = 0.4, order = 2 }",
+        "output": "{ snapshots = false, projection_interval = 9 }",
+    }
+    rates = [[0, 0, 1, 0], [0, 0, 0, 1 / 1.2], [-1, 0, -friction, field / 1.2], [0, -1, -field, 0]]
+
+    def error(step):
+        series = solve({**settings, "time.step": step}).series
+        means = [series[f"mean_{axis}"][-1] for axis in ("x", "y", "p_x", "p_y")]
+        return abs(means - expm(0.4 * np.array(rates)) @ start).max()
+
+    assert error(0.4) / error(0.2) == pytest.approx(4, rel=0.05)
+
+
 def test_a_strong_bath_is_stable_with_any_kinetic_energy(solve_line):
     settings = {
         **line(11, 48, 11, 64),

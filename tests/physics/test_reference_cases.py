@@ -22,10 +22,7 @@ FAST = (36, 40, 48)  # Lengths that `fused` takes. A case with another gets the 
 def test_case(solve, propagator, case):
     grid = tomllib.loads(case.read_text())["grid"]
     settings = {}
-    if propagator == "fused":
-        if "y" not in grid:
-            assert "two degrees of freedom" in solve(config=case, status=2).stderr
-            return
+    if propagator == "fused" and "y" in grid:
         settings = points(*(min(n for n in FAST if n >= grid[axis]["points"]) for axis in AXES))
 
     result = solve({**settings, **OFF}, config=case)

@@ -115,11 +115,8 @@ def test_the_norm_has_no_bias_on_lengths_that_are_no_power_of_two(solve_line):
 
 
 @pytest.mark.parametrize("count", [32, 36])
-def test_rounding_does_not_heat_the_state(solve, propagator, count):
-    """Plainly rounded roots of unity add 3e-4 to the energy here, and those of cuFFT more.
-
-    Of cuFFT's error, only the part that keeps each mode to itself can be divided out.
-    """
+def test_rounding_does_not_heat_the_state(solve, count):
+    """Plainly rounded roots of unity add 3e-4 to the energy here, and those of cuFFT more."""
     settings = {
         **TRAP,
         **points(count),
@@ -128,8 +125,7 @@ def test_rounding_does_not_heat_the_state(solve, propagator, count):
     }
     settings["environment.momentum_diffusion"] = 1e-5
     single, double = solve({**settings, **SINGLE}).series, solve(settings).series
-    bound = 5e-4 if propagator == "cufft" else 5e-5
-    hold("the energy after 500 steps", single["energy"], double["energy"], bound)
+    hold("the energy after 500 steps", single["energy"], double["energy"], 5e-5)
 
 
 def test_absorption_warns_sooner(solve_line):

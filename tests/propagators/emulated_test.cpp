@@ -47,6 +47,19 @@ TEST_CASE("emulated fused agrees with cpu on a field, a bath and absorption", "[
   check_against_cpu(fused_backend(*device), on_points({{16, 18, 24, 30}}, open_fourth_order()));
 }
 
+TEST_CASE("emulated fused merges friction or a field into the kick", "[.emulated]") {
+  const auto device = emulator::make_host_device();
+  check_against_cpu(fused_backend(*device), on_points({{16, 16, 36, 50}}, merged_friction()));
+  check_against_cpu(fused_backend(*device), on_points({{18, 16, 20, 18}}, merged_field()));
+}
+
+TEST_CASE("emulated fused takes one degree of freedom", "[.emulated]") {
+  const auto device = emulator::make_host_device();
+  check_against_cpu(fused_backend(*device), on_a_line(50, 36));
+  check_against_cpu(fused_backend(*device), on_a_line(18, 162, in_single(forward_line())));
+  check_against_cpu(fused_backend(*device), on_a_line(30, 4000, static_line()));
+}
+
 TEST_CASE("emulated fused takes a kinetic energy that does not separate", "[.emulated]") {
   const auto device = emulator::make_host_device();
   check_against_cpu(fused_backend(*device), on_points({{20, 30, 18, 18}}, relativistic_physics()));

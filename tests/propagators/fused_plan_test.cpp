@@ -14,9 +14,10 @@ FusedPlan plan_on(const gpu::DeviceInfo& card, const Overrides& overrides) {
 }
 
 TEST_CASE("fused takes just the lengths that the manual lists") {
+  const Grid grid = description_with({}).grid;
   for (Index length = 1; length <= 600; ++length) {
     CAPTURE(length);
-    CHECK(fused::is_fast_length(length) == (std::ranges::count(fast_lengths, length) == 1));
+    CHECK(fused::is_fast_length(length, grid) == (std::ranges::count(fast_lengths, length) == 1));
   }
 }
 
@@ -42,14 +43,36 @@ TEST_CASE("every plan keeps to the limits of its card") {
   for (const Index length : fast_lengths) {
     CAPTURE(card.shared_bytes_per_block, length, physics);
     FusedPlan plan = plan_on(card, on_points({{length, length, length, length}}, physics));
-    plan.body.push_back(plan.kick);
-    for (const fused::Passes& passes : plan.body) {
-      CHECK(std::ranges::all_of(passes, [&](const fused::Pass& pass) {
-        return pass.launch.shared_bytes <= card.shared_bytes_per_block &&
-               pass.launch.threads <= 1024 &&
-               pass.launch.blocks_in_a_cluster <= card.most_blocks_in_a_cluster;
-      }));
+    for (const auto& part : plan.body) {
+      if (const auto* const pass = std::get_if<fused::Pass>(&part)) plan.kick.push_back(*pass);
     }
+    CHECK(std::ranges::all_of(plan.kick, [&](const fused::Pass& pass) {
+      return pass.launch.shared_bytes <= card.shared_bytes_per_block &&
+             pass.launch.threads <= 1024 &&
+             pass.launch.blocks_in_a_cluster <= card.most_blocks_in_a_cluster;
+    }));
+  }
+}
+
+TEST_CASE("friction and a field add no pass under a tolerance") {
+  const auto passes_with = [](const std::string& term, int order) {
+    const FusedPlan plan = plan_on(
+        card_with(227), on_points({{128, 128, 128, 128}}, {term, "accuracy.tolerance=1e-3",
+                                                           "time.order=" + std::to_string(order)}));
+    return plan.body.size() + plan.kick.size();
+  };
+  const int order = GENERATE(2, 4);
+  const std::size_t plain = passes_with("time.end=1", order);
+  CHECK(passes_with("environment={ friction = 0.1, temperature = 1 }", order) == plain);
+  CHECK(passes_with("hamiltonian.magnetic_field=0.5", order) == plain);
+}
+
+TEST_CASE("one degree of freedom has radices for every length") {
+  const Grid grid = description_with(on_a_line(16, 16)).grid;
+  for (Index length = 1; length <= most_points; ++length) {
+    if (!fused::is_fast_length(length, grid)) continue;
+    const fused::Radices radices = fused::radices_of(length);
+    CHECK(radices[0] * radices[1] * radices[2] * radices[3] == length);
   }
 }
 

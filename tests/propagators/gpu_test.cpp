@@ -95,10 +95,40 @@ TEST_CASE("so it does on both momenta in single precision", "[.gpu][lengths]") {
                     on_points({{16, 16, length, length}}, in_single(static_physics())));
 }
 
+TEST_CASE("so it does with friction in the kick", "[.gpu][lengths]") {
+  const Index length = GENERATE(from_range(fast_lengths));
+  const Index other = length % 3 == 0 ? 20 : length;
+  check_against_cpu(fused_backend(device()),
+                    on_points({{16, 16, length, other}}, merged_friction()));
+}
+
+TEST_CASE("so it does with a field in the kick", "[.gpu][lengths]") {
+  const Index length = GENERATE(from_range(fast_lengths));
+  const GridIndex points =
+      length % 3 == 0 ? GridIndex{{length, 16, 20, length}} : GridIndex{{16, 18, length, length}};
+  check_against_cpu(fused_backend(device()), on_points(points, merged_field()));
+}
+
+TEST_CASE("so it does with one degree of freedom", "[.gpu][lengths]") {
+  const Index length = GENERATE(16, 18, 20, 54, 90, 128, 162, 250, 256, 384, 486, 512, 750, 1250,
+                                1458, 2048, 4374, 6250, 8192);
+  check_against_cpu(fused_backend(device()), on_a_line(length, 60, static_line()));
+  check_against_cpu(fused_backend(device()),
+                    on_a_line(40, length, length <= 2048 ? Overrides{} : static_line()));
+}
+
+TEST_CASE("fused agrees with cpu on one degree of freedom", "[.gpu][sanitize]") {
+  const auto card = with_shared_memory(device(), 99, GENERATE(Clusters::none, Clusters::as_it_has));
+  check_against_cpu(fused_backend(*card), on_a_line(50, 36));
+  check_against_cpu(fused_backend(*card), on_a_line(128, 162, in_single(forward_line())));
+  check_against_cpu(fused_backend(*card), on_a_line(1024, 600, static_line()));
+}
+
 TEST_CASE("the GPU in single precision agrees with cpu in double", "[.gpu]") {
   const Backend backend = either_backend();
-  for (const Overrides& physics : {steep_physics(), relativistic_physics(), general_averages(),
-                                   open_physics(), field_with_bath(), classical_physics()}) {
+  for (const Overrides& physics :
+       {steep_physics(), relativistic_physics(), general_averages(), open_physics(),
+        field_with_bath(), classical_physics(), merged_friction(), merged_field()}) {
     check_against_cpu(backend, on_points({{18, 32, 24, 20}}, in_single(physics)));
   }
   for (const Overrides& state : {mixed_state(), thermal_state()}) {
@@ -107,8 +137,9 @@ TEST_CASE("the GPU in single precision agrees with cpu in double", "[.gpu]") {
 }
 
 TEST_CASE("the GPU agrees with cpu on every term", "[.gpu][sanitize]") {
-  for (const Overrides& physics : {open_physics(), field_with_bath(), classical_physics(),
-                                   fourth_order(), open_fourth_order()}) {
+  for (const Overrides& physics :
+       {open_physics(), field_with_bath(), classical_physics(), fourth_order(), open_fourth_order(),
+        merged_friction(), merged_field()}) {
     check_against_cpu(cufft_backend(device()), on_points({{9, 12, 18, 17}}, physics));
     check_against_cpu(fused_backend(device()), on_points({{16, 18, 24, 32}}, physics));
   }
@@ -136,7 +167,8 @@ TEST_CASE("the GPU evaluates expressions and parameters exactly", "[.gpu]") {
 }
 
 TEST_CASE("the batches change no bit on the GPU, however many records they hold", "[.gpu]") {
-  Overrides overrides = on_points({{32, 32, 32, 32}}, driven_physics());
+  Overrides overrides =
+      GENERATE(on_points({{32, 32, 32, 32}}, driven_physics()), on_a_line(64, 48));
   overrides.emplace_back("time.step=1/1100");
   const Problem problem = problem_with(overrides);
   const Backend backend = either_backend();

@@ -99,13 +99,34 @@ Overrides open_fourth_order() {
                "environment.absorption=exp(-(x - y)^2/9)"});
 }
 
-Overrides on_a_line(Index x_points, Index p_points) {
-  return {fmt::format("grid={{ x = {{ min = -9, max = 8, points = {} }}, p_x = {{ min = -40, max = "
-                      "50, points = {} }} }}",
-                      x_points, p_points),
-          "initial.sigma={ x = 1 }", "hamiltonian.potential=x^3*cos(t)/90",
-          "environment={ friction = 0.4, temperature = 0.01, absorption = '1 + tanh(x)' }"};
+Overrides merged_friction() {
+  return {"accuracy.tolerance=1e-3", "time.order=2", "grid.p_x.min=-5",
+          "hamiltonian={ hbar = 0.8, mass = [1.5, 0.7], potential = 'x^2*y/9' }",
+          "environment={ friction = [0.3, 0.6], temperature = 0.05 }"};
 }
+
+Overrides merged_field() {
+  return with(field_with_bath(),
+              {"accuracy.tolerance=1e-3", "time.order=2", "grid.p_y.max=5",
+               "environment={ momentum_diffusion = 0.002, position_diffusion = 0.001 }"});
+}
+
+Overrides on_a_line(Index x_points, Index p_points, const Overrides& more) {
+  return with(
+      {fmt::format("grid={{ x = {{ min = -9, max = 8, points = {} }}, p_x = {{ min = -40, max = "
+                   "50, points = {} }} }}",
+                   x_points, p_points),
+       "initial.sigma={ x = 1 }", "hamiltonian.potential=x^3*cos(t)/90",
+       "environment={ friction = 0.4, temperature = 0.01, absorption = '1 + tanh(x)' }"},
+      more);
+}
+
+Overrides static_line() {
+  return {"hamiltonian.potential=x^3/90", "observables.custom.flux=x*p_x^3 + abs(p_x)",
+          "environment={ momentum_diffusion = 0.004, position_diffusion = 1e-6 }"};
+}
+
+Overrides forward_line() { return {"time.order=4", "observables.custom.a=heaviside(x*p_x + t)"}; }
 
 Overrides mixed_state() {
   return {"hamiltonian.magnetic_field=0.5",

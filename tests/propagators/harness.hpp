@@ -56,8 +56,16 @@ Overrides fourth_order();
 /// The forward scheme with every term, and a jump that a tolerance smooths.
 Overrides open_fourth_order();
 
-/// One degree of freedom with friction, absorption and a drive.
-Overrides on_a_line(Index x_points, Index p_points);
+/// Under a tolerance, where the kick of `fused` takes them over.
+Overrides merged_friction();
+Overrides merged_field();
+
+/// One degree of freedom with friction, absorption and a drive, and then these.
+Overrides on_a_line(Index x_points, Index p_points, const Overrides& more = {});
+
+/// Changes to that: nothing depends on the time; and fourth order.
+Overrides static_line();
+Overrides forward_line();
 
 /// A mixture of a wavefunction and a Wigner function.
 Overrides mixed_state();

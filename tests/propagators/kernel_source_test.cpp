@@ -37,8 +37,7 @@ class RecordingDevice final : public gpu::Device {
   }
 
   std::shared_ptr<gpu::RealTransform> plan_transform(std::span<const Index> /*shape*/,
-                                                     Index /*batch*/,
-                                                     Precision /*precision*/) override {
+                                                     Index /*batch*/) override {
     return std::make_unique<IdleTransform>();
   }
 
@@ -136,9 +135,13 @@ TEST_CASE("NVRTC compiles every kernel", "[.nvrtc]") {
   compile_all(on_points({{16, 16, 20, 24}}, in_single(open_physics())), {75, false});
   compile_all(on_points({{32, 32, 32, 32}}, general_averages()), {75, false});
   compile_all(on_points({{32, 32, 32, 32}}, general_averages()), {90, true});
-  for (const Overrides& physics : {open_physics(), field_with_bath(), mixed_state()}) {
+  for (const Overrides& physics :
+       {merged_friction(), merged_field(), open_physics(), mixed_state()}) {
     compile_all(on_points({{32, 32, 64, 128}}, physics), {90, false});
   }
+
+  compile_all(on_a_line(128, 150), {90, false});
+  compile_all(on_a_line(2048, 120, in_single(static_line())), {75, false});
 
   for (const EmbeddedFile& file : device_files()) {
     INFO(file.path);

@@ -33,11 +33,12 @@ TEST_CASE("auto takes the fastest propagator that can run, and says why") {
         "points on p_y (it would take 256)");
   check(on_points(large, {"hamiltonian.kinetic=p_x*p_y"}), with_gpu(80), fused, "");
   check(on_points(large, {"compute.precision=single"}), with_gpu(1.2), fused, "");
-  check(on_points(large, {"environment.absorption=(x*y)^2"}), with_gpu(3.3), fused, "");
-  check(on_points(large, {"environment.absorption=(x*y)^2"}), with_gpu(3), cpu, "fused needs 3.1");
+  check(on_points(large, {"environment.absorption=(x*y)^2"}), with_gpu(2.2), fused, "");
+  check(on_points(large, {"environment.absorption=exp(x*y)"}), with_gpu(3.3), fused, "");
+  check(on_points(large, {"environment.absorption=exp(x*y)"}), with_gpu(3), cpu, "fused needs 3.1");
   check({"grid={ x = { min = 0, max = 1, points = 64 }, p_x = { min = 0, max = 1, points = 64 } }",
          "initial.sigma={ x = 1 }"},
-        with_gpu(80), cufft, "two degrees of freedom");
+        with_gpu(80), fused, "");
   check(on_points(large), with_gpu(80, 48), fused, "");
   check(on_points(large), with_gpu(80, 1), cufft, "shared memory");
   check(on_points(large), with_gpu(1), cpu, "GPU memory");

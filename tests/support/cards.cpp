@@ -52,9 +52,8 @@ class LimitedDevice final : public gpu::Device {
   }
 
   std::shared_ptr<gpu::RealTransform> plan_transform(std::span<const std::int64_t> shape,
-                                                     std::int64_t batch,
-                                                     Precision precision) override {
-    return device_.plan_transform(shape, batch, precision);
+                                                     std::int64_t batch) override {
+    return device_.plan_transform(shape, batch);
   }
 
  private:

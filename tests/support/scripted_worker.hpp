@@ -2,6 +2,9 @@
 
 namespace wigner::testing {
 
+/// There run 2 ends the worker. With no GPU at all, the worker is the real one.
+inline constexpr int crashing_gpu = -1;
+
 /// The GPUs from this number on are busy.
 inline constexpr int first_busy_gpu = 1;
 

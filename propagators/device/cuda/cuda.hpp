@@ -26,17 +26,17 @@ std::unique_ptr<LoadedModule> load_module(const std::string& image, const Target
 inline void check(cudaError_t status, std::string_view call) {
   if (status == cudaSuccess) return;
   if (status == cudaErrorMemoryAllocation) {
-    throw RunError(
+    throw GpuError(
         std::string(call) +
         " failed, as the GPU is out of memory; end what else uses it, or use fewer points");
   }
-  throw RunError(std::string(call) + " failed on the GPU: " + cudaGetErrorString(status));
+  throw GpuError(std::string(call) + " failed on the GPU: " + cudaGetErrorString(status));
 }
 
 /// Throws MissingLibrary.
 void load_cufft();
 
 std::unique_ptr<RealTransform> plan_cufft(std::span<const std::int64_t> shape, std::int64_t batch,
-                                          Precision precision, cudaStream_t stream);
+                                          cudaStream_t stream);
 
 }  // namespace wigner::gpu

@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <bit>
 #include <future>
 #include <map>
 #include <type_traits>
@@ -51,6 +52,8 @@ std::string key_of(const KernelSource& source) {
   return fmt::format("{} {} {}", source.main_file, source.real_option(), source.generated);
 }
 
+constexpr std::size_t most_kept_bytes = 24 << 20;
+
 class CudaDevice final : public Device {
  public:
   CudaDevice(int index, DeviceInfo info, Target target)
@@ -65,10 +68,24 @@ class CudaDevice final : public Device {
     // By default 1 KiB of stack is set aside for every thread the GPU can hold, which is 264 MiB
     // on an H100. The driver adds to it by itself when a kernel needs more.
     check(cudaDeviceSetLimit(cudaLimitStackSize, 0), "cudaDeviceSetLimit");
-    cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreate");
-    stream_.reset(stream);
+    create_stream();
     if (info_.most_blocks_in_a_cluster > 1) info_.most_blocks_in_a_cluster = largest_cluster();
+  }
+
+  /// Another queue.
+  explicit CudaDevice(const CudaDevice* first)
+      : index_(first->index_), info_(first->info_), target_(first->target_) {
+    info_.is_shared = true;
+    check(cudaSetDevice(index_), "cudaSetDevice");
+    create_stream();
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming),
+          "cudaEventCreate");
+    end_of_work_.reset(event);
+  }
+
+  [[nodiscard]] std::unique_ptr<Device> another_queue() const override {
+    return std::make_unique<CudaDevice>(this);
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
@@ -83,16 +100,25 @@ class CudaDevice final : public Device {
   }
 
   Memory allocate(std::size_t bytes) override {
-    void* address = nullptr;
-    check(cudaMalloc(&address, std::max<std::size_t>(bytes, 1)),
-          "allocating " + format_bytes(static_cast<double>(bytes)));
-    return {address, cudaFree};
+    const auto make = [&]() -> Memory {
+      void* address = nullptr;
+      check(cudaMalloc(&address, std::max<std::size_t>(bytes, 1)),
+            "allocating " + format_bytes(static_cast<double>(bytes)));
+      return {address, cudaFree};
+    };
+    // Small buffers are kept, as cudaFree is slow and waits for the work of all queues.
+    if (bytes > most_kept_bytes) return make();
+    const auto kept = buffers_.acquire(
+        std::to_string(bytes), [&] { return std::make_shared<Memory>(make()); }, bytes);
+    return {kept->get(), [kept, waits = !info_.is_shared](void* /*address*/) {
+              if (waits) cudaDeviceSynchronize();  // Another library may be reading it.
+            }};
   }
 
   Memory allocate_on_host(std::size_t bytes) override {
     // Pinning and unpinning take 2 ms, which copies of less than this would hardly win back.
     constexpr std::size_t fewest_pinned_bytes = 256 << 10;
-    if (bytes < fewest_pinned_bytes) {
+    if (bytes < fewest_pinned_bytes || info_.is_shared) {
       return {::operator new(bytes), [](void* plain) { ::operator delete(plain); }};
     }
     void* address = nullptr;
@@ -106,10 +132,18 @@ class CudaDevice final : public Device {
   }
 
   void download(void* destination, const void* source, std::size_t bytes) override {
+    if (info_.is_shared) synchronize();  // The copy would spin.
     copy(destination, source, bytes, cudaMemcpyDeviceToHost);
   }
 
-  void synchronize() override { check(cudaStreamSynchronize(stream_.get()), "a kernel or a copy"); }
+  /// In a batch it sleeps, as there may be fewer cores than queues.
+  void synchronize() override {
+    if (info_.is_shared) {
+      check(cudaEventRecord(end_of_work_.get(), stream_.get()), "cudaEventRecord");
+      check(cudaEventSynchronize(end_of_work_.get()), "a kernel or a copy");
+    }
+    check(cudaStreamSynchronize(stream_.get()), "a kernel or a copy");
+  }
 
   void compile_ahead(const KernelSource& source) override {
     // Only the main thread's stack can grow to whatever NVRTC needs for a very long expression.
@@ -133,16 +167,22 @@ class CudaDevice final : public Device {
   }
 
   std::shared_ptr<RealTransform> plan_transform(std::span<const std::int64_t> shape,
-                                                std::int64_t batch, Precision precision) override {
-    return transforms_.acquire(
-        fmt::format("{} {} {}", fmt::join(shape, " "), batch, name_of(precision)),
-        [&] { return plan_cufft(shape, batch, precision, stream_.get()); });
+                                                std::int64_t batch) override {
+    return transforms_.acquire(fmt::format("{} {}", fmt::join(shape, " "), batch),
+                               [&] { return plan_cufft(shape, batch, stream_.get()); });
   }
 
  private:
-  struct DestroyStream {
+  struct Destroy {
     void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
+    void operator()(cudaEvent_t event) const { cudaEventDestroy(event); }
   };
+
+  void create_stream() {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreate");
+    stream_.reset(stream);
+  }
 
   /// A MIG slice may hold fewer blocks in a cluster than its card. The driver answers only for a
   /// kernel, so this asks for an empty one whose blocks each fill a multiprocessor.
@@ -161,7 +201,7 @@ class CudaDevice final : public Device {
 
   void copy(void* destination, const void* source, std::size_t bytes, cudaMemcpyKind direction) {
     check(cudaMemcpyAsync(destination, source, bytes, direction, stream_.get()), "cudaMemcpyAsync");
-    synchronize();
+    check(cudaStreamSynchronize(stream_.get()), "a kernel or a copy");
   }
 
   int index_;
@@ -169,11 +209,13 @@ class CudaDevice final : public Device {
   Target target_;
   KernelCache cache_{KernelCache::default_directory()};
   std::map<std::string, std::future<std::string>> compiling_;
-  std::unique_ptr<std::remove_pointer_t<cudaStream_t>, DestroyStream> stream_;
+  std::unique_ptr<std::remove_pointer_t<cudaStream_t>, Destroy> stream_;
+  std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, Destroy> end_of_work_;
 
   // Enough for all the grids of a search for a tolerance.
   ReuseCache<LoadedModule> modules_{128};
   ReuseCache<RealTransform> transforms_{16};
+  ReuseCache<Memory> buffers_{64, 4 * most_kept_bytes};
 };
 
 }  // namespace

@@ -60,7 +60,7 @@ void check_driver(CUresult result, std::string_view action, std::string_view sub
   if (result == CUDA_SUCCESS) return;
   const char* text = nullptr;
   if (driver().error_string(result, &text) != CUDA_SUCCESS) text = "unknown error";
-  throw RunError(fmt::format("{} {} failed on the GPU: {}", action, subject, text));
+  throw GpuError(fmt::format("{} {} failed on the GPU: {}", action, subject, text));
 }
 
 /// Code for an older architecture lacks the instruction that waits, whatever card it runs on.

@@ -14,10 +14,8 @@ struct Cufft {
   decltype(&cufftMakePlanMany64) make_plan = library["cufftMakePlanMany64"];
   decltype(&cufftSetStream) set_stream = library["cufftSetStream"];
   decltype(&cufftSetWorkArea) set_work_area = library["cufftSetWorkArea"];
-  decltype(&cufftExecR2C) forward_single = library["cufftExecR2C"];
-  decltype(&cufftExecD2Z) forward_double = library["cufftExecD2Z"];
-  decltype(&cufftExecC2R) backward_single = library["cufftExecC2R"];
-  decltype(&cufftExecZ2D) backward_double = library["cufftExecZ2D"];
+  decltype(&cufftExecD2Z) forward = library["cufftExecD2Z"];
+  decltype(&cufftExecZ2D) backward = library["cufftExecZ2D"];
 };
 
 const Cufft& cufft() {
@@ -27,7 +25,7 @@ const Cufft& cufft() {
 
 void check(cufftResult result, std::string_view call) {
   if (result == CUFFT_SUCCESS) return;
-  throw RunError(fmt::format("{} failed with cuFFT status {}{}", call, static_cast<int>(result),
+  throw GpuError(fmt::format("{} failed with cuFFT status {}{}", call, static_cast<int>(result),
                              result == CUFFT_ALLOC_FAILED ? " (out of memory)" : ""));
 }
 
@@ -46,9 +44,7 @@ class Handle {
 
 class CufftTransform final : public RealTransform {
  public:
-  CufftTransform(std::span<const std::int64_t> shape, std::int64_t batch, Precision precision,
-                 cudaStream_t stream)
-      : is_single_(precision == Precision::float32) {
+  CufftTransform(std::span<const std::int64_t> shape, std::int64_t batch, cudaStream_t stream) {
     std::vector<long long> lengths(shape.begin(), shape.end());
     const auto make_plan = [&](const Handle& plan, cufftType type) {
       std::size_t bytes = 0;
@@ -59,33 +55,27 @@ class CufftTransform final : public RealTransform {
       check(cufft().set_stream(plan.get(), stream), "cufftSetStream");
       work_bytes_ = std::max(work_bytes_, bytes);
     };
-    make_plan(forward_, is_single_ ? CUFFT_R2C : CUFFT_D2Z);
-    make_plan(backward_, is_single_ ? CUFFT_C2R : CUFFT_Z2D);
+    make_plan(forward_, CUFFT_D2Z);
+    make_plan(backward_, CUFFT_Z2D);
   }
 
   [[nodiscard]] std::size_t work_bytes() const override { return work_bytes_; }
 
   void forward(void* values, void* spectrum, void* work) override {
     check(cufft().set_work_area(forward_.get(), work), "cufftSetWorkArea");
-    check(is_single_ ? cufft().forward_single(forward_.get(), static_cast<float*>(values),
-                                              static_cast<cufftComplex*>(spectrum))
-                     : cufft().forward_double(forward_.get(), static_cast<double*>(values),
-                                              static_cast<cufftDoubleComplex*>(spectrum)),
+    check(cufft().forward(forward_.get(), static_cast<double*>(values),
+                          static_cast<cufftDoubleComplex*>(spectrum)),
           "a forward transform");
   }
 
   void backward(void* spectrum, void* values, void* work) override {
     check(cufft().set_work_area(backward_.get(), work), "cufftSetWorkArea");
-    check(is_single_
-              ? cufft().backward_single(backward_.get(), static_cast<cufftComplex*>(spectrum),
-                                        static_cast<float*>(values))
-              : cufft().backward_double(backward_.get(), static_cast<cufftDoubleComplex*>(spectrum),
-                                        static_cast<double*>(values)),
+    check(cufft().backward(backward_.get(), static_cast<cufftDoubleComplex*>(spectrum),
+                           static_cast<double*>(values)),
           "a backward transform");
   }
 
  private:
-  bool is_single_;
   Handle forward_;
   Handle backward_;
   std::size_t work_bytes_ = 0;
@@ -96,8 +86,8 @@ class CufftTransform final : public RealTransform {
 void load_cufft() { cufft(); }
 
 std::unique_ptr<RealTransform> plan_cufft(std::span<const std::int64_t> shape, std::int64_t batch,
-                                          Precision precision, cudaStream_t stream) {
-  return std::make_unique<CufftTransform>(shape, batch, precision, stream);
+                                          cudaStream_t stream) {
+  return std::make_unique<CufftTransform>(shape, batch, stream);
 }
 
 }  // namespace wigner::gpu
