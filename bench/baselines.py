@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from runs import AXES, DIFFUSION, STEP, Arrays
+from runs import AXES, DIFFUSION, LINE_STEP, STEP, Arrays
 
 HALF_WIDTH, COUPLING, CENTER = 8.0, 0.111803, (1, 0.5, 0, 0.6)  # As in the config.
 
@@ -32,15 +32,15 @@ def median_seconds(call: Callable[[], object], wait: Callable[[], object], repea
     return statistics.median(batch(count) for _ in range(repeats))
 
 
-def device_copy(points: int, repeats: int) -> float:
+def device_copy(all_cells: int, repeats: int) -> float:
     """Seconds to copy a state of doubles. Beyond 4 GiB, a part of one is timed and scaled up."""
     import cupy
 
-    cells = min(points**4, 2**29)
+    cells = min(all_cells, 2**29)
     source = cupy.random.random(cells)
     target = cupy.empty_like(source)
     copy = partial(cupy.copyto, target, source)
-    return median_seconds(copy, cupy.cuda.Device().synchronize, repeats) * points**4 / cells
+    return median_seconds(copy, cupy.cuda.Device().synchronize, repeats) * all_cells / cells
 
 
 def problem(xp: Any, points: int) -> tuple[Any, Any, Any]:
@@ -113,13 +113,6 @@ def with_jax(points: int, steps: int, repeats: int) -> tuple[float, Arrays]:
     return measure(jax.numpy, fft, step, jax.block_until_ready, points, steps, repeats)
 
 
-def with_cupy(points: int, steps: int, repeats: int) -> tuple[float, Arrays]:
-    import cupy
-
-    step = partial(drift_and_kick, cupy.fft)
-    return measure(cupy, cupy.fft, step, lambda w: w.device.synchronize(), points, steps, repeats)
-
-
 def with_scipy(points: int, steps: int, repeats: int) -> tuple[float, Arrays]:
     """On the cores that this process may use."""
     from scipy import fft
@@ -131,3 +124,34 @@ def with_scipy(points: int, steps: int, repeats: int) -> tuple[float, Arrays]:
     with fft.set_workers(len(os.sched_getaffinity(0))):
         step = partial(drift_and_kick, InPlace)
         return measure(np, fft, step, lambda _: None, points, steps, repeats)
+
+
+def line_with_jax(points: int, runs: int, steps: int) -> tuple[float, float]:
+    """One degree of freedom, as line.toml: seconds for each run and step, and the first's mean x.
+
+    The runs are one batch by `vmap`, and the loop over the steps is compiled with them.
+    """
+    import jax
+    import jax.numpy as jnp
+
+    jax.config.update("jax_enable_x64", True)
+    p = HALF_WIDTH * (2 * np.arange(points) / points - 1)
+    x, k = p[:, None], 2 * np.pi * np.fft.rfftfreq(points, 2 * HALF_WIDTH / points)
+
+    def along(w: Any, factors: Any, axis: int) -> Any:
+        return jnp.fft.irfft(jnp.fft.rfft(w, axis=axis) * factors, points, axis=axis)
+
+    def solve(depth: Any) -> Any:
+        ahead, behind = (q**2 / 2 + depth * q**4 for q in (x + k / 2, x - k / 2))
+        half_kick = jnp.exp(LINE_STEP / 2 * (1j * (ahead - behind) - DIFFUSION * k * k))
+        kick, drift = half_kick**2, jnp.exp(-1j * LINE_STEP * k[:, None] * p)
+        w = along(jnp.exp(-((x - 1) ** 2) - p * p), half_kick, 1)
+        w = jax.lax.fori_loop(
+            0, steps, lambda _, w: along(along(w, drift, 0), kick, 1), w, unroll=10
+        )
+        return (w * x).sum() / w.sum()  # A kick leaves it as it is.
+
+    depths = jnp.linspace(0.01, 0.02, runs)
+    compiled = partial(jax.jit(jax.vmap(solve)), depths)
+    seconds = median_seconds(lambda: compiled().block_until_ready(), lambda: None, 1)
+    return seconds / (steps * runs), float(compiled()[0])

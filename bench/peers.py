@@ -172,7 +172,7 @@ def compare(name: str, with_slow_peers: bool) -> None:
     problem = PROBLEMS[name]
     right = np.asarray(wigner_in_jax(problem, problem.points[-1], 200)())
     solvers: list[tuple[str, Callable[[Problem, Any], Solver], Sequence[float]]] = [
-        ("wigner_sim", ours, (1e-2, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5)),
+        ("wigner_sim", ours, (1e-2, 5e-3, 2e-3, 1e-3, 5e-4, 2e-4, 1e-4, 5e-5, 2e-5, 1e-5)),
         ("wigner_sim, at a tolerance of the target", ours, (TARGET,)),
         ("the Wigner equation in JAX", wigner_in_jax, problem.points[:-1]),
         ("dynamiqs", fock_basis, problem.levels),

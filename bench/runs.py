@@ -1,4 +1,4 @@
-"""Runs of wigner_sim on the Henon-Heiles problem, with momentum diffusion."""
+"""Runs of wigner_sim on the Henon-Heiles problem with momentum diffusion, or on line.toml."""
 
 import os
 import subprocess
@@ -13,7 +13,8 @@ import h5py
 
 ROOT = Path(__file__).resolve().parents[1]
 CONFIG = ROOT / "configs/henon_heiles.toml"
-STEP, DIFFUSION = 0.01, 0.01
+LINE = ROOT / "bench/line.toml"
+STEP, LINE_STEP, DIFFUSION = 0.01, 0.002, 0.01
 AXES = ("x", "y", "p_x", "p_y")
 NO_OUTPUT = "output={ projection_interval = 1e9, snapshots = false }"
 
@@ -26,6 +27,7 @@ class Case:
     propagator: str = "fused"
     settings: tuple[str, ...] = ()
     precision: str = "double"
+    freedoms: int = 2
 
 
 @dataclass(frozen=True)
@@ -50,18 +52,22 @@ def run(
     environment: Mapping[str, str] | None = None,
     watch_memory: bool = False,
 ) -> Result:
+    config, step, axes = (
+        (CONFIG, STEP, AXES) if case.freedoms == 2 else (LINE, LINE_STEP, AXES[::2])
+    )
     settings = [
-        *(f"grid.{axis}.points={case.points}" for axis in AXES),
+        *(f"grid.{axis}.points={case.points}" for axis in axes),
+        "observables.every=1",
         "accuracy.tolerance=off",
         f"environment.momentum_diffusion={DIFFUSION}",
         f"compute={{ propagator = '{case.propagator}', precision = '{case.precision}' }}",
-        f"time.end={STEP * steps}",
+        f"time.end={step * steps}",
         output,
         *case.settings,
     ]
     idle = peak = used_gpu_mib() if watch_memory else 0
     with tempfile.TemporaryDirectory() as directory:
-        command = [str(program), "run", str(CONFIG), "--quiet", "--output", directory]
+        command = [str(program), "run", str(config), "--quiet", "--output", directory]
         command += [f"--set={setting}" for setting in settings]
         start = time.perf_counter()
         with subprocess.Popen(

@@ -10,8 +10,8 @@ import functools
 import multiprocessing
 import statistics
 import tempfile
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,11 +19,15 @@ from typing import Any, TypeVar
 import baselines
 from runs import ROOT, Arrays, Case, Result, run
 
-REPEATS = 3
+BATCHES = 7
 CHECKED_STEPS = 5
+LINE_STEPS = 500
 MAIN_POINTS = 128
 MOST_BASELINE_POINTS = 128  # The baselines take about ten states of memory.
 
+UNDER_A_TOLERANCE = ("accuracy.tolerance=0.1", "time.order=2")
+BATH = ("environment.friction=0.1", "environment.temperature=1")
+FIELD = "hamiltonian.magnetic_field=0.5"
 TERMS = {
     "classical dynamics": ("hamiltonian.dynamics=classical",),
     "a driven potential": (
@@ -32,8 +36,12 @@ TERMS = {
     "absorption, a sum over x and y": ("environment.absorption=2 + tanh(x - 6) + tanh(y - 6)",),
     "absorption, coupled": ("environment.absorption=1 + tanh(hypot(x, y) - 6)",),
     "relativistic K": ("hamiltonian.kinetic=sqrt(1 + p_x^2 + p_y^2)",),
-    "friction on both axes": ("environment.friction=0.1",),
-    "magnetic field": ("hamiltonian.magnetic_field=0.5",),
+    "friction with a temperature": (*UNDER_A_TOLERANCE, *BATH),
+    "magnetic field": (*UNDER_A_TOLERANCE, FIELD),
+    'friction with a temperature, `"off"`': BATH,
+    'magnetic field, `"off"`': (FIELD,),
+    "fourth order by 4A": ("time.order=4",),
+    "the same, with friction": ("time.order=4", *BATH),
     "fourth order by S6, without diffusion": ("time.order=4", "environment.momentum_diffusion=0"),
     "the average of `(x*p_y - y*p_x)^2`": ("observables.custom.a=(x*p_y - y*p_x)^2",),
     "the average of `heaviside(x*p_x)`": ("observables.custom.a=heaviside(x*p_x)",),
@@ -64,38 +72,53 @@ def header(*names: str) -> None:
     print("\n| " + " | ".join(names) + " |\n" + "|---" * len(names) + "|")
 
 
+def reference_of(case: Case) -> Case:
+    return replace(case, propagator="cufft", precision="double")
+
+
 class Benchmark:
-    def __init__(self, program: Path, sizes: list[int]) -> None:
+    def __init__(self, program: Path, sizes: list[int], repeats: int) -> None:
         self.run = functools.partial(run, program)
         self.sizes = sizes
         self.main = Case(min(MAIN_POINTS, max(sizes)))
-        self.references: dict[Case, Result] = {}
+        self.repeats = repeats
+        self.checks: dict[Case, Result] = {}
         self.timings: dict[Case, tuple[float, int, str]] = {}
+
+    def check(self, cases: Iterable[Case]) -> None:
+        """Makes a short run of each and of its reference, side by side. That also warms up."""
+        wanted = {each for case in cases for each in (case, reference_of(case))} - set(self.checks)
+        is_small = all(case.points <= MAIN_POINTS for case in wanted)
+        with ThreadPoolExecutor(8 if is_small else 1) as pool:
+            results = pool.map(lambda case: self.run(case, CHECKED_STEPS), wanted)
+            self.checks.update(zip(wanted, results, strict=True))
 
     def error(self, case: Case, projections: Arrays, series: Arrays | None = None) -> str:
         """Against `cufft` in double: of each projection over its peak, and of each series."""
-        reference = replace(case, propagator="cufft", precision="double")
-        if reference not in self.references:
-            self.references[reference] = self.run(reference, CHECKED_STEPS)
-        expected = self.references[reference]
+        self.check([case])
+        expected = self.checks[reference_of(case)]
         errors = [abs(projections[k] - w).max() / w.max() for k, w in expected.projections.items()]
         errors += [abs(values - expected.series[k]).max() for k, values in (series or {}).items()]
         return f"{max(errors):.0e}"
 
     def timing(self, case: Case) -> tuple[float, int, str]:
-        """Seconds a step, MiB on the GPU, and the error. The checked run also warms up."""
+        """Seconds a step, MiB on the GPU, and the error."""
         if case not in self.timings:
-            first = self.run(case, CHECKED_STEPS)
+            self.check([case])
+            first = self.checks[case]
             error = self.error(case, first.projections, first.series)
-            steps = max(30, min(int(0.7 / first.seconds_per_step), 200 * 128**4 // case.points**4))
+            cells = case.points ** (2 * case.freedoms) * (1 if case.propagator == "fused" else 6)
+            steps = min(max(20, 10**10 // cells), 20_000)
             watches = case.propagator != "cpu"
-            runs = [self.run(case, steps, watch_memory=watches and i == 0) for i in range(REPEATS)]
+            runs = [
+                self.run(case, steps, watch_memory=watches and i == 0) for i in range(self.repeats)
+            ]
             seconds = statistics.median(result.seconds_per_step for result in runs)
             self.timings[case] = seconds, runs[0].gpu_mib, error
         return self.timings[case]
 
     def baseline(self, function: Any, points: int) -> tuple[float, str, str]:
-        seconds, projections = apart(function, points, CHECKED_STEPS, 2 * REPEATS + 1)
+        seconds, projections = apart(function, points, CHECKED_STEPS, BATCHES)
         return seconds, "", self.error(Case(points), projections)
 
     def steps(self) -> None:
@@ -109,13 +132,13 @@ class Benchmark:
             "GPU memory, MiB",
             "error",
         )
+        self.check(Case(points) for points in self.sizes if points <= MAIN_POINTS)
         for points in self.sizes:
-            copy = apart(baselines.device_copy, points, 2 * REPEATS + 1)
+            copy = apart(baselines.device_copy, points**4, BATCHES)
             solvers: dict[str, tuple[float, object, str]] = {"one copy": (copy, "", "")}
             if points <= MOST_BASELINE_POINTS:
                 solvers["JAX"] = self.baseline(baselines.with_jax, points)
             if points in (64, MAIN_POINTS):
-                solvers["CuPy"] = self.baseline(baselines.with_cupy, points)
                 solvers["`cufft`"] = self.timing(Case(points, "cufft"))
             solvers["`fused`"] = self.timing(Case(points))
             for name, (seconds, memory, error) in solvers.items():
@@ -141,9 +164,25 @@ class Benchmark:
         )
         cases = {"none": self.main, "single precision": replace(self.main, precision="single")}
         cases |= {name: replace(self.main, settings=settings) for name, settings in TERMS.items()}
+        self.check(cases.values())
         for name, case in cases.items():
             seconds, memory, error = self.timing(case)
             row(name, 1e3 * seconds, seconds / self.timing(self.main)[0], memory, error)
+
+    def lines(self) -> None:
+        header("grid", "solver", "µs a step", "copies a step", "times as fast as JAX", "error")
+        for points in (128, 512, 2048):
+            case = Case(points, freedoms=1)
+            copy = apart(baselines.device_copy, points**2, BATCHES)
+            of_jax, mean_x = apart(baselines.line_with_jax, points, 1, LINE_STEPS)
+            error = abs(self.run(case, LINE_STEPS).series["mean_x"][-1] - mean_x)
+            solvers: dict[str, tuple[float, object, str]] = {
+                "JAX": (of_jax, "", f"{error:.0e}"),
+                "`cufft`": self.timing(replace(case, propagator="cufft")),
+                "`fused`": self.timing(case),
+            }
+            for name, (seconds, _, text) in solvers.items():
+                row(f"{points}²", name, 1e6 * seconds, seconds / copy, of_jax / seconds, text)
 
     def cpu(self) -> None:
         points = min(64, max(self.sizes))
@@ -175,7 +214,7 @@ class Benchmark:
                 caches = {"WIGNER_SIM_CACHE": cache, "CUDA_CACHE_PATH": f"{cache}/cuda"}
                 case = replace(self.main, settings=settings)
                 cold, *warm = (
-                    self.run(case, 1, environment=caches).seconds for _ in range(1 + REPEATS)
+                    self.run(case, 1, environment=caches).seconds for _ in range(1 + self.repeats)
                 )
             row(f"`{name}`", f"{cold:.2g}", f"{statistics.median(warm):.2g}")
 
@@ -199,13 +238,14 @@ class Benchmark:
 
 
 def main() -> None:
-    tables = ["steps", "terms", "cpu", "whole_runs", "starts", "drift"]
+    tables = ["steps", "terms", "lines", "cpu", "whole_runs", "starts", "drift"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=tables, default=tables)
     parser.add_argument("--points", nargs="+", type=int, default=[32, 48, 64, 96, 128, 192, 256])
+    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--program", type=Path, default=ROOT / "build/wigner_sim")
     arguments = parser.parse_args()
-    benchmark = Benchmark(arguments.program, arguments.points)
+    benchmark = Benchmark(arguments.program, arguments.points, arguments.repeats)
     for table in arguments.tables:
         getattr(benchmark, table)()
 
