@@ -54,8 +54,9 @@ build() {
   local target=$1 generator=()
   shift
   if [[ ! -e build/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
-  cmake -S . -B build "${generator[@]}" --log-level=NOTICE "$@"
-  cmake --build build --target "$target" --parallel "$(nproc)"
+  mkdir -p build
+  flock build cmake -S . -B build "${generator[@]}" --log-level=NOTICE "$@"
+  flock build cmake --build build --target "$target" --parallel "$(nproc)"
 
   if [[ $(build/wigner_sim info) != *"not in this build"* ]]; then
     echo "Built with CUDA."
