@@ -140,7 +140,7 @@ TEST_CASE("NVRTC compiles every kernel", "[.nvrtc]") {
     compile_all(on_points({{32, 32, 64, 128}}, physics), {90, false});
   }
 
-  compile_all(on_a_line(128, 150), {90, false});
+  compile_all(on_a_line(96, 150), {90, false});
   compile_all(on_a_line(2048, 120, in_single(static_line())), {75, false});
 
   for (const EmbeddedFile& file : device_files()) {
