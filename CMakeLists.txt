@@ -56,7 +56,7 @@ endif()
 
 include(cmake/embed_files.cmake)
 # Each folder includes only those before it, as tests/test_layout.py checks.
-foreach(folder support core physics propagators observables initial simulation input outputs report app)
+foreach(folder support core hdf5 physics propagators observables initial simulation input outputs report app)
   add_subdirectory(${folder})
 endforeach()
 if(WIGNER_PYTHON_MODULE OR SKBUILD)

@@ -20,6 +20,7 @@ class Check {
     const std::vector<Finding> of_equation = check_equation(prepared(description_));
     console_.announce(config_);
     console_.release_announcements();
+    if (const auto note = note_on_equilibrium(description_)) console_.note(*note);
     for (const Finding& finding : of_equation) warn(describe(finding));
     const std::string of_sweep = sweep ? sweep_line(*sweep) : "";
     const std::string of_state =

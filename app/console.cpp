@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "physics/checks.hpp"
 #include "support/text.hpp"
 
 namespace wigner {
@@ -99,6 +100,10 @@ void Console::on_finding(const Finding& finding) {
 
 void Console::on_setup(const Setup& setup) {
   release_announcements();
+  if (verbosity == Verbosity::all && (!trial_ || trial_->role == accuracy::Role::main)) {
+    const std::optional<std::string> text = note_on_equilibrium(setup.description);
+    if (text && said_.insert("equilibrium").second) note(*text);
+  }
   const Compute& asked = setup.description.compute;
   if (asked.propagator || (trial_ && trial_->role != accuracy::Role::main)) return;
   const std::string choice = fmt::format("auto chose the {} propagator, because {}",

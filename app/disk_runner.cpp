@@ -81,13 +81,14 @@ void DiskRunner::start_afresh(const std::string& config) {
     return;
   }
   directory_.start_afresh(config, old_results_);
+  store_tables(config_.description, directory_.tables());
   has_directory_ = true;
 }
 
 void DiskRunner::resume_main(const Resumption& resumption, Trial& trial) {
   simulation_ = std::make_unique<Simulation>(
       trial.description, resumption.checkpoint.progress,
-      [&](State& state) { resumption.load(state); }, Observers{&console_, &trial});
+      [&](const States& states) { resumption.load(states); }, Observers{&console_, &trial});
   if (!trial.description.accuracy.tolerance) return;
   explaining_read_errors(
       "cannot resume from the results in " + directory_.path().string(),

@@ -18,6 +18,11 @@ void prepare_fresh_start(config::Config& config, const RunDirectory& directory,
                    "this run would overwrite the snapshot that it starts from; choose another "
                    "directory with --output");
   }
+  for (const TableFile& file : config.description.tables) {
+    if (!directory.would_remove(file.path)) continue;
+    throw KeyError(file.key,
+                   "this run would overwrite that file; choose another directory with --output");
+  }
   take_checksums(config.description);
   open_initial_files(config);
   if (old_results != OldResults::resume) return;

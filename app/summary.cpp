@@ -43,7 +43,7 @@ std::string summarize(const Simulation& simulation, Ending ending,
   line("energy", fmt::format("{:.9g} to {:.9g}, drift at most {:.2g}{}", energy.first, energy.last,
                              energy.largest, description.conserves_energy() ? "" : not_conserved));
   const Drift norm("norm", health);
-  line("norm", description.environment.absorption.vanishes()
+  line("norm", description.conserves_norm()
                    ? fmt::format("drift at most {:.2g}", norm.largest)
                    : fmt::format("{:.9g} is left, and the rest is absorbed", norm.last));
   const Peak edge = peak_edge_weight(health);

@@ -75,6 +75,14 @@ def drift_and_kick(fft: Any, w: Any, drift: Any, kick: Any) -> Any:
     return multiply(fft, multiply(fft, w, drift, (0, 1)), kick, (2, 3))
 
 
+def projections_of(w: Any) -> Arrays:
+    projections = {}
+    for kept in itertools.combinations(range(4), 2):
+        summed = w.sum(axis=tuple(set(range(4)) - set(kept))) * (2 * HALF_WIDTH / len(w)) ** 2
+        projections["w_" + "_".join(AXES[axis] for axis in kept)] = np.array(summed.tolist())
+    return projections
+
+
 def measure(
     xp: Any,
     fft: Any,
@@ -91,10 +99,7 @@ def measure(
     for number in range(1, steps + 1):
         w = step(w, drift, kick if number < steps else half_kick)
 
-    projections = {}
-    for kept in itertools.combinations(range(4), 2):
-        summed = w.sum(axis=tuple(set(range(4)) - set(kept))) * (2 * HALF_WIDTH / points) ** 2
-        projections["w_" + "_".join(AXES[axis] for axis in kept)] = np.array(summed.tolist())
+    projections = projections_of(w)
 
     def advance() -> None:
         nonlocal w
@@ -111,6 +116,44 @@ def with_jax(points: int, steps: int, repeats: int) -> tuple[float, Arrays]:
     fft = jax.numpy.fft
     step = jax.jit(partial(drift_and_kick, fft), donate_argnums=0)
     return measure(jax.numpy, fft, step, jax.block_until_ready, points, steps, repeats)
+
+
+def vlasov_with_jax(points: int, steps: int, repeats: int) -> tuple[float, Arrays]:
+    """The classical plasma of speed.py. The factors of its kick are products of two small ones."""
+    import jax
+    import jax.numpy as jnp
+
+    jax.config.update("jax_enable_x64", True)
+    spacing, half = 2 * HALF_WIDTH / points, slice(points // 2 + 1)
+    sizes = 2 * np.pi * np.fft.fftfreq(points, spacing)
+    waves = np.where(np.arange(points) == points // 2, 0, sizes)
+    squares = np.add.outer(sizes**2, sizes**2)
+    green = (2 * HALF_WIDTH) ** 2 / np.where(squares == 0, np.inf, squares)
+
+    def kick(w: Any, dt: float) -> Any:
+        field = jnp.fft.fft2(w.sum(axis=(2, 3)) * spacing**2) * green
+        slopes = (jnp.fft.ifft2(1j * k * field).real for k in np.ix_(waves, waves))
+        u, v = (
+            jnp.exp(dt * (1j * slope[..., None] * waves - DIFFUSION * sizes**2)) for slope in slopes
+        )
+        return multiply(jnp.fft, w, u[..., None] * v[..., None, half], (2, 3))
+
+    @partial(jax.jit, static_argnums=2, donate_argnums=0)
+    def step(w: Any, drift: Any, dt: float) -> Any:
+        return kick(multiply(jnp.fft, w, drift, (0, 1)), dt)
+
+    x, y, p_x, p_y = jnp.ix_(*[spacing * jnp.arange(points) - HALF_WIDTH] * 4)
+    w = (1 + jnp.cos(np.pi * x / 4 + np.pi * y / 8) / 2) * jnp.exp(-(p_x**2 + p_y**2) / 2)
+    w, drift = kick(w / (w.sum() * spacing**4), STEP / 2), problem(jnp, points)[1]
+    for number in range(1, steps + 1):
+        w = step(w, drift, STEP if number < steps else STEP / 2)
+    projections = projections_of(w)
+
+    def advance() -> None:
+        nonlocal w
+        w = step(w, drift, STEP)
+
+    return median_seconds(advance, lambda: jax.block_until_ready(w), repeats), projections
 
 
 def with_scipy(points: int, steps: int, repeats: int) -> tuple[float, Arrays]:

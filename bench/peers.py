@@ -168,6 +168,18 @@ def seconds_of(solve: Solver) -> float:
     return min(times)
 
 
+def print_first_within(
+    target: float, right: Any, label: str, make: Callable[[Any], Solver], settings: Sequence[float]
+) -> None:
+    """The row of the first setting that meets the target, or else of the last."""
+    for setting in settings:
+        solve = make(setting)
+        error = abs(np.asarray(solve()) - right).max()
+        if error <= target or setting == settings[-1]:
+            print(f"| {label} | {setting:g} | {seconds_of(solve):.3g} | {error:.1e} |", flush=True)
+            return
+
+
 def compare(name: str, with_slow_peers: bool) -> None:
     problem = PROBLEMS[name]
     right = np.asarray(wigner_in_jax(problem, problem.points[-1], 200)())
@@ -179,13 +191,8 @@ def compare(name: str, with_slow_peers: bool) -> None:
         ("the density matrix in JAX", density_matrix_in_jax, problem.positions),
     ]
     for label, make, settings in solvers if with_slow_peers or name != "large" else solvers[:3]:
-        for setting in settings:
-            solve = make(problem, setting)
-            error = abs(np.asarray(solve()) - right).max()
-            if error <= TARGET or setting == settings[-1]:
-                row = f"{name} | {label} | {setting:g} | {seconds_of(solve):.3g} | {error:.1e}"
-                print(f"| {row} |", flush=True)
-                break
+        solver = functools.partial(make, problem)
+        print_first_within(TARGET, right, f"{name} | {label}", solver, settings)
 
 
 def main() -> None:

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import baselines
+import tabulated
 from runs import ROOT, Arrays, Case, Result, run
 
 BATCHES = 7
@@ -28,6 +29,10 @@ MOST_BASELINE_POINTS = 128  # The baselines take about ten states of memory.
 UNDER_A_TOLERANCE = ("accuracy.tolerance=0.1", "time.order=2")
 BATH = ("environment.friction=0.1", "environment.temperature=1")
 FIELD = "hamiltonian.magnetic_field=0.5"
+LOSS = (
+    "environment.jumps=[{ operator = '(x + i*p_x)/sqrt(2)', rate = 0.1 },"
+    " { operator = '(y + i*p_y)/sqrt(2)', rate = 0.1 }]"
+)
 TERMS = {
     "classical dynamics": ("hamiltonian.dynamics=classical",),
     "a driven potential": (
@@ -38,6 +43,7 @@ TERMS = {
     "relativistic K": ("hamiltonian.kinetic=sqrt(1 + p_x^2 + p_y^2)",),
     "friction with a temperature": (*UNDER_A_TOLERANCE, *BATH),
     "magnetic field": (*UNDER_A_TOLERANCE, FIELD),
+    "photon loss from both modes": (LOSS,),
     'friction with a temperature, `"off"`': BATH,
     'magnetic field, `"off"`': (FIELD,),
     "fourth order by 4A": ("time.order=4",),
@@ -45,6 +51,18 @@ TERMS = {
     "fourth order by S6, without diffusion": ("time.order=4", "environment.momentum_diffusion=0"),
     "the average of `(x*p_y - y*p_x)^2`": ("observables.custom.a=(x*p_y - y*p_x)^2",),
     "the average of `heaviside(x*p_x)`": ("observables.custom.a=heaviside(x*p_x)",),
+}
+PLASMA = (
+    "grid.x.periodic=true",
+    "grid.y.periodic=true",
+    "hamiltonian.potential=0",
+    "initial={ type = 'wigner', w = '(1 + cos(pi*x/4 + pi*y/8)/2)*exp(-(p_x^2 + p_y^2)/2)' }",
+)
+CLASSICAL_PLASMA = ("mean_field.poisson=256", "hamiltonian.dynamics=classical")
+MEAN_FIELDS = {
+    "`poisson`, classical": CLASSICAL_PLASMA,
+    "`poisson`, quantum": ("mean_field.poisson=256",),
+    "`contact` and `pair`, quantum": ("mean_field={ contact = 1, pair = 'exp(-x^2 - y^2)' }",),
 }
 TRAP = "potential = '(x^2 + y^2)/2 + x^2*y^2/20'"
 STATES = {
@@ -169,6 +187,32 @@ class Benchmark:
             seconds, memory, error = self.timing(case)
             row(name, 1e3 * seconds, seconds / self.timing(self.main)[0], memory, error)
 
+    def tabulated(self) -> None:
+        header(f"potential, at {self.main.points}^4", "ms a step", "times its formula", "error")
+        with tempfile.TemporaryDirectory() as folder:
+            for name, settings in tabulated.potentials(Path(folder)).items():
+                formula, table = (replace(self.main, settings=each) for each in settings)
+                self.check([formula, table])
+                seconds, _, error = self.timing(table)
+                row(name, 1e3 * seconds, seconds / self.timing(formula)[0], error)
+
+    def mean_fields(self) -> None:
+        header("grid", "mean field", "ms a step", "times the plain step", "times as fast as JAX")
+        for points in sorted({64, MAIN_POINTS} & set(self.sizes)):
+            plain = Case(points, settings=PLASMA)
+            cases = {
+                name: Case(points, settings=(*PLASMA, *settings))
+                for name, settings in MEAN_FIELDS.items()
+            }
+            self.check([plain, *cases.values()])
+            of_jax, projections = apart(baselines.vlasov_with_jax, points, CHECKED_STEPS, BATCHES)
+            error = self.error(cases["`poisson`, classical"], projections)
+            row(f"{points}^4", f"JAX, which differs by {error}", 1e3 * of_jax, "", "")
+            for name, case in cases.items():
+                seconds, _, error = self.timing(case)
+                costs = seconds / self.timing(plain)[0], of_jax / seconds
+                row(f"{points}^4", f"{name} (error {error})", 1e3 * seconds, *costs)
+
     def lines(self) -> None:
         header("grid", "solver", "µs a step", "copies a step", "times as fast as JAX", "error")
         for points in (128, 512, 2048):
@@ -238,7 +282,8 @@ class Benchmark:
 
 
 def main() -> None:
-    tables = ["steps", "terms", "lines", "cpu", "whole_runs", "starts", "drift"]
+    tables = ["steps", "terms", "tabulated", "mean_fields", "lines", "cpu", "whole_runs", "starts"]
+    tables += ["drift"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=tables, default=tables)
     parser.add_argument("--points", nargs="+", type=int, default=[32, 48, 64, 96, 128, 192, 256])

@@ -16,7 +16,7 @@ install(FILES README.md CHANGELOG.md CITATION.cff CONTRIBUTING.md DESTINATION ${
 install(FILES python/tour.ipynb DESTINATION ${shared_files}/python)
 
 if(NOT SKBUILD)
-  set(folders support core physics propagators observables initial simulation input outputs)
+  set(folders support core hdf5 physics propagators observables initial simulation input outputs)
   list(TRANSFORM folders PREPEND wigner_ OUTPUT_VARIABLE libraries)
   set(package ${CMAKE_INSTALL_LIBDIR}/cmake/wigner_sim)
   set_target_properties(wigner_outputs PROPERTIES EXPORT_NAME wigner_sim)

@@ -1,5 +1,6 @@
 add_library(wigner_core STATIC
   grid.cpp
+  mean_field.cpp
   parallel.cpp
   points.cpp
   scheme.cpp
@@ -16,10 +17,12 @@ add_library(wigner_core STATIC
   expression/operation.cpp
   expression/overflow.cpp
   expression/parser.cpp
+  expression/polynomial.cpp
   expression/sampling.cpp
   expression/separation.cpp
   expression/simplify.cpp
   expression/slope.cpp
   expression/smoothing.cpp
+  expression/table.cpp
   expression/tape.cpp)
 target_link_libraries(wigner_core PUBLIC wigner_support)

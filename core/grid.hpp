@@ -46,6 +46,11 @@ struct AxisGrid {
   [[nodiscard]] bool is_periodic() const { return topology == Topology::periodic; }
   [[nodiscard]] bool is_discrete() const { return topology == Topology::discrete; }
   [[nodiscard]] double length() const { return max - min; }
+  /// Its middle, or 0 if that is near, which makes formulas simpler.
+  [[nodiscard]] double center() const {
+    const double middle = (min + max) / 2;
+    return 10 * middle < length() && -10 * middle < length() ? 0 : middle;
+  }
   [[nodiscard]] double spacing() const { return length() / static_cast<double>(points); }
   [[nodiscard]] std::vector<double> coordinates() const;
 

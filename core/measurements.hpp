@@ -25,6 +25,8 @@ struct Sums {
   std::vector<double> integrals;   ///< Of O W, one for each probe.
   double square = 0;               ///< Of W^2.
   std::vector<double> occasional;  ///< Like `integrals`, or empty if they were not due.
+  /// Any survival, and the real and the imaginary part of each correlation. No propagator sets it.
+  std::vector<double> of_two_times{};  // NOLINT(readability-redundant-member-init): mostly empty
 };
 
 inline constexpr std::array<std::array<Axis, 2>, 6> projection_axes{{{Axis::x, Axis::y},

@@ -3,7 +3,8 @@
 #include <optional>
 #include <variant>
 
-#include "core/expression/expression.hpp"
+#include "core/expression/complex.hpp"
+#include "core/mean_field.hpp"
 #include "core/precision.hpp"
 #include "core/timeline.hpp"
 
@@ -16,6 +17,8 @@ struct Multiply {
   Expression phase;
   Expression damping;
   bool removes_nyquist = false;  ///< If so, the damping is infinite for each Nyquist mode.
+  /// If it looks up the mean field, that is worked out first, for the time plus this.
+  std::optional<double> field_delay = std::nullopt;
 
   [[nodiscard]] VariableSet variables() const { return phase.variables() | damping.variables(); }
 };
@@ -24,10 +27,16 @@ struct Multiply {
 /// Gaussian of this variance. On the grid it is a dense matrix (see propagators/resampling.hpp).
 struct Rescale {
   Axis along{};
-  double factor = 1;
+  Expression factor = 1;  ///< Of the time.
   double variance = 0;
 
-  bool operator==(const Rescale&) const = default;
+  [[nodiscard]] bool depends_on_time() const { return !factor.variables().empty(); }
+  [[nodiscard]] double factor_at(double time) const {
+    return substitute(factor, {{Variable::time, time}}).value();
+  }
+  bool operator==(const Rescale& other) const {
+    return along == other.along && variance == other.variance && is_same_tree(factor, other.factor);
+  }
 };
 
 using Stage = std::variant<Multiply, Rescale>;
@@ -39,7 +48,26 @@ struct Scheme {
   Timeline timeline;
   Multiply half_kick;  ///< Spectral in all momenta.
   Stages body;
+  /// A first stage of the body that counts as part of the opening half kick, so that a back end may
+  /// merge the two. It is spectral in all momenta, and only for two degrees of freedom.
+  std::optional<Multiply> after_opening = std::nullopt;
+  std::optional<std::pair<MeanField, FieldGrid>> field = std::nullopt;
+
+  /// All that a state has had when it is half a kick ahead.
+  [[nodiscard]] Multiply opening() const;
 };
+
+/// Both at once, for two with the same spectral axes.
+Multiply operator*(const Multiply& a, const Multiply& b);
+
+/// With an infinite damping for the Nyquist mode of each of its axes.
+Multiply without_nyquist(Multiply stage, const Grid& grid);
+
+/// Multiplies each mode by a factor whose value at the opposite mode is its conjugate.
+Multiply multiplying_by(const ComplexExpression& factor, AxisRange spectral, const Grid& grid);
+
+/// With each run of stages that have the same spectral axes as one.
+Stages merged(const Stages& stages);
 
 /// What undoes a stage that acted at this time on cells of this precision. A mode that it damped
 /// below the square root of their rounding is removed, as more noise than signal would come back.

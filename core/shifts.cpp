@@ -51,6 +51,13 @@ Expression shifted_difference(const Expression& f, const Grid& grid, double hbar
   return substitute(f, shift(grid, hbar, axes, +1)) - substitute(f, shift(grid, hbar, axes, -1));
 }
 
+std::array<ComplexExpression, 2> from_both_sides(const ComplexExpression& f, const Grid& grid,
+                                                 double hbar, AxisRange axes) {
+  const double left = axes == position_axes ? -1 : 1;
+  return {substitute(f, shift(grid, hbar, axes, left)),
+          substitute(f, shift(grid, hbar, axes, -left))};
+}
+
 Expression shifted_mean(const Expression& f, const Grid& grid, double hbar, AxisRange axes) {
   if (f.variables().empty()) return f;
   Expression sum = 0;

@@ -3,7 +3,7 @@
 // The Moyal bracket samples a function of the positions at q +- hbar theta/2, and one of the
 // momenta at p +- hbar lambda/2. So each axis is shifted by the wave number of its partner.
 
-#include "core/expression/expression.hpp"
+#include "core/expression/complex.hpp"
 #include "core/grid.hpp"
 
 namespace wigner {
@@ -19,6 +19,11 @@ Substitution shift(const Grid& grid, double hbar, AxisRange axes, double sign);
 
 /// f(+shift) - f(-shift), which is odd in the wave numbers.
 Expression shifted_difference(const Expression& f, const Grid& grid, double hbar, AxisRange axes);
+
+/// An operator that is a function of the coordinates of `axes` multiplies each mode by this when it
+/// acts on the density matrix from the left, and by the second when it acts from the right.
+std::array<ComplexExpression, 2> from_both_sides(const ComplexExpression& f, const Grid& grid,
+                                                 double hbar, AxisRange axes);
 
 /// (f(+shift) + f(-shift))/2, which is even. At a Nyquist mode, the mean over its two signs.
 Expression shifted_mean(const Expression& f, const Grid& grid, double hbar, AxisRange axes);

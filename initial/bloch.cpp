@@ -66,6 +66,9 @@ class Cooler {
         [&](double b) { return momenta.partition_function(b) * positions.partition_function(b); },
         std::pow(2 * std::numbers::pi * context.hamiltonian.hbar, grid_.freedoms().size()),
         momenta.range() + positions.range());
+    const Hamiltonian& h = context.hamiltonian;
+    if (h.field != 0)
+      quantum_beta_ = std::min(quantum_beta_, 2 / (h.hbar * std::abs(h.cyclotron_frequency())));
     for (const auto& [index, q, p] : grid_.freedoms()) {
       if (!grid_[p].is_discrete()) continue;
       // The sum over discrete momenta never falls below one state, so their spacing sets the scale.
@@ -153,9 +156,10 @@ class Cooler {
     const double wanted_steps = std::round(beta_ / h);
     const Step steps = wanted_steps < most_steps ? static_cast<Step>(wanted_steps) : most_steps;
     const Timeline timeline{h * static_cast<double>(steps), steps};
+    Hamiltonian energy = context_.hamiltonian;
+    std::tie(energy.kinetic, energy.potential) = std::tie(kinetic_, potential_);
     const auto propagator = backend_.compile(
-        {grid_, imaginary_time(kinetic_, potential_, grid_, context_.hamiltonian.hbar, timeline),
-         FactoredProbes({1, kinetic_, potential_})},
+        {grid_, imaginary_time(energy, grid_, timeline), FactoredProbes({1, kinetic_, potential_})},
         *fine_);
 
     is_degenerate_ = false;

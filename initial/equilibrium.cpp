@@ -4,7 +4,8 @@
 
 #include "core/points.hpp"
 #include "core/shifts.hpp"
-#include "initial/kinds.hpp"
+#include "initial/self_consistent.hpp"
+#include "initial/wave_grid.hpp"
 #include "physics/gibbs.hpp"
 
 namespace wigner::initial {
@@ -58,22 +59,23 @@ Expression outside_box(const Energy& energy, const Grid& grid, double factor = 1
   return is_outside;
 }
 
+/// The least energy outside the box, once that is widened by this factor.
+double lowest_beyond(double factor, const Energy& energy, const Grid& grid) {
+  Grid region = grid;
+  for (const Axis axis : grid.axes()) {
+    const double margin = (factor - 0.5) * (grid[axis].max - grid[axis].min);
+    region[axis] = {grid[axis].min - margin, grid[axis].max + margin, 512};
+  }
+  const Expression counts =
+      outside_box(energy, grid, factor) * compose(Operation::is_finite, {energy.expression});
+  return std::ranges::min(tabulate(
+      compose(Operation::choose, {counts, energy.expression, HUGE_VAL}), region, energy.axes));
+}
+
 /// If the energy is no higher far from the box than near it, no box holds a thermal state.
 void require_rising(const Energy& energy, double thermal_energy, const Grid& grid) {
-  const auto lowest_beyond = [&](double factor) {
-    Grid region = grid;
-    for (const Axis axis : grid.axes()) {
-      const double margin = (factor - 0.5) * (grid[axis].max - grid[axis].min);
-      region[axis] = {grid[axis].min - margin, grid[axis].max + margin, 512};
-    }
-    const Expression counts =
-        outside_box(energy, grid, factor) * compose(Operation::is_finite, {energy.expression});
-    const double nothing = std::numeric_limits<double>::infinity();
-    return std::ranges::min(tabulate(
-        compose(Operation::choose, {counts, energy.expression, nothing}), region, energy.axes));
-  };
-  const double near = lowest_beyond(2);
-  if (std::isinf(near) || lowest_beyond(8) > near + thermal_energy / 10) return;
+  const double near = lowest_beyond(2, energy, grid);
+  if (std::isinf(near) || lowest_beyond(8, energy, grid) > near + thermal_energy / 10) return;
   throw KeyError(
       energy.key,
       fmt::format("{} does not confine the thermal state: it does not rise beyond the box, so the "
@@ -82,8 +84,8 @@ void require_rising(const Energy& energy, double thermal_energy, const Grid& gri
 }
 
 /// Cooling weighs each mode by the mean of the energy at its two shifted points. A mode for which
-/// that lies below the bottom of the well would outgrow the state.
-void require_no_escape(const Energy& energy, double lowest, const Context& context) {
+/// that lies below the bottom of the well would outgrow the state. This gives the fault, if so.
+std::optional<KeyError> escape_of(const Energy& energy, double lowest, const Context& context) {
   const Grid& grid = context.grid;
   const double hbar = context.hamiltonian.hbar;
   const Expression is_outside = outside_box(energy, grid);
@@ -93,26 +95,61 @@ void require_no_escape(const Energy& energy, double lowest, const Context& conte
   const std::vector<double> outside = tabulate(
       compose(Operation::choose, {is_outside, energy.expression, lowest}), region, energy.axes);
   const auto deepest = std::ranges::min_element(outside);
-  if (!(*deepest < lowest)) return;
+  if (!(*deepest < lowest)) return std::nullopt;
 
   const Expression mean = shifted_mean(energy.expression, grid, hbar, energy.axes);
   const Expression escapes = substitute(is_outside, shift(grid, hbar, energy.axes, +1)) *
                              compose(Operation::less, {mean, lowest});
-  if (!holds_anywhere(escapes, grid)) return;
+  if (!holds_anywhere(escapes, grid)) return std::nullopt;
 
   const GridIndex index =
       unflatten(deepest - outside.begin(), extents_of(variables_of(energy.axes), region));
-  throw KeyError(energy.key, fmt::format("{} does not confine the state: it falls to {:.4g} at {}, "
-                                         "below the bottom of its well; {}. {}, or {}",
-                                         energy.symbol, *deepest,
-                                         describe_point(energy.expression, point_at(index, region)),
-                                         describe_reach(grid, hbar, energy.axes), energy.remedy,
-                                         shorter_reach(energy.axes)));
+  return KeyError(energy.key,
+                  fmt::format("{} does not confine the state: it falls to {:.4g} at {}, "
+                              "below the bottom of its well; {}. {}, or {}",
+                              energy.symbol, *deepest,
+                              describe_point(energy.expression, point_at(index, region)),
+                              describe_reach(grid, hbar, energy.axes), energy.remedy,
+                              shorter_reach(energy.axes)));
+}
+
+/// Between the points of the grid too.
+double bottom_of(const Energy& energy, Grid grid) {
+  const Index points = grid.has(Axis::y) ? 2048 : 65536;
+  for (const Axis axis : grid.axes()) grid[axis] = {grid[axis].min, grid[axis].max, points};
+  return std::ranges::min(tabulate(energy.expression, grid, energy.axes));
+}
+
+bool is_a_wave(const Equilibrium& equilibrium, const Context& context) {
+  return equilibrium.thermal_energy == 0 && context.hamiltonian.field == 0;
 }
 
 Expression above_its_minimum(const Energy& energy, const Grid& grid) {
   const double lowest = GibbsDistribution(energy.expression, grid, energy.axes).lowest();
   return energy.expression - Expression::parameter(fmt::format("least {}", energy.symbol), lowest);
+}
+
+/// For what cooling cannot single out.
+void build_from_a_wave(const Equilibrium& equilibrium, const Context& context, State& state) {
+  const WaveGrid h(equilibrium, context);
+  const auto [wave, energy] = context.run.mean_field ? std::pair(condensate_in(h, context), 0.0)
+                                                     : eigenstate_of(h, equilibrium.level, context);
+  const Energy potential = energies_of(equilibrium, context).front();
+  const double threshold = lowest_beyond(8, potential, context.grid);
+  const bool levels_off = threshold < lowest_beyond(2, potential, context.grid) + energy / 100;
+  if (equilibrium.level > 0 && levels_off && threshold > h.least_potential &&
+      h.least_potential + energy >= threshold) {
+    throw KeyError(
+        context.key("level"),
+        fmt::format("this level lies above {:.6g}, where V levels off, so it is not bound "
+                    "in this box; take a lower one, or widen the box",
+                    threshold));
+  }
+  build(h.function_of(wave), context, state);
+  if (context.run.accuracy.is_a_companion) return;
+  const GridProblem problem =
+      check_grid(state.project(), context.grid, context.noticeable_height());
+  if (problem.lacks_box()) context.refuse("the eigenstate outgrows the box", problem);
 }
 
 }  // namespace
@@ -124,7 +161,11 @@ void check(const Equilibrium& equilibrium, const Context& context) {
     if (!equilibrium.is_quantum) continue;
     require_finite_shifted_mean(energy.expression, energy.key, energy.symbol, context.grid,
                                 context.hamiltonian.hbar, energy.axes);
-    require_no_escape(energy, lowest, context);
+    auto fault = escape_of(energy, lowest, context);
+    // The other well of a tilted pair may lie between the lowest point of the grid and the bottom.
+    if (fault && is_a_wave(equilibrium, context))
+      fault = escape_of(energy, bottom_of(energy, context.grid), context);
+    if (fault) throw KeyError(*fault);
   }
 }
 
@@ -136,15 +177,34 @@ void build(const Equilibrium& equilibrium, const Context& context, State& state,
   const double beta =
       is_ground ? std::numeric_limits<double>::infinity() : 1 / equilibrium.thermal_energy;
 
+  const auto escapes = [&](const Energy& energy) {
+    const double lowest = GibbsDistribution(energy.expression, grid, energy.axes).lowest();
+    return escape_of(energy, lowest, context).has_value();
+  };
+  if (is_a_wave(equilibrium, context) &&
+      (equilibrium.level > 0 || context.run.mean_field || escapes(potential) || escapes(kinetic))) {
+    build_from_a_wave(equilibrium, context, state);
+    return;
+  }
   Cooling cooling;
-  if (equilibrium.is_quantum) {
-    cooling = cool(kinetic.expression, potential.expression, beta, context, state, backend);
-  } else {
+  const auto build_in = [&, &of_positions = potential,
+                         &of_momenta = kinetic](const Expression& field) {
+    Energy whole = of_positions;
+    whole.expression = whole.expression + field;
     const auto weight = [&](const Energy& energy) {
       return compose(Operation::exp,
                      {Expression::parameter("-beta", -beta) * above_its_minimum(energy, grid)});
     };
-    state.fill(weight(potential) * weight(kinetic));
+    if (equilibrium.is_quantum) {
+      cooling = cool(of_momenta.expression, whole.expression, beta, context, state, backend);
+    } else {
+      state.fill(weight(whole) * weight(of_momenta));
+    }
+  };
+  context.run.mean_field ? settle(context, state, build_in) : build_in(0);
+  if (cooling.is_degenerate && is_a_wave(equilibrium, context)) {
+    build_from_a_wave(equilibrium, context, state);
+    return;
   }
   const CellSums sums = state.project();
   normalise(state, sums.total);
@@ -167,8 +227,8 @@ void build(const Equilibrium& equilibrium, const Context& context, State& state,
                       context.hamiltonian.hbar, context.noticeable_height(), problem);
     }
     context.refuse(fmt::format("the lowest levels are nearly degenerate, so cooling cannot single "
-                               "out a ground state: the purity stays at {:.3g}. Tilt {} to favour "
-                               "one well, or start from a warm thermal state or a wavefunction",
+                               "out a ground state: the purity stays at {:.3g}. Change {} to part "
+                               "them, or start from a warmer state or a wavefunction",
                                purity, potential.key),
                    problem);
   }

@@ -91,16 +91,19 @@ struct Guess {
     Survey positions = survey_of(state.potential, position_axes);
     Survey momenta = survey_of(state.kinetic, momentum_axes);
     const Tape kinetic({&state.kinetic, 1});
+    const double quanta = 1 + (run.grid.has(Axis::y) ? std::sqrt(state.level) : state.level) / 3.0;
     PerAxis<Interval> spans;
     for (const DegreeOfFreedom& freedom : run.grid.freedoms()) {
       const auto energy_within = [&](double distance) {
         PerAxis<double> point = momenta.peak;
-        point[freedom.momentum] += state.is_quantum ? run.hamiltonian.hbar / distance : 0;
+        point[freedom.momentum] += state.is_quantum ? quanta * run.hamiltonian.hbar / distance : 0;
         return std::max(state.thermal_energy,
                         evaluate_at(kinetic, point, 0)[kinetic.outputs.front()] + momenta.highest);
       };
       const double width = positions.distance_to_fall(freedom.position, energy_within);
-      const double energy = energy_within(width);
+      const double energy =
+          energy_within(width) +
+          run.hamiltonian.hbar * std::abs(run.hamiltonian.cyclotron_frequency()) / 2;
       const auto span_of = [&](Survey& survey, Axis axis, double tail) {
         const Interval own{survey.peak[axis] - tail, survey.peak[axis] + tail};
         const auto wells = survey.above([&](double highest) { return highest - energy; });

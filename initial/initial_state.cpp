@@ -27,6 +27,16 @@ void build_component(const Component& component, const initial::Context& context
 
 }  // namespace
 
+SpareMemory spare_memory_for_stepping(const Description& description) {
+  // The factors of an event, or of an earlier operator, take the place of those of the step.
+  const double state = description.grid.bytes(real_bytes(description.compute.precision));
+  const bool has_factors =
+      description.has_a_filter() || !description.observables.correlations.empty();
+  return {.cpu_table_bytes = has_factors || !description.events.empty() ? 1.25 * state : 0,
+          .fused_table_bytes = has_factors ? 0.6 * state : 0,
+          .copies = static_cast<double>(description.observables.states())};
+}
+
 SpareMemory spare_memory_for_initial_state(const Description& description) {
   const Precision precision = description.compute.precision;
   const Grid& grid = description.grid;
@@ -35,7 +45,7 @@ SpareMemory spare_memory_for_initial_state(const Description& description) {
   const auto couples = [](const Expression& energy, AxisRange axes) {
     return split_sum(energy, variables_of(axes.first), variables_of(axes.last)) ? 0 : 1;
   };
-  SpareMemory spare;
+  SpareMemory spare = spare_memory_for_stepping(description);
   for (const Component& component : description.initial) {
     const bool is_first = &component == &description.initial.front();
     double bytes = is_first ? 0 : grid.bytes(real_bytes(precision)) + for_projecting;
@@ -44,7 +54,8 @@ SpareMemory spare_memory_for_initial_state(const Description& description) {
       bytes += (precise_state + for_projecting) * (precision == Precision::float64 ? 1 : 2);
       const int of_kinetic = couples(equilibrium->kinetic, momentum_axes);
       const int of_potential = couples(equilibrium->potential, position_axes);
-      spare.cpu_table_bytes = precise_state * (1 + of_kinetic);
+      const int of_shears = description.hamiltonian.field != 0 ? 4 : 0;
+      spare.cpu_table_bytes = precise_state * (1 + of_kinetic + of_shears);
       const auto half_spectrum = [&](Axis axis) {
         return 0.5 + 1 / static_cast<double>(grid[axis].points);
       };

@@ -31,15 +31,18 @@ struct Extent {
 /// A first guess, in any units. Throws a KeyError.
 PerAxis<Extent> extents_of_initial_state(const Description& description);
 
-/// What building a state takes for a while, beyond the memory of the run.
+/// What building a state takes for a while, and what else comes on top of the memory of the run.
 struct SpareMemory {
   double state_bytes = 0;  ///< In the memory that holds the state.
   double cpu_table_bytes = 0;
   double fused_table_bytes = 0;
   double host_bytes = 0;
+  double copies = 1;  ///< Of the whole run: one for each state that it holds.
 };
 
-/// Opens any stored state, and throws a KeyError if it cannot.
+SpareMemory spare_memory_for_stepping(const Description& description);
+
+/// With that. Opens any stored state, and throws a KeyError if it cannot.
 SpareMemory spare_memory_for_initial_state(const Description& description);
 
 /// The checks that need no state in memory. Throws a KeyError.

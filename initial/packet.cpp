@@ -25,12 +25,53 @@ double radius_of(int level, double height) {
   return radius;
 }
 
+/// By Gauss-Jordan elimination, for a positive definite matrix. An axis that the grid lacks has
+/// zeros.
+AxisMatrix inverse_of(AxisMatrix matrix) {
+  for (const Axis k : all_axes) {
+    if (matrix[k][k] == 0) continue;
+    const double pivot = std::exchange(matrix[k][k], 1);
+    for (double& entry : matrix[k].values) entry /= pivot;
+    for (const Axis row : all_axes) {
+      const double factor = row == k ? 0 : std::exchange(matrix[row][k], 0);
+      for (const Axis column : all_axes) matrix[row][column] -= factor * matrix[k][column];
+    }
+  }
+  return matrix;
+}
+
+/// exp(-z C^-1 z/2), for the covariance C of these axes.
+Expression correlated_gaussian(const Packet& packet, const std::vector<Axis>& axes) {
+  AxisMatrix part;
+  for (const Axis a : axes) {
+    for (const Axis b : axes) part[a][b] = packet.covariance.value_or(AxisMatrix{})[a][b];
+  }
+  const AxisMatrix inverse = inverse_of(part);
+  const auto offset = [&](Axis axis) {
+    return coordinate(axis) -
+           Expression::parameter(fmt::format("center {}", name_of(axis)), packet.center[axis]);
+  };
+  Expression sum = 0;
+  for (const Axis a : axes) {
+    for (const Axis b : axes) {
+      const std::string name = fmt::format("inverse {} {}", name_of(a), name_of(b));
+      sum = sum + Expression::parameter(name, -inverse[a][b] / 2) * offset(a) * offset(b);
+    }
+  }
+  return compose(Operation::exp, {sum});
+}
+
 /// How far the state reaches from its centre on each axis, or its spectrum from 0.
 PerAxis<double> radii_of(const Packet& packet, double field, double height, bool is_spectrum) {
   // In a field, the momentum of each freedom moves by B/2 times the position of the other.
   const double shear = packet.is_pure ? std::abs(field) / 2 : 0;
   const double tail = radius_of(0, height);
   PerAxis<double> radii;
+  if (packet.covariance) {
+    const AxisMatrix matrix = is_spectrum ? inverse_of(*packet.covariance) : *packet.covariance;
+    for (const Axis axis : all_axes) radii[axis] = tail * std::sqrt(matrix[axis][axis]);
+    return radii;
+  }
   for (const DegreeOfFreedom& own : all_freedoms) {
     const DegreeOfFreedom& other = all_freedoms[1 - own.index];
     for (const Axis axis : {own.position, own.momentum}) {
@@ -76,6 +117,13 @@ Expression factor_of(const Packet& packet, const DegreeOfFreedom& freedom) {
   const auto parameter = [](std::string_view name, Axis axis, double value) {
     return Expression::parameter(fmt::format("{} {}", name, name_of(axis)), value);
   };
+  if (packet.covariance) {
+    const auto& [index, q, p] = freedom;
+    const double correlation = (*packet.covariance)[q][p] / packet.sigma[q] / packet.sigma[p];
+    const double area = 2 * std::numbers::pi * packet.sigma[q] * packet.sigma[p] *
+                        std::sqrt(1 - correlation * correlation);
+    return parameter("peak", q, 1 / area) * correlated_gaussian(packet, {q, p});
+  }
   Expression u = 0;
   for (const Axis axis : {freedom.position, freedom.momentum}) {
     const Expression offset = (coordinate(axis) - parameter("center", axis, packet.center[axis])) /
@@ -106,6 +154,15 @@ void check_uncertainty(const Packet& packet, const Context& context) {
   const double hbar = context.hamiltonian.hbar;
   const std::string verdict =
       "the initial state breaks the uncertainty relation, so it is no quantum state";
+  if (packet.covariance) {
+    if (!is_positive_definite(*packet.covariance, context.grid, uncertainty_margin * hbar,
+                              context.hamiltonian.field)) {
+      context.warn(fmt::format("{}: no eigenvalue of {} plus half the commutators may be negative",
+                               verdict, context.key("covariance")),
+                   impossible_state);
+    }
+    return;
+  }
   Pair least_width{};
   Pair excess{};
   bool is_broken = false;
@@ -164,6 +221,7 @@ void check(const Packet& packet, const Context& context) {
 void build(const Packet& packet, const Context& context, State& state) {
   Expression w = 1;
   for (const DegreeOfFreedom& freedom : context.grid.freedoms()) w = w * factor_of(packet, freedom);
+  if (packet.covariance) w = correlated_gaussian(packet, context.grid.axes());
   if (packet.is_pure) {
     const PerAxis<Expression> a = vector_potential(context.hamiltonian.field, packet.center);
     w = substitute(w, {{Variable::p_x, Variable::p_x + a[Axis::p_x]},

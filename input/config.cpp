@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "core/measurements.hpp"
+#include "input/tables.hpp"
 #include "input/toml_reader.hpp"
 #include "physics/checks.hpp"
 #include "support/decimal.hpp"
@@ -19,7 +20,10 @@ constexpr double largest_tolerance = 0.1;
 class Reader {
  public:
   Reader(Config& config, std::filesystem::path path)
-      : config_(config), document_(config.document), scope_(document_), path_(std::move(path)) {}
+      : config_(config),
+        document_(config.document),
+        scope_(document_, config.description.tables),
+        path_(std::move(path)) {}
 
   void read() {
     Description& d = config_.description;
@@ -28,7 +32,9 @@ class Reader {
     read_accuracy(d);
     d.timeline = timeline(left_out.step);
     d.hamiltonian = read_hamiltonian(document_, scope_, d.grid);
-    d.environment = read_environment(document_, scope_, d.grid);
+    d.environment = read_environment(document_, scope_, d.grid, d.hamiltonian);
+    d.mean_field = read_mean_field(document_, scope_);
+    d.events = read_events(document_, scope_);
     d.initial =
         read_initial(document_, scope_, d.grid, d.initial_hamiltonian(), path_.parent_path());
     d.order = left_out.step ? 4 : 2;
@@ -116,6 +122,8 @@ class Reader {
                                       .divided_by_norm = table == "observables.custom"});
       }
     }
+    observables.survival = document_.take_one<bool>("observables.survival");
+    observables.correlations = read_correlations(document_, scope_);
     return observables;
   }
 
@@ -184,8 +192,14 @@ Config parse_config(std::string_view text, const std::filesystem::path& path,
 }
 
 Source Source::stored(const std::filesystem::path& file, const std::string& text) {
-  if (text.find("\n[accuracy]\n") != std::string::npos) return {file, text, {}};
-  return {file, text, {"accuracy.tolerance=off"}};
+  Source source{file, text, {}};
+  if (text.find("\n[accuracy]\n") == std::string::npos)
+    source.overrides = {"accuracy.tolerance=off"};
+  const std::filesystem::path folder = file.parent_path();
+  const std::filesystem::path copies =
+      (folder.filename() == "snapshots" ? folder.parent_path() : folder) / stored_tables_name;
+  if (std::error_code unreadable; exists(copies, unreadable)) source.stored_tables = copies;
+  return source;
 }
 
 void write_out_choices(Config& config, const Description& chosen) {
@@ -215,11 +229,14 @@ void write_out_choices(Config& config, const Description& chosen) {
   write("output.projection_interval", chosen.output.projection_interval);
 }
 
-Config read_config(std::vector<Setting> settings, const std::filesystem::path& path) {
+Config read_config(std::vector<Setting> settings, const std::filesystem::path& path,
+                   const std::filesystem::path& stored_tables) {
   std::optional<SweepTable> sweep = take_sweep_table(settings, path.string());
   Config config(Document(path.string(), settings));
   config.sweep = std::move(sweep);
+  config.stored_tables = stored_tables;
   locating_errors(config, [&] {
+    config.description.tables = read_tables(config.document, path.parent_path(), stored_tables);
     Reader reader(config, path);
     reader.read();
     config.meanings = reader.scope().keys_read();

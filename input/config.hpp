@@ -16,6 +16,7 @@ struct Config {
   std::optional<SweepTable> sweep;
   std::map<std::string, double> parameters;  ///< Those that are numbers, by their keys.
   std::filesystem::path directory;
+  std::filesystem::path stored_tables;       ///< As its Source has it.
   std::optional<double> checkpoint_minutes;  ///< Empty for a run that takes none, not even to stop.
   std::vector<std::string> notes;            ///< For a run that starts afresh.
   std::vector<std::string> unused;           ///< Notes of the settings that have no effect.
@@ -29,7 +30,8 @@ std::filesystem::path resolve_path(const std::string& typed, const std::filesyst
 std::vector<Setting> settings_of(std::string_view text, const std::filesystem::path& path,
                                  std::span<const std::string> overrides);
 
-Config read_config(std::vector<Setting> settings, const std::filesystem::path& path);
+Config read_config(std::vector<Setting> settings, const std::filesystem::path& path,
+                   const std::filesystem::path& stored_tables = {});
 
 /// Both of those.
 Config parse_config(std::string_view text, const std::filesystem::path& path,
@@ -43,11 +45,15 @@ struct Source {
   std::filesystem::path path;
   std::string text;
   std::vector<std::string> overrides;
+  /// If not empty, this file stands in for those of its tables.
+  std::filesystem::path stored_tables{};  // NOLINT(readability-redundant-member-init): mostly none
 
   static Source from_file(const std::filesystem::path& file, std::vector<std::string> changes = {});
   /// Of a config that results hold. One of format 1 has no tolerance, and stands for "off".
   static Source stored(const std::filesystem::path& file, const std::string& text);
-  [[nodiscard]] Config parse() const { return parse_config(text, path, overrides); }
+  [[nodiscard]] Config parse() const {
+    return read_config(settings_of(text, path, overrides), path, stored_tables);
+  }
 };
 
 inline Config parse_stored_config(const std::string& text, const std::filesystem::path& path) {
@@ -80,7 +86,12 @@ Grid read_grid(Document& document, Scope& scope, LeftOut& left_out);
 /// Gives the momentum of each ring its discrete values.
 void find_rings(Config& config);
 Hamiltonian read_hamiltonian(Document& document, Scope& scope, const Grid& grid);
-Environment read_environment(Document& document, Scope& scope, const Grid& grid);
+Environment read_environment(Document& document, Scope& scope, const Grid& grid,
+                             const Hamiltonian& hamiltonian);
+
+std::optional<MeanField> read_mean_field(Document& document, Scope& scope);
+std::vector<Event> read_events(Document& document, Scope& scope);
+std::vector<Correlation> read_correlations(Document& document, Scope& scope);
 
 /// The Hamiltonian is that of the start. `folder` is that of the config, from which a path starts.
 std::vector<Component> read_initial(Document& document, Scope& scope, const Grid& grid,

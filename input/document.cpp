@@ -13,7 +13,12 @@
 namespace wigner::config {
 namespace {
 
-constexpr std::size_t most_states = 1000;
+constexpr std::size_t most_listed_tables = 1000;
+
+bool is_a_text(const Scalar& item) {
+  const auto* const text = std::get_if<std::string>(&item);
+  return text != nullptr && !text->empty() && text->find('\0') == std::string_view::npos;
+}
 
 std::string_view last_part(std::string_view key) { return key.substr(key.rfind('.') + 1); }
 
@@ -57,6 +62,8 @@ bool fits(const Key& key, const Scalar& item) {
   switch (key.kind) {
     case Kind::real:
     case Kind::real_pair:
+    case Kind::reals:
+    case Kind::matrix:
     case Kind::expression:
       return integer != nullptr || text != nullptr || (real != nullptr && std::isfinite(*real));
     case Kind::integer:
@@ -66,56 +73,77 @@ bool fits(const Key& key, const Scalar& item) {
     case Kind::boolean: return std::holds_alternative<bool>(item);
     case Kind::choice: return text != nullptr && std::ranges::count(key.choices, *text) > 0;
     case Kind::path:
-      return text != nullptr && !text->empty() && text->find('\0') == std::string_view::npos;
+    case Kind::name:
+    case Kind::names: return is_a_text(item);
+    case Kind::columns: return integer != nullptr || is_a_text(item);
     case Kind::swept: break;
   }
   return false;
+}
+
+bool has_the_shape(const Key& key, const Value& value) {
+  const std::size_t count = value.items.size();
+  if ((value.rows > 0) != (key.kind == Kind::matrix)) return false;
+  switch (key.kind) {
+    case Kind::matrix: return true;
+    case Kind::reals: return count > 0;
+    case Kind::names: return count == 1 || count == 2;
+    case Kind::columns: return count == 2;
+    default: return !value.is_array || (key.may_be_pair() && count == 2);
+  }
 }
 
 void check(const Setting& setting) {
   const auto& [key, value, origin] = setting;
   const Key* const known = find_key(key);
   if (known == nullptr) {
-    const std::vector<std::string> inside = names_inside(without_state_number(key));
+    const std::vector<std::string> inside = names_inside(general_form(key));
     if (inside.empty()) throw unknown_key(key);
     if (is_empty_table(setting)) return;
     throw KeyError(key, fmt::format("expected a table, as in {{ {} = ... }}, not {}",
                                     inside[0] == "*" ? "name" : inside[0], to_text(value)));
   }
-  if (known->path.ends_with('*') && !is_identifier(key.substr(known->path.size() - 1))) {
+  if (const auto name = own_name_in(key); name && !is_identifier(*name)) {
     throw KeyError(key, "this is not a name; use plain letters, digits and _, with no digit first");
   }
-  if ((value.is_array && (!known->may_be_pair() || value.items.size() != 2)) ||
+  if (!has_the_shape(*known, value) ||
       !std::ranges::all_of(value.items, [&](const Scalar& item) { return fits(*known, item); })) {
     throw wrong_value(key, to_text(value));
   }
 }
 
-std::vector<std::string> find_state_tables(const std::vector<Setting>& settings) {
-  std::set<std::string_view> numbers;
-  for (const Setting& setting : settings) numbers.insert(state_number_in(setting.key));
-  numbers.erase("");
-  if (numbers.empty()) return {"initial"};
-  if (numbers.size() > most_states) {
-    throw KeyError("initial", fmt::format("this mixture has {} states, more than the limit of {}",
-                                          numbers.size(), most_states));
+/// Empty if they have no numbers.
+std::vector<std::string> numbered_tables(std::string_view list,
+                                         const std::vector<Setting>& settings) {
+  std::set<std::string_view> given;
+  for (const Setting& setting : settings) {
+    if (lies_within(setting.key, list)) given.insert(numbered_table_of(setting.key));
+  }
+  given.erase("");
+  const bool is_a_mixture = list == "initial";
+  if (given.size() > most_listed_tables) {
+    throw KeyError(std::string(list),
+                   fmt::format("this {} has {} {}, more than the limit of {}",
+                               is_a_mixture ? "mixture" : "list", given.size(),
+                               is_a_mixture ? "states" : "tables", most_listed_tables));
   }
   std::vector<std::string> tables;
-  tables.reserve(numbers.size());
-  while (tables.size() < numbers.size()) tables.push_back(fmt::format("initial.{}", tables.size()));
-
+  tables.reserve(given.size());
+  while (tables.size() < given.size()) tables.push_back(fmt::format("{}.{}", list, tables.size()));
   for (const Setting& setting : settings) {
-    if (!lies_within(setting.key, "initial")) continue;
-    const std::string table = fmt::format("initial.{}", state_number_in(setting.key));
-    if (std::ranges::count(tables, table) > 0) continue;
+    if (tables.empty() || !lies_within(setting.key, list) ||
+        std::ranges::count(tables, numbered_table_of(setting.key)) > 0)
+      continue;
     throw KeyError(setting.key,
-                   "the states of a mixture are the tables [[initial]], numbered from 0 without a "
-                   "gap, as in initial.0.type; a single [initial] has no number");
+                   fmt::format("{0} are the tables [[{1}]], numbered from 0 without a gap, as in "
+                               "{1}.0.{2}; a single [{1}] has no number",
+                               is_a_mixture ? "the states of a mixture" : "these", list,
+                               names_inside(list).front()));
   }
   return tables;
 }
 
-/// A key has two parts, or three, of which the last two make a table in braces.
+/// A key that lies deeper than in the section itself stands in a table in braces.
 std::string text_of_table(std::string_view section,
                           const std::vector<std::pair<std::string, Value>>& entries) {
   std::string text;
@@ -125,7 +153,7 @@ std::string text_of_table(std::string_view section,
     const bool braced = table != section;
     const bool opens = i == 0 || parent_of(entries[i - 1].first) != table;
     const bool closes = i + 1 == entries.size() || parent_of(entries[i + 1].first) != table;
-    if (braced && opens) text += fmt::format("{} = {{ ", last_part(table));
+    if (braced && opens) text += fmt::format("{} = {{ ", without_table(table, section));
     text += fmt::format("{} = {}", last_part(key), to_text(value));
     if (braced) text += closes ? " }" : ", ";
     if (!braced || closes) text += '\n';
@@ -136,7 +164,7 @@ std::string text_of_table(std::string_view section,
 }  // namespace
 
 KeyError unknown_key(const std::string& key) {
-  return {key, "unknown key; " + remedy_for_unknown(without_state_number(key))};
+  return {key, "unknown key; " + remedy_for_unknown(general_form(key))};
 }
 
 KeyError wrong_value(const std::string& key, std::string_view found) {
@@ -149,7 +177,8 @@ Document::Document(std::string file_name, std::vector<Setting> settings)
     : file_name_(std::move(file_name)), settings_(std::move(settings)) {
   try {
     std::ranges::for_each(settings_, check);
-    state_tables_ = find_state_tables(settings_);
+    for (const std::string_view list : listed_tables)
+      numbered_[list] = numbered_tables(list, settings_);
   } catch (const KeyError& error) {
     throw locate(error);
   }
@@ -176,6 +205,20 @@ std::vector<std::string> Document::keys_in(std::string_view table) const {
   return keys;
 }
 
+std::vector<std::string> Document::tables_in(std::string_view table) const {
+  std::vector<std::string> tables;
+  if (std::ranges::count(listed_tables, table) > 0) {
+    tables = numbered_.at(table);
+    if (tables.empty() && (table == "initial" || has(std::string(table))))
+      tables.emplace_back(table);
+    return tables;
+  }
+  for (const std::string& key : keys_in(table)) {
+    if (std::ranges::count(tables, parent_of(key)) == 0) tables.emplace_back(parent_of(key));
+  }
+  return tables;
+}
+
 const Value& Document::take(const std::string& key) {
   if (const auto found = taken_.find(key); found != taken_.end()) return found->second;
   if (const Setting* const given = find(key)) return taken_[key] = given->value;
@@ -198,14 +241,26 @@ void Document::require_all_taken(std::string_view table, const std::string& mess
 }
 
 std::vector<std::pair<std::string, Value>> Document::taken_in(const std::string& section) const {
-  const std::string plain_section = without_state_number(section);
+  const std::string plain_section = general_form(section);
   std::vector<std::pair<std::string, Value>> entries;
+  const auto add = [&](const std::string& key) {
+    if (taken_.contains(key)) entries.emplace_back(key, taken_.at(key));
+  };
   for (const Key& known : all_keys()) {
     if (!lies_within(known.path, plain_section) || known.path == "output.directory") continue;
+    const auto is_another_list = [&](std::string_view list) {
+      return list != plain_section && lies_within(known.path, list);
+    };
+    if (std::ranges::any_of(listed_tables, is_another_list)) continue;
     const std::string path = section + known.path.substr(plain_section.size());
-    for (const std::string& key :
-         path.ends_with('*') ? keys_in(parent_of(path)) : std::vector{path}) {
-      if (taken_.contains(key)) entries.emplace_back(key, taken_.at(key));
+    const std::string_view table = parent_of(path);
+    if (path.ends_with('*')) {
+      std::ranges::for_each(keys_in(table), add);
+    } else if (!table.ends_with('*')) {
+      add(path);
+    } else if (last_part(path) == names_inside(table).front()) {
+      for (const std::string& own : tables_in(parent_of(table)))
+        std::ranges::for_each(keys_in(own), add);
     }
   }
   return entries;
@@ -213,12 +268,17 @@ std::vector<std::pair<std::string, Value>> Document::taken_in(const std::string&
 
 std::string Document::resolved_text() const {
   std::string text;
-  for (const std::string& name : names_inside("")) {
-    for (const std::string& section : name == "initial" ? state_tables_ : std::vector{name}) {
-      const std::string body = text_of_table(section, taken_in(section));
-      if (body.empty()) continue;
-      const std::string heading = section == name ? name : fmt::format("[{}]", name);
-      text += fmt::format("{}[{}]\n{}", text.empty() ? "" : "\n", heading, body);
+  const auto add = [&](const std::string& section) {
+    const std::string body = text_of_table(section, taken_in(section));
+    const bool is_listed = !numbered_table_of(section).empty();
+    const std::string heading = is_listed ? fmt::format("[{}]", parent_of(section)) : section;
+    if (!body.empty()) text += fmt::format("{}[{}]\n{}", text.empty() ? "" : "\n", heading, body);
+  };
+  static const std::vector<std::string> names = names_inside("");
+  for (const std::string& name : names) {
+    if (std::ranges::count(listed_tables, name) == 0) add(name);
+    for (const std::string_view list : listed_tables) {
+      if (lies_within(list, name)) std::ranges::for_each(tables_in(list), add);
     }
   }
   return text;

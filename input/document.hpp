@@ -19,8 +19,9 @@ class Document {
 
   [[nodiscard]] const std::vector<Setting>& settings() const { return settings_; }
 
-  /// "initial", or for a mixture "initial.0", "initial.1" and so on.
-  [[nodiscard]] const std::vector<std::string>& state_tables() const { return state_tables_; }
+  /// Those of a listed table, such as "events.0" and "events.1", or "events" if it has no number;
+  /// or those with names of their own, such as "tables.bond". There is always an initial state.
+  [[nodiscard]] std::vector<std::string> tables_in(std::string_view table) const;
 
   /// The keys given inside a table of free names, in the order of the file.
   [[nodiscard]] std::vector<std::string> keys_in(std::string_view table) const;
@@ -58,7 +59,7 @@ class Document {
 
   std::string file_name_;
   std::vector<Setting> settings_;
-  std::vector<std::string> state_tables_;
+  std::map<std::string_view, std::vector<std::string>> numbered_;  ///< Empty ones too.
   std::map<std::string, std::size_t> position_of_;
   std::map<std::string, Value> taken_;
 };

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "core/expression/polynomial.hpp"
 #include "input/config.hpp"
 
 namespace wigner::config {
@@ -24,7 +25,7 @@ class StateReader {
     }
     require_only_axes_of_the_grid();
     if (type == "gaussian") {
-      component.state = gaussian();
+      component.state = document_.has(key("covariance")) ? correlated_gaussian() : gaussian();
     } else if (type == "oscillator") {
       component.state = oscillator();
     } else if (type == "wavefunction") {
@@ -86,6 +87,71 @@ class StateReader {
     return packet;
   }
 
+  Packet correlated_gaussian() {
+    const std::string name = key("covariance");
+    if (document_.has(key("sigma")))
+      throw KeyError(name, "this takes the place of sigma; give one of them");
+    const std::vector<Axis> axes = grid_.axes();
+    const std::vector<double> entries = scope_.reals(name);
+    if (entries.size() != axes.size() * axes.size()) {
+      throw KeyError(name, fmt::format("expected {} rows, for {}", axes.size(),
+                                       grid_.has(Axis::y) ? "x, y, p_x and p_y" : "x and p_x"));
+    }
+    Packet packet = centered_packet();
+    AxisMatrix covariance;
+    for (std::size_t i = 0; i < entries.size(); ++i)
+      covariance[axes[i / axes.size()]][axes[i % axes.size()]] = entries[i];
+    for (const Axis a : axes) packet.sigma[a] = std::sqrt(covariance[a][a]);
+    for (const Axis a : axes) {
+      for (const Axis b : axes) {
+        if (std::abs(covariance[a][b] - covariance[b][a]) >
+            1e-9 * packet.sigma[a] * packet.sigma[b])
+          throw KeyError(name,
+                         fmt::format("this is not symmetric in {} and {}", name_of(a), name_of(b)));
+      }
+    }
+    if (!is_positive_definite(covariance, grid_, 0, 0))
+      throw KeyError(name, "this is not positive definite, so no Gaussian has it");
+    packet.covariance = covariance;
+    packet.is_pure = false;
+    return packet;
+  }
+
+  /// Moving both energies moves their state.
+  void displace(Equilibrium& state) {
+    const PerAxis<double> center = centered_packet().center;
+    for (const auto& [index, q, p] : grid_.freedoms()) {
+      const double quanta = center[p] * grid_[q].length() / (2 * std::numbers::pi * h_.hbar);
+      if (state.is_quantum && grid_[q].is_periodic() &&
+          std::abs(quanta - std::round(quanta)) > 1e-6) {
+        throw KeyError(
+            key("center", p),
+            fmt::format("on a ring this must be a multiple of 2 pi hbar over the period, "
+                        "which is {:.9g}",
+                        center[p] / quanta));
+      }
+    }
+    for (const Axis axis : grid_.axes()) {
+      if (center[axis] == 0) continue;
+      Expression& energy = position_axes.contains(axis) ? state.potential : state.kinetic;
+      const Expression by = Expression::parameter(key("center", axis), center[axis]);
+      energy = substitute(energy, {{coordinate(axis), coordinate(axis) - by}});
+    }
+  }
+
+  int level() {
+    const std::string name = key("level");
+    const auto number = static_cast<int>(scope_.integer(name));
+    if (document_.take(name).is_array)
+      throw KeyError(name, "this counts all the levels from the lowest, so it is one number");
+    if (number > 0 && (h_.field != 0 || document_.has("mean_field"))) {
+      throw KeyError(name,
+                     "an excited state in a magnetic field or a mean field has no method here; "
+                     "give it as a wavefunction");
+    }
+    return number;
+  }
+
   Packet oscillator() {
     Packet packet = centered_packet();
     const Pair omega = scope_.pair(key("omega"));
@@ -103,16 +169,18 @@ class StateReader {
                       .is_quantum = is_ground || h_.dynamics == Dynamics::quantum,
                       .kinetic = h_.kinetic,
                       .potential = h_.potential};
-    if (state.is_quantum && h_.field != 0) {
+    if (!as_polynomials(h_.mixed).value_or(Polynomials{{}}).empty()) {
       throw KeyError(
           key("type"),
-          "a quantum thermal or ground state in a magnetic field has no method here: "
-          "p_x and p_y do not commute, so exp(-K/kT) is no simple factor. Give the state "
-          "as \"wavefunction\" or \"wigner\", or let friction and a temperature relax it");
+          "a thermal or ground state of hamiltonian.mixed has no method here. For that of "
+          "kinetic and potential alone, switch mixed on after the start, as in (t > 0)*(...). "
+          "Or let jump operators relax another state");
     }
     if (document_.has(key("potential"))) {
       state.potential = scope_.expression(key("potential"), {Variable::x, Variable::y});
     }
+    displace(state);
+    if (is_ground) state.level = level();
     if (is_ground) return state;
     const double temperature = scope_.real(key("temperature"));
     if (temperature == 0 && state.is_quantum) return state;
@@ -150,13 +218,13 @@ std::vector<Component> read_initial(Document& document, Scope& scope, const Grid
                                     const std::filesystem::path& folder) {
   std::vector<Component> components;
   double total = 0;
-  for (const std::string& table : document.state_tables()) {
+  for (const std::string& table : document.tables_in("initial")) {
     Component component = StateReader(table, document, scope, grid, hamiltonian).read(folder);
     total += component.weight;
     if (component.weight > 0) components.push_back(std::move(component));
   }
   if (!std::isnormal(total)) {
-    throw KeyError(document.state_tables().front() + ".weight",
+    throw KeyError(document.tables_in("initial").front() + ".weight",
                    fmt::format("the weights sum to {}; give them a positive, finite sum", total));
   }
   for (Component& component : components) component.weight /= total;

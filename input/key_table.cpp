@@ -28,8 +28,20 @@ Keys of_parameters() {
      .if_left_out = "none"}};
 }
 
+Keys of_tables() {
+  return {
+    {.path = "tables.*.path", .kind = path, .meaning = "the file of a table",
+     .details = "It is text, HDF5 or netCDF. The name of the table is then a function in any expression."},
+    {.path = "tables.*.columns", .kind = columns, .meaning = "the columns of the argument and of the value, in a text file",
+     .details = "Numbers count from 1.", .if_left_out = "the only two"},
+    {.path = "tables.*.variable", .kind = name, .meaning = "the values, in an HDF5 file",
+     .details = "They have one or two dimensions.", .if_left_out = "none, for a text file"},
+    {.path = "tables.*.coordinates", .kind = names, .meaning = "the points of each argument, in an HDF5 file",
+     .if_left_out = "the variable's own, with `x` before `y`"}};
+}
+
 Keys of_axis(Axis axis) {
-  const auto key = [&](std::string_view name) { return fmt::format("grid.{}.{}", name_of(axis), name); };
+  const auto key = [&](std::string_view part) { return fmt::format("grid.{}.{}", name_of(axis), part); };
   Keys keys{
     {.path = key("min"), .kind = real, .meaning = "the first point of the axis", .if_left_out = chosen},
     {.path = key("max"), .kind = real, .meaning = "the end of the axis",
@@ -62,6 +74,8 @@ Keys of_hamiltonian() {
      .if_left_out = "`\"p_x^2/(2*mass_x) + p_y^2/(2*mass_y)\"`"},
     {.path = "hamiltonian.potential", .kind = expression, .meaning = "the potential energy",
      .details = "It is a function of `x`, `y` and `t`.", .fallback = text("0")},
+    {.path = "hamiltonian.mixed", .kind = expression, .meaning = "the part of H that mixes positions and momenta",
+     .details = "It is a polynomial in them, as a Weyl symbol, whose coefficients may depend on `t`.", .if_left_out = "none"},
     {.path = "hamiltonian.dynamics", .kind = choice, .meaning = "the kind of dynamics",
      .details = "W follows the Moyal or the Poisson bracket.",
      .fallback = text("quantum"), .choices = {"quantum", "classical"}},
@@ -73,15 +87,44 @@ Keys of_environment() {
   return {
     {.path = "environment.momentum_diffusion", .kind = real_pair, .meaning = "the diffusion in momentum",
      .details = "This is Dp, or decoherence in position: the variance of p grows by 2 Dp t.",
-     .fallback = number(0), .sign = not_negative},
+     .fallback = number(0), .sign = not_negative, .may_vary = true},
     {.path = "environment.position_diffusion", .kind = real_pair, .meaning = "the diffusion in position",
-     .details = "This is Dx.", .fallback = number(0), .sign = not_negative},
+     .details = "This is Dx.", .fallback = number(0), .sign = not_negative, .may_vary = true},
     {.path = "environment.friction", .kind = real_pair, .meaning = "the rate of friction",
-     .details = "This is gamma: the mean of p decays at this rate.", .fallback = number(0), .sign = not_negative},
+     .details = "This is gamma: the mean of p decays at this rate.", .fallback = number(0), .sign = not_negative, .may_vary = true},
     {.path = "environment.temperature", .kind = real_pair, .meaning = "the temperature of the bath",
-     .details = "It adds gamma m k T to Dp.", .fallback = number(0), .sign = not_negative},
+     .details = "It adds gamma m k T to Dp.", .fallback = number(0), .sign = not_negative, .may_vary = true},
+    {.path = "environment.bath", .kind = choice, .meaning = "what friction with a temperature means",
+     .details = R"(`"semiclassical"` keeps the quantum Gibbs state to second order in hbar.)",
+     .fallback = text("high_temperature"), .choices = {"high_temperature", "semiclassical"}},
     {.path = "environment.absorption", .kind = expression, .meaning = "the rate at which probability is removed",
-     .details = "This is G, a function of `x` and `y` that is 0 or more.", .fallback = text("0")}};
+     .details = "This is G, a function of `x`, `y` and `t` that is 0 or more.", .fallback = text("0")},
+    {.path = "environment.jumps.operator", .kind = expression, .meaning = "a Lindblad operator",
+     .details = "It is complex, and a function of the positions, or of the momenta, or linear in all. Each has a table `[[environment.jumps]]`."},
+    {.path = "environment.jumps.rate", .kind = real, .meaning = "the rate of that operator",
+     .fallback = number(1), .sign = not_negative, .may_vary = true}};
+}
+
+Keys of_mean_field() {
+  return {
+    {.path = "mean_field.contact", .kind = real, .meaning = "the strength of a contact interaction",
+     .details = "V gains it times the density.", .fallback = number(0), .may_vary = true},
+    {.path = "mean_field.pair", .kind = expression, .meaning = "the potential between two particles",
+     .details = "It is an even function of their separation `x`, `y`, and of `t`. V gains its convolution with the density.", .fallback = text("0")},
+    {.path = "mean_field.poisson", .kind = real, .meaning = "the strength of a field that obeys Poisson's equation",
+     .details = "Positive repels, and negative is gravity. It needs periodic axes.", .fallback = number(0), .may_vary = true}};
+}
+
+Keys of_events() {
+  return {
+    {.path = "events.time", .kind = real, .meaning = "the time at which it acts, or first acts",
+     .if_left_out = "`every`"},
+    {.path = "events.times", .kind = reals, .meaning = "the times at which it acts", .if_left_out = "none"},
+    {.path = "events.every", .kind = real, .meaning = "the period with which it repeats", .if_left_out = "it does not", .sign = positive},
+    {.path = "events.kick", .kind = expression, .meaning = "a kick",
+     .details = "It is a real function of the positions or of the momenta, and psi is multiplied by exp(-i kick/hbar).", .if_left_out = "none"},
+    {.path = "events.filter", .kind = expression, .meaning = "a filter",
+     .details = "It is a complex function of the positions or of the momenta, of size 1 at most, by which psi is multiplied.", .if_left_out = "none"}};
 }
 
 Keys of_initial_state() {
@@ -92,7 +135,7 @@ Keys of_initial_state() {
      .details = "The weights are scaled to sum to 1.", .fallback = number(1), .sign = not_negative}};
   for (const Axis axis : all_axes) {
     keys.push_back({.path = fmt::format("initial.center.{}", name_of(axis)), .kind = real,
-                    .meaning = "the centre of the state", .fallback = number(0), .types = {"gaussian", "oscillator"}});
+                    .meaning = "the centre of the state", .fallback = number(0), .types = {"gaussian", "oscillator", "thermal", "ground"}});
   }
   for (const Axis axis : all_axes) {
     keys.push_back({.path = fmt::format("initial.sigma.{}", name_of(axis)), .kind = real,
@@ -101,10 +144,13 @@ Keys of_initial_state() {
                     .sign = positive, .types = {"gaussian"}});
   }
   keys.insert(keys.end(), {
+    {.path = "initial.covariance", .kind = matrix, .meaning = "the covariance of W",
+     .details = "Its rows are in the order of the axes. It takes the place of `sigma`.", .if_left_out = "none", .types = {"gaussian"}},
     {.path = "initial.omega", .kind = real_pair, .meaning = "the oscillator's angular frequency",
      .sign = positive, .types = {"oscillator"}},
-    {.path = "initial.level", .kind = integer_pair, .meaning = "the oscillator's level",
-     .fallback = number(0), .most = functions::highest_laguerre_order, .types = {"oscillator"}},
+    {.path = "initial.level", .kind = integer_pair, .meaning = "the level",
+     .details = "That of `ground` is one number, which counts all eigenstates from the lowest.",
+     .fallback = number(0), .most = functions::highest_laguerre_order, .types = {"oscillator", "ground"}},
     {.path = "initial.psi", .kind = expression, .meaning = "the wavefunction",
      .details = "It is a function of `x`, `y` and the imaginary unit `i`.", .types = {"wavefunction"}},
     {.path = "initial.w", .kind = expression, .meaning = "the Wigner function",
@@ -149,7 +195,13 @@ Keys of_observables() {
     {.path = "observables.custom.*", .kind = expression, .meaning = "a function to average over W",
      .details = "It may hold `x`, `y`, `p_x`, `p_y` and `t`, and adds a series under its name.", .if_left_out = "none"},
     {.path = "observables.integrals.*", .kind = expression, .meaning = "a function to integrate against W",
-     .details = "It is like a `custom` one, but not divided by the norm.", .if_left_out = "none"}};
+     .details = "It is like a `custom` one, but not divided by the norm.", .if_left_out = "none"},
+    {.path = "observables.survival", .kind = boolean, .meaning = "whether to measure the overlap with the initial state",
+     .fallback = Value(false)},
+    {.path = "observables.correlations.*.later", .kind = expression, .meaning = "the operator at the time of a row",
+     .details = "It is complex, and any function that an average takes."},
+    {.path = "observables.correlations.*.earlier", .kind = expression, .meaning = "the operator at the start",
+     .details = "It is a complex function of the positions or of the momenta."}};
 }
 
 Keys of_output() {
@@ -202,9 +254,10 @@ Keys of_sweep() {
 Keys make_keys() {
   Keys keys;
   for (const Keys& table :
-       {of_parameters(), of_axis(Axis::x), of_axis(Axis::y), of_axis(Axis::p_x), of_axis(Axis::p_y),
-        of_hamiltonian(), of_environment(), of_initial_state(), of_time(), of_accuracy(),
-        of_observables(), of_output(), of_health(), of_compute(), of_sweep()}) {
+       {of_parameters(), of_tables(), of_axis(Axis::x), of_axis(Axis::y), of_axis(Axis::p_x),
+        of_axis(Axis::p_y), of_hamiltonian(), of_environment(), of_mean_field(), of_initial_state(),
+        of_events(), of_time(), of_accuracy(), of_observables(), of_output(), of_health(),
+        of_compute(), of_sweep()}) {
     keys.insert(keys.end(), table.begin(), table.end());
   }
   return keys;

@@ -12,7 +12,11 @@
 namespace wigner::config {
 namespace {
 
-constexpr std::string_view state_prefix = "initial.";
+std::string_view part_after(std::string_view table, std::string_view key) {
+  if (key == table || !lies_within(key, table)) return {};
+  key.remove_prefix(table.size() + 1);
+  return key.substr(0, key.find('.'));
+}
 
 }  // namespace
 
@@ -26,27 +30,41 @@ bool Key::admits(std::int64_t number) const {
   return least <= number && number <= most;
 }
 
-std::string_view state_number_in(std::string_view key) {
-  if (!key.starts_with(state_prefix)) return {};
-  key.remove_prefix(state_prefix.size());
-  const std::string_view part = key.substr(0, key.find('.'));
-  return part.find_first_not_of("0123456789") == std::string_view::npos ? part : "";
+std::string_view numbered_table_of(std::string_view key) {
+  for (const std::string_view table : listed_tables) {
+    const std::string_view part = part_after(table, key);
+    if (!part.empty() && part.find_first_not_of("0123456789") == std::string_view::npos)
+      return key.substr(0, table.size() + 1 + part.size());
+  }
+  return {};
 }
 
-std::string without_state_number(std::string_view key) {
-  const std::size_t digits = state_number_in(key).size();
-  return std::string(key).erase(digits == 0 ? 0 : state_prefix.size() - 1,
-                                digits == 0 ? 0 : digits + 1);
+std::string general_form(std::string_view key) {
+  std::string general(key);
+  const std::string_view numbered = numbered_table_of(key);
+  general.replace(0, numbered.size(), parent_of(numbered));
+  for (const std::string_view table : named_tables) {
+    const std::string_view name = part_after(table, key);
+    if (!name.empty()) general.replace(table.size() + 1, name.size(), 1, '*');
+  }
+  return general;
+}
+
+std::optional<std::string_view> own_name_in(std::string_view key) {
+  for (const Key& known : all_keys()) {
+    if (known.path.find('*') == std::string::npos) continue;
+    const std::string_view table = std::string_view(known.path).substr(0, known.path.find(".*"));
+    if (key == table || !lies_within(key, table)) continue;
+    return known.path.ends_with('*') ? key.substr(table.size() + 1) : part_after(table, key);
+  }
+  return std::nullopt;
 }
 
 std::string with_usual_case(std::string_view key) {
   std::string usual = lower_case(key);
   const std::size_t begin = usual.size() - without_table(usual, swept_table).size();
-  for (const Key& known : all_keys()) {
-    const std::string_view table = parent_of(known.path);
-    if (!known.path.ends_with('*') || !lies_within(std::string_view(usual).substr(begin), table))
-      continue;
-    const std::size_t name = std::min(key.size(), begin + table.size() + 1);
+  if (const auto own = own_name_in(std::string_view(usual).substr(begin))) {
+    const auto name = static_cast<std::size_t>(own->data() - usual.data());
     key.substr(name, key.find('.', name) - name).copy(usual.data() + name, key.size());
   }
   return usual;
@@ -66,7 +84,7 @@ Scalar with_usual_spelling(std::string_view key, const Scalar& item) {
 }
 
 const Key* find_key(std::string_view given) {
-  const std::string key = without_state_number(given);
+  const std::string key = general_form(given);
   const auto found = std::ranges::find_if(all_keys(), [&](const Key& known) {
     if (!known.path.ends_with('*')) return known.path == key;
     return key.starts_with(std::string_view(known.path).substr(0, known.path.size() - 1));
@@ -80,8 +98,9 @@ std::string expectation(const Key& key) {
     case Kind::real:
     case Kind::real_pair: {
       constexpr std::array numbers{"a finite number", "a positive number", "a number of 0 or more"};
-      return fmt::format("{} (or an expression of the parameters, in quotes){}{}",
-                         numbers[static_cast<std::size_t>(key.sign)], or_pair,
+      return fmt::format("{} (or an expression of the parameters{}, in quotes){}{}",
+                         numbers[static_cast<std::size_t>(key.sign)], key.may_vary ? " and t" : "",
+                         or_pair,
                          key.choices.empty() ? "" : ", or " + to_text({key.choices.front()}));
     }
     case Kind::integer:
@@ -90,6 +109,11 @@ std::string expectation(const Key& key) {
     case Kind::expression: return "a finite number, or an expression in quotes";
     case Kind::boolean: return "true or false";
     case Kind::path: return "a path in quotes";
+    case Kind::reals: return "a list of numbers, as in [1, 2.5]";
+    case Kind::matrix: return "a list of rows of numbers, as in [[1, 0.2], [0.2, 1]]";
+    case Kind::name: return "a name in quotes";
+    case Kind::names: return R"(a list of one or two names, as in ["x", "y"])";
+    case Kind::columns: return R"(two names or numbers, as in ["r", "energy"] or [1, 3])";
     case Kind::swept: return "a list, or a range such as { start = 0, stop = 1, count = 5 }";
     case Kind::integer_choice: return format_list(key.choices, "or");
     case Kind::choice: break;

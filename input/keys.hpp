@@ -10,6 +10,8 @@ namespace wigner::config {
 enum class Kind : std::uint8_t {
   real,            ///< A number, or an expression of the parameters.
   real_pair,       ///< One of those, or two: [for x, for y].
+  reals,           ///< A list of those.
+  matrix,          ///< A list of such lists.
   integer,         ///< A real that is whole, and within `least` and `most`.
   integer_pair,    ///< One of those, or two.
   expression,      ///< It may hold variables.
@@ -17,13 +19,16 @@ enum class Kind : std::uint8_t {
   choice,          ///< One of `choices`.
   integer_choice,  ///< Likewise, without quotes.
   path,            ///< Relative to the config.
+  name,            ///< Of something in a file.
+  names,           ///< A list of one or two of those.
+  columns,         ///< Two, each a name or a number.
   swept,           ///< The values that a sweep gives another key.
 };
 
 enum class Sign : std::uint8_t { any, positive, not_negative };
 
 struct Key {
-  std::string path;  ///< A last part of * stands for any name.
+  std::string path;  ///< A part of * stands for any name.
   Kind kind;
   std::string_view meaning;  ///< A phrase, for messages too.
 
@@ -36,6 +41,7 @@ struct Key {
   std::int64_t most = 0;
   std::vector<std::string> choices = {};
   std::vector<std::string> types = {};  ///< The initial states that it is for; empty for all.
+  bool may_vary = false;                ///< If so, a real may be a function of the time.
   // NOLINTEND(*-redundant-member-init)
 
   [[nodiscard]] bool is_required() const { return !fallback && if_left_out.empty(); }
@@ -56,12 +62,21 @@ struct Key {
 /// Every key of a config, in the order of the manual.
 std::span<const Key> all_keys();
 
-/// The tables of a mixture are numbered from 0. This gives the "1" of initial.1.psi, and nothing
-/// for a key that has no such number.
-std::string_view state_number_in(std::string_view key);
+/// The tables that a config may have many of, as [[events]]. They are numbered from 0.
+inline constexpr std::array<std::string_view, 3> listed_tables{"environment.jumps", "initial",
+                                                               "events"};
 
-/// initial.psi for initial.1.psi, and any other key as it is.
-std::string without_state_number(std::string_view key);
+/// Each table in these has a name of the user's own.
+inline constexpr std::array<std::string_view, 2> named_tables{"tables", "observables.correlations"};
+
+/// "initial.1" for initial.1.psi, and nothing for a key that has no such number.
+std::string_view numbered_table_of(std::string_view key);
+
+/// As the table of keys has it: initial.psi for initial.1.psi, and tables.*.path for tables.a.path.
+std::string general_form(std::string_view key);
+
+/// The name of the user's own in a key, if it has one.
+std::optional<std::string_view> own_name_in(std::string_view key);
 
 /// The key in lower case, but for a name of the user's own in it.
 std::string with_usual_case(std::string_view key);

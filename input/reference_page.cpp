@@ -23,8 +23,9 @@ std::string value_of(const Key& key) {
   switch (key.kind) {
     case Kind::real:
     case Kind::real_pair: {
-      constexpr std::array reals{"real", "positive real", "real of 0 or more"};
-      return fmt::format("{}{}", reals[static_cast<std::size_t>(key.sign)], pair);
+      constexpr std::array words{"real", "positive real", "real of 0 or more"};
+      return fmt::format("{}{}{}", words[static_cast<std::size_t>(key.sign)],
+                         key.may_vary ? " that may depend on `t`" : "", pair);
     }
     case Kind::integer:
     case Kind::integer_pair: return fmt::format("integer, {} to {}{}", key.least, key.most, pair);
@@ -57,7 +58,8 @@ std::string reference_page() {
     for (const Key& key : all_keys()) {
       if (!lies_within(key.path, table)) continue;
       std::string name = key.path.substr(table.size() + 1);
-      if (name.ends_with('*')) name.replace(name.size() - 1, 1, "NAME");
+      if (const std::size_t star = name.find('*'); star != std::string::npos)
+        name.replace(star, 1, "NAME");
       if (table == "grid") {
         if (!name.starts_with("x.")) continue;
         name.replace(0, 1, "AXIS");

@@ -4,28 +4,23 @@
 
 #include <algorithm>
 
-#include "core/expression/tape.hpp"
 #include "input/toml_reader.hpp"
 
 namespace wigner::config {
 namespace {
 
-/// A parameter counts through the keys that use it.
+/// A parameter counts through the keys that use it, and a table by its content.
 bool is_free(std::string_view key) {
-  constexpr std::array free{"parameters",     "time.end",        "observables.every",
-                            "output",         "health",          "compute.propagator",
-                            "compute.device", "compute.threads", "accuracy.max_cells"};
+  constexpr std::array free{"parameters",         "tables",         "time.end",
+                            "observables.every",  "output",         "health",
+                            "compute.propagator", "compute.device", "compute.threads",
+                            "accuracy.max_cells"};
   return std::ranges::any_of(free, [&](const char* table) { return lies_within(key, table); });
 }
 
 std::string text_of(const Config& config, const std::string& key) {
   const auto found = config.document.taken().find(key);
   return found == config.document.taken().end() ? "left out" : to_text(found->second);
-}
-
-bool is_same_tree(const Expression& a, const Expression& b) {
-  const Tape tape(std::array{a, b});
-  return tape.outputs.front() == tape.outputs.back();
 }
 
 bool means_the_same(const std::string& key, const Config& config, const Config& stored) {
@@ -80,6 +75,10 @@ void restore_freedom(Config& config, const Config& stored, const Config& as_give
   if (!config.document.has("accuracy.max_cells")) accuracy.max_cells = first.max_cells;
 }
 
+Config parse_as_given(const std::string& text, const Config& stored) {
+  return Source{"config_as_given", text, {}, stored.stored_tables}.parse();
+}
+
 }  // namespace
 
 void require_same_run(const Config& config, const Config& stored) {
@@ -108,11 +107,10 @@ void take_over_choices(Config& config, const Config& stored, const std::string& 
   } else {
     try {
       require_same_run(config, stored);
-      if (!as_given.empty())
-        restore_freedom(config, stored, parse_config(as_given, "config_as_given"));
+      if (!as_given.empty()) restore_freedom(config, stored, parse_as_given(as_given, stored));
       return;
     } catch (const KeyError&) {
-      if (!as_given.empty()) require_same_run(config, parse_config(as_given, "config_as_given"));
+      if (!as_given.empty()) require_same_run(config, parse_as_given(as_given, stored));
     }
     keys.insert(keys.end(), {"time.step", "time.substeps"});
     for (const auto& [key, meaning] : stored.meanings) {

@@ -24,6 +24,8 @@ Json schema_of_item(const Key& key) {
   switch (key.kind) {
     case Kind::real:
     case Kind::real_pair:
+    case Kind::reals:
+    case Kind::matrix:
     case Kind::expression:
       schema.insert("type", List{"number", "string"});
       if (key.sign == Sign::positive) schema.insert("exclusiveMinimum", 0);
@@ -34,6 +36,9 @@ Json schema_of_item(const Key& key) {
       return Json{
           {"type", List{"integer", "string"}}, {"minimum", key.least}, {"maximum", key.most}};
     case Kind::boolean: return Json{{"type", "boolean"}};
+    case Kind::columns: return Json{{"type", List{"integer", "string"}}};
+    case Kind::name:
+    case Kind::names:
     case Kind::path: return Json{{"type", "string"}, {"minLength", 1}};
     case Kind::swept: return Json{{"$ref", "#/definitions/swept"}};
     case Kind::choice:
@@ -54,6 +59,13 @@ Json schema_of_key(const Key& key) {
     const Json pair{{"type", "array"}, {"items", schema}, {"minItems", 2}, {"maxItems", 2}};
     schema = Json{{"anyOf", List{schema, pair}}};
   }
+  const auto list_of = [](const Json& item) {
+    return Json{{"type", "array"}, {"items", item}, {"minItems", 1}};
+  };
+  if (key.kind == Kind::matrix) schema = list_of(list_of(schema));
+  if (key.kind == Kind::columns) schema = list_of(schema);
+  if (key.kind == Kind::reals || key.kind == Kind::names)
+    schema = Json{{"anyOf", List{schema, list_of(schema)}}};
   std::string description = key.description();
   if (!key.if_left_out.empty()) description += fmt::format(" Default: {}.", key.if_left_out);
   schema.insert("description", description);
@@ -79,9 +91,15 @@ bool holds_key(const std::string& table, auto condition) {
 List required_in(const std::string& table, const std::string& type) {
   List required;
   for (const std::string& name : names_inside(table)) {
-    if (name == "y" || name == "p_y") continue;
-    if (holds_key(inside(table, name),
-                  [&](const Key& key) { return key.is_required() && applies_to(key, type); })) {
+    // A table that is there only if it is wanted needs its keys, but is not needed itself.
+    const auto is_optional = [&](const Key& key) {
+      const std::string_view rest = without_table(key.path, table);
+      return rest.find('*') != std::string::npos || rest.find("jumps") != std::string::npos;
+    };
+    if (name == "y" || name == "p_y" || name == "sigma") continue;
+    if (holds_key(inside(table, name), [&](const Key& key) {
+          return key.is_required() && !is_optional(key) && applies_to(key, type);
+        })) {
       required.push_back(name);
     }
   }
@@ -99,11 +117,13 @@ Json rule_of_type(const std::string& type) {
       properties.insert(name, Json{{"required", required}});
     }
   }
+  Json needs{{"properties", properties}, {"required", required_in("initial", type)}};
+  if (type == "gaussian")
+    needs.insert("oneOf",
+                 List{Json{{"required", List{"sigma"}}}, Json{{"required", List{"covariance"}}}});
   const Json is_of_type{{"properties", Json{{"type", Json{{"const", type}}}}},
                         {"required", List{"type"}}};
-  return Json{
-      {"if", is_of_type},
-      {"then", Json{{"properties", properties}, {"required", required_in("initial", type)}}}};
+  return Json{{"if", is_of_type}, {"then", needs}};
 }
 
 Json schema_of(const std::string& path) {
@@ -124,7 +144,8 @@ Json schema_of(const std::string& path) {
   if (const List required = required_in(path, ""); !required.empty()) {
     schema.insert("required", required);
   }
-  return schema;
+  if (path == "initial" || std::ranges::count(listed_tables, path) == 0) return schema;
+  return Json{{"anyOf", List{schema, Json{{"type", "array"}, {"items", schema}}}}};
 }
 
 /// A list, a range, or for a dotted key a table of those.

@@ -49,7 +49,8 @@ bool has_two_freedoms(Document& document) {
   const bool has_a_grid = document.has("grid.x.points") && document.has("grid.p_x.points");
   return std::ranges::any_of(document.settings(), [&](const Setting& setting) {
     const auto& [key, value, origin] = setting;
-    if (value.is_array) return !has_a_grid;
+    if (value.rows > 0) return value.rows == all_axes.size();
+    if (value.is_array) return !has_a_grid && find_key(key)->may_be_pair();
     if (lies_within(key, "initial") && (key.ends_with(".y") || key.ends_with(".p_y"))) return true;
     if (find_key(key)->kind != Kind::expression) return false;
     return std::ranges::any_of(names_in(key, value.items.front()), [](const std::string& name) {
@@ -75,7 +76,8 @@ std::vector<std::string> names_in(const std::string& key, const Scalar& item) {
   return names;
 }
 
-Scope::Scope(Document& document) : document_(document), has_y_(has_two_freedoms(document)) {
+Scope::Scope(Document& document, const std::vector<TableFile>& tables)
+    : document_(document), has_y_(has_two_freedoms(document)) {
   for (const auto& [name, variable] : variable_names) meanings_.emplace(name, variable);
   meanings_.emplace("px", Variable::p_x);
   meanings_.emplace("py", Variable::p_y);
@@ -100,6 +102,15 @@ Scope::Scope(Document& document) : document_(document), has_y_(has_two_freedoms(
       throw KeyError(key, fmt::format("'{0}' is reserved; use another name, such as {0}_0", name));
     }
     definitions_[name] = {key, document.take(key).items.front(), true};
+  }
+  for (const TableFile& file : tables) {
+    const std::string& name = file.table->name();
+    if (name == "mass" || is_function_name(name) || definitions_.contains(name) ||
+        meanings_.contains(name)) {
+      throw KeyError(file.key,
+                     fmt::format("the name '{0}' is taken; use another, such as my_{0}", name));
+    }
+    meanings_.emplace(name, Expression::of_table(file.table));
   }
   for (const std::string& key : keys) resolve(key.substr(parameter_prefix.size()));
   for (const auto& [name, definition] : definitions_) resolve(name);
@@ -154,6 +165,8 @@ Expression Scope::look_up(const Token& name, VariableSet allowed) {
   if (found != meanings_.end()) {
     const Expression& meaning = found->second;
     used_.insert(name.text);
+    if (meaning.table() && name.kind != Token::Kind::function)
+      throw refusal(fmt::format("'{0}' is a table; write {0}(...)", name.text));
     if (!has_y_ && meaning.variables().meets(second_freedom)) {
       throw refusal(
           fmt::format("'{}' cannot stand here, as [grid] has one degree of freedom; remove it, or "
@@ -163,8 +176,10 @@ Expression Scope::look_up(const Token& name, VariableSet allowed) {
     if (meaning.variables().within(allowed)) return meaning;
     if (meaning.variables().contains(Variable::imaginary_unit) &&
         !allowed.contains(Variable::imaginary_unit)) {
-      throw refusal(fmt::format(
-          "this expression is real, so '{}' cannot stand in it; only psi is complex", name.text));
+      throw refusal(
+          fmt::format("this expression is real, so '{}' cannot stand in it; only psi, a filter and "
+                      "an operator are complex",
+                      name.text));
     }
     const std::string depends =
         definitions_.contains(name.text)
@@ -259,6 +274,24 @@ std::array<std::int64_t, 2> Scope::integer_pair(const std::string& key) {
   const std::array integers{whole(numbers.front()), whole(numbers.back())};
   keys_read_[key] = {static_cast<double>(integers.front()), static_cast<double>(integers.back())};
   return integers;
+}
+
+std::vector<double> Scope::reals(const std::string& key) {
+  std::vector<double> numbers;
+  for (const Scalar& item : document_.take(key).items) numbers.push_back(constant(key, item));
+  keys_read_[key] = {numbers.begin(), numbers.end()};
+  return numbers;
+}
+
+std::array<Expression, 2> Scope::pair_in_time(const std::string& key) {
+  const auto read = [&](const Scalar& item) {
+    const Expression function = parse(key, item, {Variable::time});
+    return function.variables().empty() ? constant(key, item) : function;
+  };
+  const Value& value = document_.take(key);
+  const std::array functions{read(value.items.front()), read(value.items.back())};
+  keys_read_[key] = {functions.begin(), functions.end()};
+  return functions;
 }
 
 double Scope::real(const std::string& key) { return pair(key).front(); }

@@ -7,6 +7,7 @@
 #include "core/grid.hpp"
 #include "core/timeline.hpp"
 #include "input/document.hpp"
+#include "physics/description.hpp"
 
 namespace wigner::config {
 
@@ -24,7 +25,7 @@ bool is_tolerance_off(Document& document);
 class Scope {
  public:
   /// Resolves all parameters, which may use each other in any order.
-  explicit Scope(Document& document);
+  explicit Scope(Document& document, const std::vector<TableFile>& tables = {});
 
   [[nodiscard]] bool has_y() const { return has_y_; }
 
@@ -32,6 +33,10 @@ class Scope {
   ComplexExpression complex_expression(const std::string& key, VariableSet allowed);
   double real(const std::string& key);
   Pair pair(const std::string& key);
+  std::vector<double> reals(const std::string& key);
+
+  /// For a key that may vary.
+  std::array<Expression, 2> pair_in_time(const std::string& key);
 
   std::int64_t integer(const std::string& key) { return integer_pair(key).front(); }
   std::array<std::int64_t, 2> integer_pair(const std::string& key);

@@ -10,14 +10,15 @@
 namespace wigner::config {
 namespace {
 
-bool names_a_snapshot(std::string_view key) {
-  return without_state_number(without_table(key, swept_table)) == "initial.path";
+bool names_a_file(std::string_view key) {
+  const std::string general = general_form(without_table(key, swept_table));
+  return general == "initial.path" || general == "tables.*.path";
 }
 
 std::vector<Setting> with_full_paths(const Source& source) {
   std::vector<Setting> settings = settings_of(source.text, source.path, source.overrides);
   for (auto& [key, value, origin] : settings) {
-    if (!names_a_snapshot(key)) continue;
+    if (!names_a_file(key)) continue;
     for (Scalar& item : value.items) {
       auto* const path = std::get_if<std::string>(&item);
       if (path == nullptr || path->empty()) continue;
@@ -38,12 +39,12 @@ SweepTable required_table(std::vector<Setting>& settings, const std::filesystem:
 /// The table under whose heading a key stands.
 std::string section_of(const std::string& key) {
   if (lies_within(key, swept_table)) return std::string(swept_table);
-  const std::string_view number = state_number_in(key);
-  return number.empty() ? key.substr(0, key.find('.')) : fmt::format("initial.{}", number);
+  const std::string_view numbered = numbered_table_of(key);
+  return numbered.empty() ? key.substr(0, key.find('.')) : std::string(numbered);
 }
 
 std::string to_toml(const std::vector<Setting>& settings) {
-  // In the order of the manual, and then of the states of a mixture.
+  // In the order of the manual, and then of their numbers.
   const std::vector<std::string> tables = names_inside("");
   std::map<std::tuple<std::ptrdiff_t, std::size_t, std::string>, std::string> sections;
   for (const Setting& setting : settings) {
@@ -57,8 +58,10 @@ std::string to_toml(const std::vector<Setting>& settings) {
   std::string text;
   for (const auto& [place, body] : sections) {
     const auto& section = std::get<std::string>(place);
-    text += fmt::format("{}[{}]\n{}", text.empty() ? "" : "\n",
-                        state_number_in(section).empty() ? section : "[initial]", body);
+    text += fmt::format(
+        "{}[{}]\n{}", text.empty() ? "" : "\n",
+        numbered_table_of(section).empty() ? section : fmt::format("[{}]", parent_of(section)),
+        body);
   }
   return text;
 }

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "input/scope.hpp"
+#include "input/tables.hpp"
 #include "input/toml_reader.hpp"
 #include "support/decimal.hpp"
 #include "support/text.hpp"
@@ -55,12 +56,15 @@ std::vector<Scalar> listed_values(const Entry& entry, const Value& list) {
     entry.refuse(fmt::format("expected {}, not {}", expectation(*find_key("sweep.values.*")),
                              to_text(list)));
   }
-  for (const Scalar& item : list.items) {
-    if (!std::holds_alternative<bool>(item) && !std::holds_alternative<Unusable>(item)) continue;
+  const auto is_unfit = [](const Scalar& item) {
+    return std::holds_alternative<bool>(item) || std::holds_alternative<Unusable>(item);
+  };
+  const auto unfit = std::ranges::find_if(list.items, is_unfit);
+  if (list.rows > 0 || unfit != list.items.end()) {
     entry.refuse(fmt::format(
         "each value must be one number or string, not {}; for a pair or a table, sweep a parameter "
         "that it uses",
-        to_text({item})));
+        list.rows > 0 ? "an array" : to_text({*unfit})));
   }
   return list.items;
 }
@@ -92,7 +96,7 @@ class Reader {
   /// Empty unless the values are distinct numbers that depend on no other swept key.
   std::vector<double> numbers_of(const SweptKey& swept, const SweepTable& table) {
     const Kind kind = find_key(swept.key)->kind;
-    if (kind == Kind::choice || kind == Kind::path) return {};
+    if (kind == Kind::choice || kind == Kind::path || kind == Kind::name) return {};
     std::vector<double> numbers;
     try {
       for (const Scalar& value : swept.values) {
@@ -111,7 +115,13 @@ class Reader {
 
  private:
   Document& document() { return document_ ? *document_ : document_.emplace(file_name_, base_); }
-  Scope& scope() { return scope_ ? *scope_ : scope_.emplace(document()); }
+  Scope& scope() {
+    return scope_
+               ? *scope_
+               : scope_.emplace(
+                     document(),
+                     read_tables(document(), std::filesystem::path(file_name_).parent_path(), {}));
+  }
 
   bool uses_a_swept_key(const Scalar& value, const SweepTable& table) {
     const std::set<std::string> used = scope().keys_used_by(value);
@@ -121,14 +131,15 @@ class Reader {
 
   static const Key& sweepable_key(const Entry& entry) {
     const Key* const known = find_key(entry.key);
-    if (known == nullptr && !names_inside(without_state_number(entry.key)).empty()) {
+    if (known == nullptr && !names_inside(general_form(entry.key)).empty()) {
       entry.refuse("this is a table; sweep one of the keys in it");
     }
     if (known == nullptr && entry.key.find('.') == std::string::npos) {
       entry.refuse(fmt::format("give the whole key, as in \"parameters.{}\"", entry.key));
     }
     if (known == nullptr) entry.refuse(unknown_key(entry.key).what());
-    if (known->kind == Kind::boolean || lies_within(entry.key, "sweep") ||
+    constexpr std::array unsweepable{Kind::boolean, Kind::matrix, Kind::names, Kind::columns};
+    if (std::ranges::count(unsweepable, known->kind) > 0 || lies_within(entry.key, "sweep") ||
         entry.key == "output.directory") {
       entry.refuse("this key cannot be swept; remove it");
     }

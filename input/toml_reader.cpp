@@ -38,7 +38,19 @@ Value value_of(const std::string& key, const toml::node& node) {
   if (!node.is_array()) return {with_usual_spelling(key, scalar_of(node))};
   Value array;
   array.is_array = true;
-  for (const toml::node& item : *node.as_array()) {
+  const toml::array& items = *node.as_array();
+  const auto is_a_row = [&](const toml::node& row) {
+    return row.is_array() && row.as_array()->size() == items.size();
+  };
+  if (items.empty() && std::ranges::count(listed_tables, key) > 0) return {Unusable{empty_table}};
+  if (!items.empty() && std::all_of(items.begin(), items.end(), is_a_row)) {
+    array.rows = items.size();
+    for (const toml::node& row : items) {
+      for (const toml::node& item : *row.as_array()) array.items.push_back(scalar_of(item));
+    }
+    return array;
+  }
+  for (const toml::node& item : items) {
     array.items.push_back(with_usual_spelling(key, scalar_of(item)));
   }
   return array;
@@ -46,11 +58,11 @@ Value value_of(const std::string& key, const toml::node& node) {
 
 /// initial.0.psi for initial[0].psi.
 std::string dotted(std::string_view typed) {
-  constexpr std::string_view opening = "initial[";
   std::string key(typed);
   const std::size_t closing = key.find(']');
-  if (lower_case(key).starts_with(opening) && closing != std::string::npos) {
-    key.erase(closing, 1)[opening.size() - 1] = '.';
+  for (const std::string_view table : listed_tables) {
+    if (lower_case(key).starts_with(std::string(table) + '[') && closing != std::string::npos)
+      key.erase(closing, 1)[table.size()] = '.';
   }
   return key;
 }
@@ -73,7 +85,7 @@ std::vector<Leaf> leaves_of(const toml::node& root, const std::string& root_key)
     pending.pop_back();
     if (const toml::table* const table = node->as_table(); table != nullptr && !table->empty()) {
       for (const auto& [name, child] : *table) pending.emplace_back(&child, child_key(key, name));
-    } else if (key == "initial" && node->is_array_of_tables()) {
+    } else if (std::ranges::count(listed_tables, key) > 0 && node->is_array_of_tables()) {
       std::size_t number = 0;
       for (const toml::node& state : *node->as_array()) {
         pending.emplace_back(&state, child_key(key, std::to_string(number++)));
@@ -119,6 +131,8 @@ void require_shallow_keys(std::string_view text, const std::string& file_name) {
 /// What to write instead, for the slips that people make in TOML.
 std::string_view remedy_for(std::string_view line, std::string_view complaint) {
   const auto has = [&](std::string_view part) { return line.find(part) != std::string_view::npos; };
+  if (complaint.find("redefine") != std::string_view::npos && (has("events]") || has("jumps]")))
+    return "head each of them with double brackets, as in [[events]]";
   if (complaint.find("redefine") != std::string_view::npos)
     return has("initial]") ? "head each state of a mixture with [[initial]]"
                            : "give each key and each [table] once";

@@ -28,7 +28,7 @@ void report_parameters(const std::vector<Setting>& settings, Config& config) {
 void report_halves(const std::vector<Setting>& settings, Config& config) {
   if (config.description.grid.has(Axis::y)) return;
   for (const auto& [key, value, origin] : settings) {
-    if (!value.is_array) continue;
+    if (!value.is_array || !find_key(key)->may_be_pair()) continue;
     config.unused.push_back(
         fmt::format("with one degree of freedom, {} uses only the first of its two values", key));
   }
@@ -37,13 +37,13 @@ void report_halves(const std::vector<Setting>& settings, Config& config) {
 bool has_a_heat_bath(const Config& config) {
   const Description& run = config.description;
   return std::ranges::any_of(run.grid.freedoms(), [&](const DegreeOfFreedom& freedom) {
-    return run.environment.friction[freedom.index] != 0 &&
+    return !run.environment.friction.at(freedom.index).vanishes() &&
            !config.meanings.at("environment.temperature")[freedom.index].vanishes();
   });
 }
 
 bool has_a_state_of_type(const Config& config, const std::string& type) {
-  return std::ranges::any_of(config.document.state_tables(), [&](const std::string& table) {
+  return std::ranges::any_of(config.document.tables_in("initial"), [&](const std::string& table) {
     return std::get<std::string>(config.document.taken().at(table + ".type").items.front()) == type;
   });
 }
@@ -67,6 +67,7 @@ void report_dependent_keys(const std::vector<Setting>& settings, Config& config)
 
   report("environment.temperature", has_bath || is_zero("environment.temperature"),
          "it acts only through environment.friction, which is 0");
+  report("environment.bath", has_bath, "there is no friction with a temperature");
   report("hamiltonian.boltzmann", has_bath || has_a_state_of_type(config, "thermal"),
          "no temperature acts");
   report("hamiltonian.charge", !is_zero("hamiltonian.magnetic_field"),
@@ -83,11 +84,29 @@ void report_dependent_keys(const std::vector<Setting>& settings, Config& config)
          "compute.propagator is \"cpu\"");
 }
 
+void report_tables_and_events(Config& config) {
+  const Description& run = config.description;
+  for (const TableFile& file : run.tables) {
+    if (!config.used_names.contains(file.table->name()))
+      config.unused.push_back("no expression uses tables." + file.table->name());
+  }
+  const Timeline& timeline = run.timeline;
+  for (const Event& event : run.events) {
+    if (event.every ? !timeline.is_later(event.times.front(), timeline.end)
+                    : !timeline.is_later(timeline.start, event.times.front()) &&
+                          !timeline.is_later(event.times.back(), timeline.end))
+      continue;
+    config.unused.push_back(
+        fmt::format("{} has a time outside the run, at which it does not act", event.key));
+  }
+}
+
 }  // namespace
 
 void report_unused(const std::vector<Setting>& settings, Config& config) {
   report_parameters(settings, config);
   report_halves(settings, config);
+  report_tables_and_events(config);
   report_dependent_keys(settings, config);
 }
 

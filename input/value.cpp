@@ -51,10 +51,11 @@ std::optional<std::int64_t> whole_number(double value) {
 
 std::string to_text(const Value& value) {
   std::string text;
-  for (const Scalar& item : value.items) {
-    if (!text.empty()) text += ", ";
-    text += std::visit([](const auto& scalar) { return text_of(scalar); }, item);
+  for (std::size_t i = 0; i < value.items.size(); ++i) {
+    if (i > 0) text += value.rows > 0 && i * value.rows % value.items.size() == 0 ? "], [" : ", ";
+    text += std::visit([](const auto& scalar) { return text_of(scalar); }, value.items[i]);
   }
+  if (value.rows > 0) text = "[" + text + "]";
   return value.is_array ? "[" + text + "]" : text;
 }
 

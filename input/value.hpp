@@ -25,6 +25,7 @@ std::optional<std::int64_t> whole_number(double value);
 struct Value {
   std::vector<Scalar> items;
   bool is_array = false;
+  std::size_t rows = 0;  ///< For an array of arrays of one length, whose items these are.
 
   Value() = default;
   Value(Scalar scalar) : items{std::move(scalar)} {}  // NOLINT(*-explicit-*)

@@ -4,7 +4,8 @@
 
 namespace wigner {
 
-std::vector<Quantity> frame_quantities(const Grid& grid) {
+std::vector<Quantity> frame_quantities(const Description& description) {
+  const Grid& grid = description.grid;
   std::vector<Quantity> quantities;
   for (const auto& [first, second] : projections_on(grid)) {
     quantities.push_back({fmt::format("w_{}_{}", name_of(first), name_of(second)),
@@ -28,7 +29,20 @@ std::vector<Quantity> frame_quantities(const Grid& grid) {
                           fmt::format("relative size of the highest mode along {}", name_of(axis)),
                           {}});
   }
+  if (description.mean_field) {
+    quantities.push_back({"mean_field", "potential of the mean field", {Axis::x}});
+    if (grid.has(Axis::y)) quantities.back().axes.push_back(Axis::y);
+  }
   return quantities;
+}
+
+std::vector<double> density_in(const Records& frame, const Grid& grid) {
+  const std::vector<double>& first = frame.values.front();
+  if (grid.has(Axis::y)) return first;
+  std::vector<double> density(grid[Axis::x].points);
+  for (std::size_t cell = 0; cell < first.size(); ++cell)
+    density[cell / grid[Axis::p_x].points] += first[cell] * grid[Axis::p_x].spacing();
+  return density;
 }
 
 Records interpret_frame(CellSums sums, const PerAxis<double>& spectral_tails, double time,

@@ -38,9 +38,12 @@ inline bool has_purity(const Grid& grid) {
 }
 
 /// The quantities of projections.h5.
-std::vector<Quantity> frame_quantities(const Grid& grid);
+std::vector<Quantity> frame_quantities(const Description& description);
 
-/// One record of them.
+/// The integral of W over the momenta, from such a record.
+std::vector<double> density_in(const Records& frame, const Grid& grid);
+
+/// One record of them, but for any mean field.
 Records interpret_frame(CellSums sums, const PerAxis<double>& spectral_tails, double time,
                         const Description& description);
 

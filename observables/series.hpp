@@ -23,14 +23,23 @@ class Series {
   /// The position of a quantity in `quantities`, and in the values of a record.
   [[nodiscard]] std::size_t position_of(std::string_view name) const;
 
+  /// The weights of the real and the imaginary part of a correlation's later operator, after 1.
+  [[nodiscard]] const std::vector<Probes>& later_probes() const { return later_probes_; }
+
   [[nodiscard]] Records interpret(std::span<const Sums> sums) const;
 
  private:
   void add(std::string name, std::string long_name, Expression weight, bool divided_by_norm = true);
 
+  void add_two_times(const Description& description);
+  void require_free(const std::string& name, const std::string& key,
+                    const Description& description) const;
+
   double planck_volume_;
-  std::vector<Quantity> quantities_;  ///< One for each probe, then any purity.
+  bool has_purity_;
+  std::vector<Quantity> quantities_;  ///< One for each probe, those of two times, and any purity.
   Probes probes_;
+  std::vector<Probes> later_probes_;
   std::vector<bool> divided_by_norm_;
 };
 

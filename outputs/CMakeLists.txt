@@ -13,8 +13,5 @@ add_library(wigner_outputs STATIC
   state_writer.cpp
   sweep_directory.cpp
   sweep_file.cpp
-  sweep_layout.cpp
-  hdf5/file.cpp
-  hdf5/reader.cpp)
-target_link_libraries(wigner_outputs PUBLIC wigner_input wigner_simulation
-                                     PRIVATE hdf5::hdf5 hdf5::hdf5_hl)
+  sweep_layout.cpp)
+target_link_libraries(wigner_outputs PUBLIC wigner_input wigner_simulation)

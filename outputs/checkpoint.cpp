@@ -50,6 +50,7 @@ std::string text_of(const Checkpoint& checkpoint) {
   for_each_field(checkpoint, [&](std::string_view name, const auto& value) {
     text += fmt::format("{}\t{}\n", name, spelled(value));
   });
+  for (const double unit : checkpoint.other_units) text += fmt::format("other_unit\t{}\n", unit);
   for (const auto& [name, value] : checkpoint.progress.health.statistics) {
     text += fmt::format("tally\t{}\t{}\n", name, value);
   }
@@ -69,6 +70,8 @@ Checkpoint checkpoint_of(const std::string& text) {
     std::getline(lines, value);
     if (kind == "tally") {
       parse(value, log.statistics[name]);
+    } else if (kind == "other_unit") {
+      parse(value, checkpoint.other_units.emplace_back());
     } else if (kind == "warning") {
       log.findings.push_back({name, value});
     } else {
@@ -109,16 +112,19 @@ Checkpoint read_checkpoint(const std::filesystem::path& path) {
   return checkpoint_of(*text);
 }
 
-void read_state(const std::filesystem::path& path, const Checkpoint& checkpoint, State& state) {
+void read_states(const std::filesystem::path& path, const Checkpoint& checkpoint,
+                 const States& states) {
   const Hdf5Reader file(path);
-  const Grid& grid = state.grid();
+  const Grid& grid = states.front()->grid();
   std::vector<double> slab(grid.cells() / grid[Axis::x].points);
   Checksum checksum;
-  state.expect_size(checkpoint.unit);
-  for (Index x = 0; x < grid[Axis::x].points; ++x) {
-    file.read("W", {0, x}, slab);
-    add_as_stored(slab, checkpoint.stored_precision, checksum);
-    state.write(x * std::ssize(slab), slab);
+  for (std::size_t n = 0; n < states.size(); ++n) {
+    states[n]->expect_size(n == 0 ? checkpoint.unit : checkpoint.other_units.at(n - 1));
+    for (Index x = 0; x < grid[Axis::x].points; ++x) {
+      file.read(name_of_state(n), {0, x}, slab);
+      add_as_stored(slab, checkpoint.stored_precision, checksum);
+      states[n]->write(x * std::ssize(slab), slab);
+    }
   }
   if (checksum.hexadecimal() != checkpoint.state_checksum) throw ReadError(damaged);
 }

@@ -2,8 +2,8 @@
 
 // A checkpoint is a snapshot that also says where the run stands. docs/resuming.md has the format.
 
-#include "outputs/hdf5/file.hpp"
-#include "outputs/hdf5/reader.hpp"
+#include "hdf5/file.hpp"
+#include "hdf5/reader.hpp"
 #include "simulation/simulation.hpp"
 #include "support/checksum.hpp"
 
@@ -22,12 +22,19 @@ struct Checkpoint {
   bool is_a_snapshot = false;  ///< The last of those that it counts.
 
   double unit = 1;  ///< Of the state in memory.
+  std::vector<double>
+      other_units{};  // NOLINT(readability-redundant-member-init): see `name_of_state`
   Precision stored_precision = Precision::float64;
   std::string state_checksum = "none yet";
 };
 
 /// An attribute of a W that is half a kick ahead. It stays with W when a notebook saves that alone.
 inline constexpr const char* half_kick_label = "half_kick_ahead";
+
+/// W, and then W_1 and so on for the states behind the survival and the correlations.
+inline std::string name_of_state(std::size_t number) {
+  return number == 0 ? "W" : "W_" + std::to_string(number);
+}
 
 /// For `state_checksum`.
 void add_as_stored(std::span<const double> values, Precision stored, Checksum& checksum);
@@ -42,7 +49,8 @@ bool holds_checkpoint(const std::filesystem::path& snapshot);
 /// Checks all but W against the checksum.
 Checkpoint read_checkpoint(const std::filesystem::path& path);
 
-/// Checks W once it is in the state.
-void read_state(const std::filesystem::path& path, const Checkpoint& checkpoint, State& state);
+/// Checks them once they are in memory.
+void read_states(const std::filesystem::path& path, const Checkpoint& checkpoint,
+                 const States& states);
 
 }  // namespace wigner

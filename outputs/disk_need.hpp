@@ -22,12 +22,16 @@ struct DiskNeed {
         static_cast<double>(rows) * static_cast<double>(series + 1) * sizeof(double);
     const double of_frames = static_cast<double>(frames) * frame_bytes(description.grid);
     const double of_state = description.grid.bytes(real_bytes(description.compute.precision));
-    at_the_end = of_series + of_frames + static_cast<double>(snapshots) * of_state;
+    const auto states = static_cast<double>(description.observables.states());
+    at_the_end = of_series + of_frames +
+                 (static_cast<double>(snapshots) + (output.snapshots ? states - 1 : 0)) * of_state;
+    for (const TableFile& file : description.tables)
+      at_the_end += static_cast<double>(file.table->array().size() * sizeof(double)) / 2;
 
     // While a file is replaced there are the old one, the new one, and for these two the one that
     // grows. The final snapshot takes the place of a new checkpoint.
     at_most = at_the_end + of_series + of_frames + std::max(of_series, of_frames) +
-              (output.snapshots ? 1 : 2) * of_state;
+              (output.snapshots ? 1 : 2) * states * of_state;
   }
 
   /// If the disk cannot hold the run.

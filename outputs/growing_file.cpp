@@ -1,6 +1,6 @@
 #include "outputs/growing_file.hpp"
 
-#include "outputs/hdf5/reader.hpp"
+#include "hdf5/reader.hpp"
 #include "outputs/run_directory.hpp"
 
 namespace wigner {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "input/tables.hpp"
 #include "outputs/checkpoint.hpp"
 #include "outputs/snapshot_reader.hpp"
 #include "physics/preparation.hpp"
@@ -25,7 +26,9 @@ std::optional<Multiply> inverse_kick_of(const fs::path& path) {
   Description run = prepared(
       config::parse_stored_config(Hdf5Reader(path).text("config").value_or(""), path).description);
   run.timeline = progress.timeline;
-  return inverse_of(real_time(run).half_kick, run.timeline.time(progress.step),
+  if (run.mean_field)
+    throw ReadError("it is half a kick of a mean field ahead; take a snapshot, or resume its run");
+  return inverse_of(real_time(run).opening(), run.timeline.time(progress.step),
                     run.compute.precision);
 }
 
@@ -38,8 +41,27 @@ void take_checksums(Description& description) {
   }
 }
 
+void store_tables(const Description& description, const fs::path& path) {
+  if (description.tables.empty()) return;
+  Hdf5File file(path);
+  file.set_integer("format_version", format_version);
+  for (const TableFile& given : description.tables) {
+    const Table& table = *given.table;
+    std::vector<Hdf5File::Dataset> dimensions;
+    for (const std::vector<double>& points : table.points()) {
+      const std::string name = fmt::format("{}.{}", table.name(), dimensions.size());
+      dimensions.push_back(file.add_dimension(name, "argument", std::ssize(points)));
+      file.write(dimensions.back(), {0}, points);
+    }
+    file.write(file.add_variable(table.name(), "values", dimensions), {0}, table.values());
+  }
+  file.publish();
+}
+
 std::string list_of_inputs(Description description) {
   std::string lines;
+  for (const TableFile& file : description.tables)
+    lines += fmt::format("{} {}\n", file.key, file.checksum);
   for (StoredState* const state : description.stored_states()) {
     lines += fmt::format("{} {}\n", state->key, state->checksum);
   }
@@ -78,6 +100,17 @@ void open_initial_files(config::Config& config) {
 
 void require_same_inputs(config::Config& config, const config::Config& stored,
                          const std::string& stored_inputs) {
+  for (const TableFile& file : config.description.tables) {
+    const std::string& name = file.table->name();
+    if (!config.used_names.contains(name) || checksum_in(stored_inputs, file.key) == file.checksum)
+      continue;
+    throw KeyError(
+        file.key,
+        fmt::format("{} has changed: it is not the table that the stored run has. Restore "
+                    "it, take the variable {} of the run's {}, or start anew with "
+                    "--overwrite or another --output",
+                    file.path.string(), name, config::stored_tables_name));
+  }
   take_checksums(config.description);
   for (StoredState* const state : config.description.stored_states()) {
     const config::Value& stored_path = stored.document.taken().at(state->key);

@@ -13,6 +13,9 @@ void open_initial_files(config::Config& config);
 /// Gives each stored state its checksum, unless its file is gone or it has one.
 void take_checksums(Description& description);
 
+/// Writes a copy of the tables, if there are any.
+void store_tables(const Description& description, const std::filesystem::path& path);
+
 /// For the attribute `inputs`, once the checksums are taken.
 std::string list_of_inputs(Description description);
 

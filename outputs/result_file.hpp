@@ -7,12 +7,10 @@
 
 #include "core/measurements.hpp"
 #include "core/precision.hpp"
-#include "outputs/hdf5/file.hpp"
+#include "hdf5/file.hpp"
+#include "hdf5/reader.hpp"
 
 namespace wigner {
-
-/// Raised only together with a migration for the files of every earlier version.
-inline constexpr int format_version = 2;
 
 /// What every result file says about the run that made it.
 struct Provenance {

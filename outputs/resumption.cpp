@@ -209,8 +209,8 @@ StoredRun find_stored_run(config::Config& config, const RunDirectory& directory)
   return without_checkpoint(status, config, directory);
 }
 
-void Resumption::load(State& state) const {
-  reading(path, [&] { read_state(path, checkpoint, state); });
+void Resumption::load(const States& states) const {
+  reading(path, [&] { read_states(path, checkpoint, states); });
 }
 
 }  // namespace wigner

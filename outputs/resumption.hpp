@@ -22,7 +22,7 @@ struct Resumption {
   std::string config_as_given;
   bool is_an_extension = false;
 
-  void load(State& state) const;
+  void load(const States& states) const;
 };
 
 /// Only pilots have run, or those since the last try was given up.

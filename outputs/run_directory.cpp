@@ -3,7 +3,8 @@
 #include <charconv>
 #include <map>
 
-#include "outputs/hdf5/reader.hpp"
+#include "hdf5/reader.hpp"
+#include "input/tables.hpp"
 #include "outputs/results_directory.hpp"
 #include "support/atomic_file.hpp"
 
@@ -52,7 +53,7 @@ bool is_snapshot_name(std::string_view name) { return snapshot_number(name).has_
 bool is_result_name(std::string_view name) {
   return name == config_name || name == observables_name || name == projections_name ||
          name == checkpoint_name || name == search_name || name == report_name ||
-         is_supplement_name(name);
+         name == config::stored_tables_name || is_supplement_name(name);
 }
 
 /// The results in a directory, whole or left unfinished by a run that was killed.
@@ -122,7 +123,7 @@ OldFiles RunDirectory::old_files() const {
     if (file == report() || file == checkpoint()) return 0;
     if (file == projections()) return 1;
     if (file == observables()) return 3;
-    return file == config() || file == search() || is_temporary(file) ? 4 : 2;
+    return file == config() || file == tables() || file == search() || is_temporary(file) ? 4 : 2;
   };
   std::ranges::sort(old.paths, {}, rank);
   if (!old.paths.empty() && rank(old.paths.front()) < rank(config()) &&
@@ -158,7 +159,7 @@ void RunDirectory::discard_attempt(const std::string& config) const {
   // With this heading, what a kill leaves of them counts as unfinished.
   write_config(config_heading, config);
   for (const fs::path& file : old_files().paths) {
-    if (file != this->config() && file != search()) fs::remove(file);
+    if (file != this->config() && file != tables() && file != search()) fs::remove(file);
   }
 }
 
@@ -225,6 +226,7 @@ fs::path RunDirectory::observables() const { return path_ / observables_name; }
 fs::path RunDirectory::projections() const { return path_ / projections_name; }
 fs::path RunDirectory::checkpoint() const { return path_ / checkpoint_name; }
 fs::path RunDirectory::search() const { return path_ / search_name; }
+fs::path RunDirectory::tables() const { return path_ / config::stored_tables_name; }
 fs::path RunDirectory::report() const { return path_ / report_name; }
 
 fs::path RunDirectory::snapshot(Index number) const {
@@ -246,7 +248,8 @@ bool RunDirectory::shows_a_kill() const {
   // A report may be written at any time, and a config before a finished run is extended.
   return std::ranges::any_of(earlier_results(path_), [](const fs::path& file) {
     const std::string name = final_name(file.filename());
-    return is_temporary(file) && name != report_name && name != config_name;
+    return is_temporary(file) && name != report_name && name != config_name &&
+           name != config::stored_tables_name;
   });
 }
 

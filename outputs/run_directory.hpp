@@ -64,6 +64,7 @@ class RunDirectory {
   [[nodiscard]] std::filesystem::path checkpoint() const;
   [[nodiscard]] std::filesystem::path search()
       const;  ///< The checkpoint of a pilot or a companion.
+  [[nodiscard]] std::filesystem::path tables() const;
   [[nodiscard]] std::filesystem::path report() const;
   [[nodiscard]] std::filesystem::path snapshot(Index number) const;
 

@@ -39,7 +39,7 @@ RunOutput::RunOutput(const RunDirectory& directory, const config::Config& config
       series_(writer_, directory.observables(), provenance_, config.description.grid,
               simulation.setup().series.quantities(), kept.series),
       frames_(writer_, directory.projections(), provenance_, config.description.grid,
-              frame_quantities(config.description.grid), kept.frames),
+              frame_quantities(config.description), kept.frames),
       states_(writer_, provenance_, config.description.grid,
               simulation.setup().choice.spare_host_bytes / 2) {
   if (is_resumed_) wait_for_disk();  // Damaged rows must show before anything is published.
@@ -103,7 +103,7 @@ void RunOutput::on_progress(Simulation& /*simulation*/) {
 void RunOutput::write_checkpoint(Stepping stepping) {
   if (final_snapshot_ || is_end_secure_) return;
   const auto in_use = simulation_.setup().hardware.use();
-  states_.write(directory_.checkpoint(), simulation_.time(), simulation_.state(), stepping,
+  states_.write(directory_.checkpoint(), simulation_.time(), simulation_.states(), stepping,
                 Checkpoint{.progress = simulation_.progress(), .counts = counts()});
 }
 
@@ -120,7 +120,7 @@ void RunOutput::store_final_snapshot() {
   const auto in_use = simulation_.setup().hardware.use();
   final_snapshot_ = directory_.snapshot(snapshots_++);
   states_.write(
-      *final_snapshot_, simulation_.time(), simulation_.state(), Stepping::has_ended,
+      *final_snapshot_, simulation_.time(), simulation_.states(), Stepping::has_ended,
       Checkpoint{.progress = simulation_.progress(), .counts = counts(), .is_a_snapshot = true});
   states_.file().publish();
 }

@@ -97,7 +97,7 @@ void replay(const RunDirectory& directory, const Counts& counts, const Setup& se
   };
   read(directory.observables(), counts.series, setup.series.quantities(), 1 << 14,
        [&](const Records& rows) { trial.on_rows(rows); });
-  read(directory.projections(), counts.frames, frame_quantities(setup.description.grid), 1,
+  read(directory.projections(), counts.frames, frame_quantities(setup.description), 1,
        [&](const Records& frame) { trial.on_frame(frame); });
 }
 
@@ -137,7 +137,7 @@ std::unique_ptr<Simulation> SearchFile::start(Trial& trial, const Observers& obs
         trial.measured = running_.second;
         return std::make_unique<Simulation>(
             trial.description, checkpoint.progress,
-            [&](State& state) { read_state(path, checkpoint, state); }, observers);
+            [&](const States& states) { read_states(path, checkpoint, states); }, observers);
       });
 }
 
@@ -152,7 +152,7 @@ void SearchFile::write(const Trial& trial, Simulation& simulation,
   StateWriter states(writer, provenance, trial.description.grid, 0);
   const std::shared_ptr<void> waits(nullptr, [&](void*) { writer.wait_until_idle(); });
   const auto in_use = simulation.setup().hardware.use();
-  states.write(directory_.get().search(), simulation.time(), simulation.state(),
+  states.write(directory_.get().search(), simulation.time(), simulation.states(),
                Stepping::has_ended, Checkpoint{.progress = simulation.progress(), .counts = {}});
   states.file().change([&](ResultFile& file) {
     Hdf5File& hdf5 = file.hdf5();

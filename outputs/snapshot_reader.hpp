@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/stored_cells.hpp"
-#include "outputs/hdf5/reader.hpp"
+#include "hdf5/reader.hpp"
 
 namespace wigner {
 

@@ -17,24 +17,32 @@ void create_folder_of(const std::filesystem::path& path) {
 
 }  // namespace
 
-void StateWriter::write(const std::filesystem::path& path, double time, StoredCells& cells,
-                        Stepping stepping, std::optional<Checkpoint> checkpoint) {
-  const Precision stored = floats_hold(cells.unit()) ? cells.precision() : Precision::float64;
-  file_.open([this, path, stored] {
+void StateWriter::write(const std::filesystem::path& path, double time,
+                        const std::vector<StoredCells*>& states, Stepping stepping,
+                        std::optional<Checkpoint> checkpoint) {
+  const bool may_be_narrow = std::ranges::all_of(states, floats_hold, &StoredCells::unit);
+  const Precision stored = may_be_narrow ? states.front()->precision() : Precision::float64;
+  std::vector<Quantity> quantities{{"W", "Wigner function", grid_.axes()}};
+  while (quantities.size() < states.size())
+    quantities.push_back(
+        {name_of_state(quantities.size()), "a state for a series of two times", grid_.axes()});
+  file_.open([this, path, stored, quantities] {
     create_folder_of(path);
-    const Quantity w{"W", "Wigner function", grid_.axes()};
-    return std::make_unique<ResultFile>(path, provenance_, grid_, std::vector{w}, 1, stored);
+    return std::make_unique<ResultFile>(path, provenance_, grid_, quantities, 1, stored);
   });
   file_.append({.times = {time}, .values = {}});
 
   const auto checksum = checkpoint ? std::make_shared<Checksum>() : nullptr;
-  queue_pieces(cells, stepping,
-               [=](ResultFile& file, Index x, Index row, std::span<const double> values) {
-                 if (checksum) add_as_stored(values, stored, *checksum);
-                 file.write_part(0, {x, row}, values);
-               });
+  for (std::size_t n = 0; n < states.size(); ++n) {
+    queue_pieces(*states[n], stepping,
+                 [=](ResultFile& file, Index x, Index row, std::span<const double> values) {
+                   if (checksum) add_as_stored(values, stored, *checksum);
+                   file.write_part(n, {x, row}, values);
+                 });
+    if (checkpoint)
+      (n == 0 ? checkpoint->unit : checkpoint->other_units.emplace_back()) = states[n]->unit();
+  }
   if (!checkpoint) return;
-  checkpoint->unit = cells.unit();
   checkpoint->stored_precision = stored;
   file_.change([this, checksum, whole = *std::move(checkpoint)](ResultFile& file) mutable {
     whole.state_checksum = checksum->hexadecimal();

@@ -25,13 +25,26 @@ class StateWriter {
   /// goes on, that waits for the disk only where the spare memory has no room for them.
   /// What a checkpoint says of its W is filled in here.
   void write(const std::filesystem::path& path, double time, StoredCells& cells, Stepping stepping,
-             std::optional<Checkpoint> checkpoint = std::nullopt);
+             std::optional<Checkpoint> checkpoint = std::nullopt) {
+    write(path, time, std::vector{&cells}, stepping, std::move(checkpoint));
+  }
+
+  /// With all the states of a simulation.
+  void write(const std::filesystem::path& path, double time, const States& states,
+             Stepping stepping, Checkpoint checkpoint) {
+    std::vector<StoredCells*> all(states.size());
+    std::ranges::transform(states, all.begin(), &std::shared_ptr<State>::get);
+    write(path, time, all, stepping, std::move(checkpoint));
+  }
 
   [[nodiscard]] QueuedFile& file() { return file_; }
 
  private:
   using WritePiece = std::function<void(ResultFile&, Index x, Index row, std::span<const double>)>;
 
+  void write(const std::filesystem::path& path, double time,
+             const std::vector<StoredCells*>& states, Stepping stepping,
+             std::optional<Checkpoint> checkpoint);
   void queue_pieces(StoredCells& cells, Stepping stepping, const WritePiece& write_piece);
 
   BackgroundWriter& writer_;

@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "outputs/hdf5/reader.hpp"
+#include "hdf5/reader.hpp"
 #include "outputs/results_directory.hpp"
 #include "support/atomic_file.hpp"
 

@@ -66,7 +66,7 @@ SweepLayout layout_of(const config::Sweep& sweep) {
   const config::Config config = sweep.config_of(0);
   const Description& description = config.description;
   return config::locating_errors(config, [&] {
-    std::vector<Quantity> of_frames = frame_quantities(description.grid);
+    std::vector<Quantity> of_frames = frame_quantities(description);
     std::erase_if(of_frames, [](const Quantity& quantity) { return !quantity.axes.empty(); });
     SweepLayout layout{.is_zip = sweep.table().is_zip,
                        .coordinates = {},

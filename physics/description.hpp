@@ -5,6 +5,7 @@
 
 #include "core/expression/bounds.hpp"
 #include "core/expression/complex.hpp"
+#include "core/expression/table.hpp"
 #include "core/measurements.hpp"
 #include "core/scheme.hpp"
 #include "core/stored_cells.hpp"
@@ -19,13 +20,17 @@ struct Hamiltonian {
   Expression kinetic;    ///< K(p_x, p_y, t)
   Expression potential;  ///< V(x, y, t)
   Dynamics dynamics = Dynamics::quantum;
-  double field = 0;  ///< B, the charge times the magnetic field.
+  double field = 0;      ///< B, the charge times the magnetic field.
+  Expression mixed = 0;  ///< A polynomial in all coordinates, as a Weyl symbol.
 
-  /// With K and V held as they are at this time.
+  [[nodiscard]] Expression sum() const { return kinetic + potential + mixed; }
+
+  /// Held as it is at this time.
   [[nodiscard]] Hamiltonian at(double time) const {
     Hamiltonian held = *this;
     held.kinetic = substitute(kinetic, {{Variable::time, time}});
     held.potential = substitute(potential, {{Variable::time, time}});
+    held.mixed = substitute(mixed, {{Variable::time, time}});
     return held;
   }
 
@@ -35,17 +40,70 @@ struct Hamiltonian {
   }
 };
 
+/// Which coordinates an operator is a function of. A constant counts as one of the positions.
+inline AxisRange axes_of(const ComplexExpression& f) {
+  const bool has_momenta = (f.re.variables() | f.im.variables()).meets(variables_of(momentum_axes));
+  return has_momenta ? momentum_axes : position_axes;
+}
+
+inline bool mixes_positions_and_momenta(const ComplexExpression& f) {
+  return axes_of(f) == momentum_axes &&
+         (f.re.variables() | f.im.variables()).meets(variables_of(position_axes));
+}
+
+/// Adds rate (L rho L+ - {L+ L, rho}/2). L is linear, or a function of the positions or of the
+/// momenta.
+struct Jump {
+  std::string key;  ///< Its table in the config.
+  ComplexExpression function;
+  Expression rate = 1;
+};
+
+enum class Bath : std::uint8_t { high_temperature, semiclassical };
+
+/// Each coefficient may be a function of the time.
 struct Environment {
-  PerAxis<double> diffusion;  ///< dW/dt gains diffusion[a] d2W/da2. It includes the temperature.
-  Pair friction{};            ///< dW/dt gains friction d(pW)/dp.
-  Expression absorption;      ///< G(x, y)
+  /// dW/dt gains diffusion[a] d2W/da2. It includes that of a bath at a high temperature.
+  PerAxis<Expression> diffusion;
+  std::array<Expression, 2> friction;        ///< dW/dt gains friction d(pW)/dp.
+  std::array<Expression, 2> thermal_energy;  ///< k T
+  Bath bath = Bath::high_temperature;
+  Expression absorption;  ///< G(x, y, t)
+  std::vector<Jump> jumps;
+
+  [[nodiscard]] bool has_friction() const {
+    return !std::ranges::all_of(friction, &Expression::vanishes);
+  }
 
   /// Whether the equation runs backwards as well as forwards.
   [[nodiscard]] bool is_reversible() const {
-    return diffusion.values == PerAxis<double>{}.values && friction == Pair{} &&
-           absorption.vanishes();
+    return std::ranges::all_of(diffusion.values, &Expression::vanishes) && !has_friction() &&
+           absorption.vanishes() &&
+           std::ranges::all_of(jumps, [](const Jump& jump) { return jump.rate.vanishes(); });
   }
 };
+
+/// What acts on the state in an instant.
+struct Event {
+  std::string key;  ///< Its table in the config.
+  /// psi is multiplied by it if it is a filter, and else by exp(-i function/hbar).
+  ComplexExpression function;
+  bool is_a_filter = false;
+  std::vector<double> times;    ///< In order.
+  std::optional<double> every;  ///< If so, it repeats from the one time on.
+
+  [[nodiscard]] std::string key_of_function() const {
+    return key + (is_a_filter ? ".filter" : ".kick");
+  }
+};
+
+/// (row, column) over the axes, in their order.
+using AxisMatrix = PerAxis<PerAxis<double>>;
+
+/// Whether the matrix plus half the commutators of the coordinates is. With an hbar of 0, that is
+/// the matrix itself.
+bool is_positive_definite(const AxisMatrix& covariance, const Grid& grid, double hbar,
+                          double field);
 
 /// In each degree of freedom, W is proportional to (-1)^n exp(-u/2) L_n(u), with n the level and
 /// u = (q - center)^2/sigma_q^2 + (p - center)^2/sigma_p^2. Level 0 is a Gaussian.
@@ -56,6 +114,8 @@ struct Packet {
 
   /// If so, it stands for a wavefunction, and p above is the canonical momentum about the centre.
   bool is_pure = true;
+  /// For a Gaussian whose axes are correlated. Its diagonal is sigma squared.
+  std::optional<AxisMatrix> covariance = std::nullopt;
 };
 
 struct Wavefunction {
@@ -72,6 +132,7 @@ struct Equilibrium {
   bool is_quantum = true;
   Expression kinetic;    ///< Of p_x and p_y.
   Expression potential;  ///< Of x and y.
+  int level = 0;         ///< In place of the ground state.
 };
 
 struct StoredState {
@@ -98,9 +159,25 @@ struct CustomObservable {
   bool divided_by_norm = true;
 };
 
+/// <later(t) earlier(start)>, by the quantum regression theorem.
+struct Correlation {
+  std::string key;  ///< Its table in the config.
+  std::string name;
+  ComplexExpression later;
+  ComplexExpression earlier;  ///< Of the positions, or of the momenta.
+};
+
 struct Observables {
   Step every = 1;  ///< In steps of the timeline, which are substeps of the config.
   std::vector<CustomObservable> custom;
+  bool survival = false;
+  std::vector<Correlation>
+      correlations{};  // NOLINT(readability-redundant-member-init): mostly none
+
+  /// W itself, two for each correlation, and for the survival that of the start.
+  [[nodiscard]] std::size_t states() const {
+    return 1 + 2 * correlations.size() + (survival ? 1 : 0);
+  }
 };
 
 struct Output {
@@ -170,6 +247,16 @@ struct Preparation {
   bool has_smoothed_jumps = false;
   double cap = INFINITY;     ///< V is flattened above this.
   std::vector<double> cuts;  ///< Times at which a step is cut, in order.
+  /// For each table, 1 where the run rests on it beyond its range.
+  std::vector<std::pair<std::string, Expression>> beyond_tables;
+};
+
+/// A table from a file.
+struct TableFile {
+  std::string key;  ///< Of its path.
+  std::filesystem::path path;
+  std::string checksum;  ///< Of its points and values.
+  std::shared_ptr<const Table> table;
 };
 
 /// A run, as a valid config describes it.
@@ -177,6 +264,9 @@ struct Description {
   Grid grid;
   Hamiltonian hamiltonian;
   Environment environment;
+  std::optional<MeanField> mean_field;
+  std::vector<Event> events;  ///< Those at one time act in this order.
+  std::vector<TableFile> tables;
   std::vector<Component> initial;
   Timeline timeline;
   int order = 2;  ///< Of the splitting.
@@ -211,9 +301,20 @@ struct Description {
 
   [[nodiscard]] Hamiltonian initial_hamiltonian() const { return hamiltonian.at(timeline.start); }
 
+  /// The sum of all the functions in the equation but the events, in which to look for switches,
+  /// pulses and waves.
+  [[nodiscard]] Expression all_terms() const;
+
+  [[nodiscard]] bool has_a_filter() const {
+    return std::ranges::any_of(events, &Event::is_a_filter);
+  }
+  [[nodiscard]] bool conserves_norm() const {
+    return environment.absorption.vanishes() && !has_a_filter();
+  }
   [[nodiscard]] bool conserves_energy() const {
-    const VariableSet used = hamiltonian.kinetic.variables() | hamiltonian.potential.variables();
-    return !used.contains(Variable::time) && environment.is_reversible();
+    const Expression energy = hamiltonian.sum() + mean_field.value_or(MeanField{}).sum();
+    return !energy.variables().contains(Variable::time) && environment.is_reversible() &&
+           events.empty();
   }
 };
 

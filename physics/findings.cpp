@@ -50,6 +50,14 @@ Refine refine(const Grid& grid, Axis axis, double wave_number) {
   return {axis, to};
 }
 
+Finding weight_beyond(const std::string& table, double share, double time) {
+  return {
+      std::string(beyond_a_table) + table,
+      fmt::format("the state leaves the range of the table {} at t = {:.6g}, with {:.2g} of its "
+                  "weight; extend the table",
+                  table, time, share)};
+}
+
 std::string describe(const Finding& finding) {
   const auto advice = [](const auto& remedy) { return advice_of(remedy); };
   return finding.text + std::visit(advice, finding.remedy) + finding.afterword;

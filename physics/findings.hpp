@@ -43,8 +43,12 @@ std::string describe(const Finding& finding);
 // The causes that both the initial state and the run can have.
 inline constexpr const char* impossible_state = "purity";
 inline constexpr const char* poor_cooling = "cooling";
+inline constexpr std::string_view beyond_a_table = "table ";  ///< Its name follows.
 inline std::string small_box(Axis axis) { return "box " + std::string(name_of(axis)); }
 inline std::string few_points(Axis axis) { return "points " + std::string(name_of(axis)); }
+
+/// This share of the weight lies where a table has no values.
+Finding weight_beyond(const std::string& table, double share, double time);
 
 /// All that the monitors have found so far. Checkpoints store it, so the names of its causes and
 /// statistics are part of the file format.

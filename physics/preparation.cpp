@@ -7,6 +7,7 @@
 #include "core/expression/features.hpp"
 #include "core/expression/sampling.hpp"
 #include "core/expression/separation.hpp"
+#include "physics/events.hpp"
 #include "support/errors.hpp"
 
 namespace wigner {
@@ -19,18 +20,53 @@ void for_each_expression(Description& d, auto visit) {
   visit(d.hamiltonian.kinetic);
   visit(d.hamiltonian.potential);
   visit(d.environment.absorption);
+  const auto visit_both = [&](ComplexExpression& f) {
+    visit(f.re);
+    visit(f.im);
+  };
+  for (Jump& jump : d.environment.jumps) {
+    visit_both(jump.function);
+    visit(jump.rate);
+  }
+  std::ranges::for_each(d.environment.diffusion.values, visit);
+  std::ranges::for_each(d.environment.friction, visit);
+  for (Event& event : d.events) visit_both(event.function);
+  for (Correlation& correlation : d.observables.correlations) {
+    visit_both(correlation.later);
+    visit_both(correlation.earlier);
+  }
   for (CustomObservable& custom : d.observables.custom) visit(custom.weight);
   for (Component& component : d.initial) {
-    if (auto* const state = std::get_if<Wavefunction>(&component.state)) {
-      visit(state->psi.re);
-      visit(state->psi.im);
-    }
+    if (auto* const state = std::get_if<Wavefunction>(&component.state)) visit_both(state->psi);
     if (auto* const state = std::get_if<WignerFunction>(&component.state)) visit(state->w);
     if (auto* const state = std::get_if<Equilibrium>(&component.state)) {
       visit(state->kinetic);
       visit(state->potential);
     }
   }
+}
+
+/// But for those of the events, which count only when they act.
+std::vector<std::pair<std::string, Expression>> beyond_tables_of(const Description& d) {
+  if (d.tables.empty()) return {};
+  Expression sum = d.all_terms();
+  Expression of_the_start = 0;
+  for (const CustomObservable& custom : d.observables.custom) sum = sum + custom.weight;
+  for (const auto& [key, name, later, earlier] : d.observables.correlations) {
+    sum = sum + later.re + later.im;
+    of_the_start = of_the_start + earlier.re + earlier.im;
+  }
+  for (const Component& component : d.initial) {
+    if (const auto* const state = std::get_if<Wavefunction>(&component.state))
+      of_the_start = of_the_start + state->psi.re + state->psi.im;
+    if (const auto* const state = std::get_if<WignerFunction>(&component.state))
+      of_the_start = of_the_start + state->w;
+    if (const auto* const state = std::get_if<Equilibrium>(&component.state))
+      of_the_start = of_the_start + state->potential;
+  }
+  const Expression is_start = compose(
+      Operation::less_equal, {Variable::time, Expression::parameter("start", d.timeline.start)});
+  return beyond_tables(sum + is_start * of_the_start);
 }
 
 /// That of the Hamiltonian, and those that hold initial states.
@@ -56,6 +92,15 @@ bool smooth_jumps(Description& d) {
     has_changed = has_changed || function.identity() != before.identity();
   };
   smooth(d.environment.absorption, {.terms = 1});  // More would go below 0.
+  for (Event& event : d.events) {
+    if (!event.is_a_filter && !is_quantum) continue;
+    smooth(event.function.re, {.terms = event.is_a_filter ? 1 : 3});
+    smooth(event.function.im, {.terms = 1});
+  }
+  for (Jump& jump : d.environment.jumps) {
+    smooth(jump.function.re, {.terms = 1});
+    smooth(jump.function.im, {.terms = 1});
+  }
   if (!is_quantum) return has_changed;
   // The waves that a kernel g takes out of a jump shift the phase by the integral of
   // (1 - g^2)/k^4, to second order in its height. This weight makes that vanish.
@@ -88,7 +133,8 @@ double cap(Expression& potential, const Description& d) {
   Points points = points_within(d.region(), samples);
   points.times.assign(samples, d.timeline.start);
   const std::vector<double> heights = evaluate_on(potential, points);
-  const std::vector<double> kinetic = evaluate_on(d.hamiltonian.kinetic, points);
+  const std::vector<double> kinetic =
+      evaluate_on(d.hamiltonian.kinetic + d.hamiltonian.mixed, points);
   const auto is_number = [](double value) { return !std::isnan(value); };
   if (!std::ranges::all_of(heights, is_number) || !std::ranges::all_of(kinetic, is_number))
     return INFINITY;
@@ -112,18 +158,20 @@ double cap(Expression& potential, const Description& d) {
   return bottom + height / 3;
 }
 
+void sort_out(std::vector<double>& times, const Timeline& timeline) {
+  const double margin = margin_of_cuts(timeline);
+  std::ranges::sort(times);
+  const auto repeats =
+      std::ranges::unique(times, [&](double a, double b) { return b - a < 4 * margin; });
+  times.erase(repeats.begin(), repeats.end());
+}
+
 /// The switches, and the ends of equal parts of whatever is shorter than two steps of the config.
 std::vector<double> cuts_of(const Description& d) {
   const Timeline& timeline = d.timeline;
-  const Expression sum = d.hamiltonian.potential + d.hamiltonian.kinetic;
+  const Expression sum = d.all_terms();
   if (!sum.variables().contains(Variable::time)) return {};
   const double margin = margin_of_cuts(timeline);
-  const auto sort_out = [&](std::vector<double>& times) {
-    std::ranges::sort(times);
-    const auto repeats =
-        std::ranges::unique(times, [&](double a, double b) { return b - a < 4 * margin; });
-    times.erase(repeats.begin(), repeats.end());
-  };
   const auto require_few = [](std::size_t count) {
     if (count <= most_features) return;
     throw KeyError("time.end",
@@ -135,7 +183,7 @@ std::vector<double> cuts_of(const Description& d) {
   require_few(cuts.size());
   std::vector<double> ends = cuts;
   ends.insert(ends.end(), {timeline.start, timeline.end});
-  sort_out(ends);
+  sort_out(ends, timeline);
 
   std::vector<Interval> pieces;
   for (std::size_t i = 1; i < ends.size(); ++i) {
@@ -155,7 +203,6 @@ std::vector<double> cuts_of(const Description& d) {
     for (Step part = 0; part <= parts; ++part)
       cuts.push_back(piece.at(static_cast<double>(part) / static_cast<double>(parts)));
   }
-  sort_out(cuts);
   return cuts;
 }
 
@@ -165,20 +212,26 @@ Description prepared(Description description) {
   Description& d = description;
   Preparation& done = d.preparation;
   if (std::exchange(done.is_done, true)) return d;
+  done.beyond_tables = beyond_tables_of(d);
+  done.cuts = times_of_events(d);
   if (d.accuracy.tolerance) {
-    done.cuts = cuts_of(d);
+    std::ranges::copy(cuts_of(d), std::back_inserter(done.cuts));
     done.has_smoothed_jumps = smooth_jumps(d);
     for (CustomObservable& custom : d.observables.custom)
       custom.weight = band_limited(custom.weight, d);
+    for (auto& [key, name, later, earlier] : d.observables.correlations)
+      later = {band_limited(later.re, d), band_limited(later.im, d)};
   }
+  sort_out(done.cuts, d.timeline);
   Region sampled = d.region();
   for (const Axis axis : d.grid.axes()) {
     const double reach =
         d.hamiltonian.hbar * d.grid[partner_of(axis)].highest_wave() + d.grid[axis].length() / 2;
     sampled.axes[axis] = {d.grid[axis].min - reach, d.grid[axis].max + reach};
   }
-  for_each_expression(
-      d, [&](Expression& function) { function = without_overflow(function, sampled); });
+  for_each_expression(d, [&](Expression& function) {
+    if (!function.variables().empty()) function = without_overflow(function, sampled);
+  });
   if (d.accuracy.tolerance) {
     for (Expression* const potential : potentials_of(d))
       done.cap = std::min(done.cap, cap(*potential, d));

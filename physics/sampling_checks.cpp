@@ -7,6 +7,7 @@
 #include "core/points.hpp"
 #include "core/shifts.hpp"
 #include "physics/checks.hpp"
+#include "physics/equation.hpp"
 #include "physics/gibbs.hpp"
 #include "physics/preparation.hpp"
 #include "support/errors.hpp"
@@ -83,9 +84,10 @@ void require_no_jump(const Energy& energy, const Description& description) {
   }
 }
 
-void require_valid_absorption(const Description& description) {
+void require_valid_absorption(const Description& description, double time) {
   const std::string key = "environment.absorption";
-  const Expression& rate = description.environment.absorption;
+  const Expression& given = description.environment.absorption;
+  const Expression rate = substitute(given, {{Variable::time, time}});
   const double hbar = description.hamiltonian.hbar;
   const Grid& grid = description.grid;
 
@@ -96,9 +98,10 @@ void require_valid_absorption(const Description& description) {
     if (!(*least < -1e-12 * std::abs(*most))) return;
     const GridIndex index =
         unflatten(least - values.begin(), extents_of(variables_of(position_axes), region));
-    throw KeyError(key, fmt::format("G is {:.3g} at {}, but a rate of loss cannot be negative{}. "
-                                    "Write max(0, ...) around it",
-                                    *least, describe_point(rate, point_at(index, region)), remark));
+    throw KeyError(
+        key, fmt::format("G is {:.3g} at {}, but a rate of loss cannot be negative{}. "
+                         "Write max(0, ...) around it",
+                         *least, describe_point(given, point_at(index, region), time), remark));
   };
   require_finite_on_grid(rate, key, "G", grid);
   require_not_negative(grid, "");
@@ -153,33 +156,18 @@ std::vector<Finding> check_classical_slopes(const Description& description) {
   return warnings;
 }
 
-void require_periodic_terms(const Description& description) {
-  std::vector<std::pair<std::string, Expression>> functions{
-      {"hamiltonian.potential", description.hamiltonian.potential},
-      {"environment.absorption", description.environment.absorption}};
-  for (const CustomObservable& custom : description.observables.custom)
-    functions.emplace_back(custom.key, custom.weight);
-  for (const Component& component : description.initial) {
-    if (const auto* const state = std::get_if<Equilibrium>(&component.state))
-      functions.emplace_back(component.key + ".potential", state->potential);
-  }
+void require_ring_to_fit(const Description& description) {
   for (const auto& [index, q, p] : description.grid.freedoms()) {
-    for (const auto& [key, function] : functions) {
-      if (!description.grid[q].is_periodic() || has_period_of(q, function, description)) continue;
-      throw KeyError(key,
-                     fmt::format("grid.{0} is periodic, so this must repeat when {0} moves by "
-                                 "{1:.9g}; write it with sin, cos or mod, or change the period",
-                                 name_of(q), description.grid[q].length()));
-    }
     const Environment& bath = description.environment;
-    if (description.grid[p].is_discrete() && (bath.diffusion[p] != 0 || bath.friction[index] != 0 ||
-                                              description.hamiltonian.field != 0)) {
-      throw KeyError("initial",
-                     fmt::format("this is a state on a ring, whose {} is discrete, and momentum "
-                                 "diffusion, friction or a field would move it off those values; "
-                                 "start from a packet, which stands for one in an endless lattice",
-                                 name_of(p)));
-    }
+    if (!description.grid[p].is_discrete() ||
+        (bath.diffusion[p].vanishes() && bath.friction.at(index).vanishes() &&
+         description.hamiltonian.field == 0))
+      continue;
+    throw KeyError("initial",
+                   fmt::format("this is a state on a ring, whose {} is discrete, and momentum "
+                               "diffusion, friction or a field would move it off those values; "
+                               "start from a packet, which stands for one in an endless lattice",
+                               name_of(p)));
   }
 }
 
@@ -206,8 +194,17 @@ std::vector<Finding> check_equation(const Description& description) {
     require_finite_slopes(energy, description.grid, timeline.start);
     if (h.dynamics == Dynamics::classical) require_no_jump(energy, description);
   }
-  require_valid_absorption(description);
-  require_periodic_terms(description);
+  for (const Event& event : description.events) {
+    if (h.dynamics == Dynamics::quantum || event.is_a_filter) continue;
+    require_no_jump(
+        {event.function.re, axes_of(event.function), event.key_of_function(), "the kick", "slope"},
+        description);
+  }
+  const Energy absorption{description.environment.absorption, position_axes, "", "", ""};
+  for (const double time : times_to_sample(absorption, description))
+    require_valid_absorption(description, time);
+  require_valid_terms(description);
+  require_ring_to_fit(description);
   for (const CustomObservable& custom : description.observables.custom) {
     require_finite_on_grid(custom.weight, custom.key, "this expression", description.grid,
                            timeline.start);
@@ -219,12 +216,18 @@ std::vector<Finding> check_equation(const Description& description) {
 }
 
 void require_steppable(const Description& description) {
-  const double frequency = std::abs(description.hamiltonian.cyclotron_frequency());
+  const bool is_of_field = description.hamiltonian.field != 0;
+  if (!is_of_field && description.hamiltonian.mixed.is_number(0) &&
+      description.environment.jumps.empty())
+    return;
+  const double frequency = turning_rate(description);
   const double angle = frequency * description.timeline.step_size;
   if (angle > std::numbers::pi / 2) {
     throw KeyError("time.step",
-                   fmt::format("the field turns the momentum by {:.3g} radians in a step, which is "
-                               "more than a quarter turn; shorten the step to about {:.3g}",
+                   fmt::format("{} by {:.3g} radians in a step, which is more than a quarter turn; "
+                               "shorten the step to about {:.3g}",
+                               is_of_field ? "the field turns the momentum"
+                                           : "the linear terms turn or stretch the state",
                                angle, 0.05 / frequency));
   }
 }

@@ -1,5 +1,6 @@
 add_library(wigner_propagators STATIC
   factored_probes.cpp
+  field_solver.cpp
   propagator.cpp
   resampling.cpp
   rescaling.cpp
@@ -22,6 +23,7 @@ add_library(wigner_propagators STATIC
   fused/shapes.cpp
   fused/step_plan.cpp
   fused/step_propagator.cpp
+  gpu/gpu_field.cpp
   gpu/gpu_propagator.cpp
   gpu/gpu_rescaler.cpp
   gpu/gpu_state.cpp)
@@ -30,6 +32,7 @@ target_link_libraries(wigner_propagators PUBLIC wigner_device PRIVATE PkgConfig:
 # What NVRTC may include, by its path in the source tree.
 set(device_files
   core/expression/functions.hpp
+  core/expression/splines.hpp
   propagators/cufft/arguments.hpp
   propagators/cufft/stage.cu
   propagators/fused/arguments.hpp
@@ -54,6 +57,7 @@ set(device_files
   propagators/fused/transform.cuh
   propagators/gpu/arguments.hpp
   propagators/gpu/common.cuh
+  propagators/gpu/field.cu
   propagators/gpu/fill.cu
   propagators/gpu/fill_modes.cu
   propagators/gpu/matrix.cu
@@ -82,5 +86,5 @@ if(CUDAToolkit_FOUND)
 else()
   add_library(wigner_device STATIC device/no_cuda.cpp)
 endif()
-target_sources(wigner_device PRIVATE device/kernel_cache.cpp)
+target_sources(wigner_device PRIVATE device/device.cpp device/kernel_cache.cpp)
 target_link_libraries(wigner_device PUBLIC wigner_core)

@@ -1,8 +1,31 @@
 #include "propagators/propagator.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
+#include "propagators/field_solver.hpp"
+
 namespace wigner {
+
+Problem with_field_of(State& state, Problem problem) {
+  Scheme& scheme = problem.scheme;
+  if (!scheme.field) return problem;
+  problem.field_solver = state.make_field_solver(scheme.field->first, scheme.field->second,
+                                                 scheme.timeline.first_time);
+  const auto bind = [&](Expression& a) { a = bound(a, problem.field_solver->coefficients()); };
+  const auto bind_stage = [&](Multiply& stage) {
+    if (!stage.field_delay) return;
+    bind(stage.phase);
+    bind(stage.damping);
+  };
+  bind_stage(scheme.half_kick);
+  for (Stage& stage : scheme.body) {
+    if (auto* const multiply = std::get_if<Multiply>(&stage)) bind_stage(*multiply);
+  }
+  std::ranges::for_each(problem.probes.integrands, bind);
+  std::ranges::for_each(problem.probes.terms, bind, &FactoredProbes::Term::weight);
+  return problem;
+}
 
 Propagator::Propagator(Problem problem, State& state)
     : problem_(std::move(problem)), state_(state), step_(problem_.scheme.timeline.first) {
@@ -20,7 +43,11 @@ std::vector<Sums> Propagator::advance(Step last, Cadence cadence, Stagger stagge
   const Timeline& timeline = problem_.scheme.timeline;
   if (last <= step_ || last > timeline.steps) throw std::logic_error("no such step lies ahead");
 
-  if (stagger_ == Stagger::whole_step) kick(timeline.time(step_), {.open = true});
+  if (stagger_ == Stagger::whole_step) {
+    update_field(timeline.time(step_));
+    kick(timeline.time(step_), {.open = true});
+    end_opening();
+  }
   std::vector<Step> recorded;
   while (step_ < last) {
     ++step_;
@@ -36,7 +63,21 @@ std::vector<Sums> Propagator::advance(Step last, Cadence cadence, Stagger stagge
 
 void Propagator::take_step(double start, double end, Kick parts) {
   for (const auto& pass : body_) pass(start);
+  update_field(end);
   kick(end, parts);
+  if (parts.open) end_opening();
+}
+
+void Propagator::end_opening() {
+  for (const auto& pass : opening_) pass(0);
+}
+
+void Propagator::update_field(double time) const {
+  if (problem_.field_solver) problem_.field_solver->update(time);
+}
+
+void Propagator::add_field_update(std::optional<double> delay) {
+  if (delay) add_pass([this, later = *delay](double time) { update_field(time + later); });
 }
 
 bool Propagator::is_full_record(Step step) const {
@@ -66,6 +107,7 @@ std::vector<Sums> Propagator::collect(std::span<const Step> steps) {
 
 Sums Propagator::measure() {
   if (stagger_ != Stagger::whole_step) throw std::logic_error("the state is half a kick ahead");
+  update_field(problem_.scheme.timeline.time(step_));
   record_sums(problem_.scheme.timeline.time(step_));
   return collect({&step_, 1}).front();
 }

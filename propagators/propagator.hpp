@@ -12,9 +12,14 @@ struct Problem {
   Scheme scheme;
   FactoredProbes probes;
   Precision precision = Precision::float64;
+  std::shared_ptr<FieldSolver> field_solver = nullptr;  ///< See `with_field_of`.
 
   [[nodiscard]] double state_bytes() const { return grid.bytes(real_bytes(precision)); }
 };
+
+/// If it has a mean field: with a solver for that of the state, to which all its expressions are
+/// bound. A back end takes this step first.
+Problem with_field_of(State& state, Problem problem);
 
 /// Where `advance` leaves the state.
 enum class Stagger : std::uint8_t {
@@ -69,6 +74,12 @@ class Propagator {
   /// Appends to what a step does between its kicks. The argument is the time of the step's start.
   void add_pass(std::function<void(double)> pass) { body_.push_back(std::move(pass)); }
 
+  /// Before the passes of a stage, for one that looks up the mean field.
+  void add_field_update(std::optional<double> delay);
+
+  /// Makes the passes so far those of `Scheme::after_opening`.
+  void end_opening_passes() { opening_ = std::exchange(body_, {}); }
+
   /// Whether a record at this step has the occasional probes too.
   [[nodiscard]] bool is_full_record(Step step) const;
 
@@ -88,10 +99,13 @@ class Propagator {
   /// Waits for all work, and hands over the sums queued since the last call, record by record.
   virtual std::vector<double> take_records() = 0;
 
+  void update_field(double time) const;
+  void end_opening();
   std::vector<Sums> collect(std::span<const Step> steps);
 
   Problem problem_;
   State& state_;
+  std::vector<std::function<void(double)>> opening_;
   std::vector<std::function<void(double)>> body_;
   Step step_;
   Stagger stagger_ = Stagger::whole_step;

@@ -7,7 +7,8 @@
 
 namespace wigner {
 
-std::vector<double> rescaling_matrix(const Rescale& stage, const AxisGrid& axis) {
+std::vector<double> rescaling_matrix(const Rescale& stage, const AxisGrid& axis, double time) {
+  const double factor = stage.factor_at(time);
   constexpr double turn = 2 * std::numbers::pi;
   const Index n = axis.points;
   const auto points = static_cast<double>(n);
@@ -18,7 +19,7 @@ std::vector<double> rescaling_matrix(const Rescale& stage, const AxisGrid& axis)
 
   std::vector<double> matrix(n * n);
   parallel_for(n, workspaces, [&](Index source, cpu::SliceBuffers<double>& work) {
-    const double cells_moved = (stage.factor - 1) * coordinates[source] / axis.spacing();
+    const double cells_moved = (factor - 1) * coordinates[source] / axis.spacing();
     for (Index k = 0; k <= n / 2; ++k) {
       const auto mode = static_cast<double>(k);
       const double wave = turn * mode / (axis.max - axis.min);

@@ -122,6 +122,12 @@ CellSums State::project() {
   return sums;
 }
 
+double State::overlap(const State& other) {
+  const std::vector<double> sums = sum_products(other);
+  return std::accumulate(sums.begin(), sums.end(), 0.0) * (unit_ * grid_.cell_volume()) *
+         other.unit_;
+}
+
 void State::require_cells(Index first_cell, Index count) const {
   if (first_cell < 0 || first_cell + count > grid_.cells()) {
     throw std::logic_error("these cells lie outside the grid");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/expression/complex.hpp"
+#include "core/mean_field.hpp"
 #include "core/measurements.hpp"
 #include "core/stored_cells.hpp"
 
@@ -18,6 +19,8 @@ Index marginal_cells(const Grid& grid);
 
 /// The number of sums that `project` gathers.
 Index projection_sums(const Grid& grid);
+
+class FieldSolver;
 
 /// W on a grid, in the memory of the host or of a GPU. Cells are numbered in the order of memory.
 ///
@@ -56,6 +59,13 @@ class State : public StoredCells, public StateSource {
   void copy_out(Index first_cell, Index count, void* destination) final;
   CellSums project();
 
+  /// The integral of the product with a state of the same memory, grid and precision.
+  double overlap(const State& other);
+
+  /// The state must outlive it. The time is the first for which it is needed.
+  virtual std::shared_ptr<FieldSolver> make_field_solver(const MeanField& field,
+                                                         const FieldGrid& points, double time) = 0;
+
  protected:
   /// `sum_planes` gives the sums of W, of max(-W, 0) and of W^2.
   static constexpr Index sums_of_a_plane = 3;
@@ -74,6 +84,9 @@ class State : public StoredCells, public StateSource {
   /// Starts the gathered sums with those over each momentum plane, as (kind of sum, plane).
   virtual void sum_planes() = 0;
 
+  /// Over each momentum plane.
+  virtual std::vector<double> sum_products(const State& other) = 0;
+
   /// Sums the state over one axis and keeps the result. `sum_marginal` sums that over another,
   /// into the gathered sums from `first` on.
   virtual void form_marginal(const AxisSum& shape) = 0;
@@ -88,5 +101,7 @@ class State : public StoredCells, public StateSource {
   Precision precision_;
   double unit_ = 1;
 };
+
+using States = std::vector<std::shared_ptr<State>>;
 
 }  // namespace wigner

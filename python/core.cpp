@@ -184,7 +184,7 @@ class RunnerWithRoom final : public ConsoleRunner {
     }
     snapshots.values.resize(1);
     snapshots.values.front().reserve(need.snapshots * run.grid.cells());
-    frames.reserve(need.frames, frame_quantities(run.grid), run.grid);
+    frames.reserve(need.frames, frame_quantities(run), run.grid);
   }
 };
 
@@ -224,7 +224,7 @@ nb::tuple solve(const config::Source& source, const Arrays& arrays, const nb::ca
   }
   return nb::make_tuple(
       to_python(std::move(results.series), simulation.setup().series.quantities()),
-      to_python(std::move(results.frames), frame_quantities(grid)),
+      to_python(std::move(results.frames), frame_quantities(simulation.description())),
       to_python(std::move(results.snapshots), {{"W", "Wigner function", grid.axes()}}),
       to_python(errors, of_errors), coordinates_of(grid), attributes);
 }
@@ -294,7 +294,9 @@ class Solver final : private Recorder {
   nb::tuple take_series() {
     return to_python(std::exchange(series, {}), simulation_->setup().series.quantities());
   }
-  nb::tuple take_frames() { return to_python(simulation_->frame(), frame_quantities(grid())); }
+  nb::tuple take_frames() {
+    return to_python(simulation_->frame(), frame_quantities(simulation_->description()));
+  }
 
   [[nodiscard]] Cells cells() const {
     const Setup& setup = simulation_->setup();

@@ -7,6 +7,7 @@ add_library(wigner_report STATIC
   page_data.cpp
   report.cpp
   run_sections.cpp
+  spectrum.cpp
   sweep_content.cpp)
 target_link_libraries(wigner_report PUBLIC wigner_outputs PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 

@@ -35,6 +35,7 @@ struct Chart {
   std::string caption;
   std::vector<Curve> curves;
   ChartAxis axis{};
+  std::string across = "t";  ///< The label of the horizontal axis.
 };
 
 /// One series against another, at the same times.

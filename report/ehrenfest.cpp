@@ -1,4 +1,6 @@
 #include "core/expression/calculus.hpp"
+#include "core/expression/sampling.hpp"
+#include "physics/events.hpp"
 #include "report/readers.hpp"
 #include "report/thinning.hpp"
 
@@ -33,10 +35,14 @@ Chart compare(Axis axis, const Hdf5Reader& file, const Description& description,
   for (Index first = 0; first < inner_rows; first += rows_in_a_piece) {
     const auto [times, values] =
         file.records(needed, first, std::min(rows_in_a_piece, inner_rows - first) + 2);
+    std::vector<std::vector<double>> factors(terms.size());
+    for (std::size_t k = 0; k < terms.size(); ++k)
+      factors[k] = evaluate_on(terms[k].factor, {times.size(), {}, times});
     for (std::size_t i = 1; i + 1 < times.size(); ++i) {
-      const double slope = slope_at(i, times, values.front());
+      const bool spans_an_event = !events_between(times[i - 1], times[i + 1], description).empty();
+      const double slope = spans_an_event ? NAN : slope_at(i, times, values.front());
       double rate = 0;
-      for (std::size_t k = 0; k < terms.size(); ++k) rate += terms[k].factor * values[k + 1][i];
+      for (std::size_t k = 0; k < terms.size(); ++k) rate += factors[k][i] * values[k + 1][i];
       measured.add(times[i], slope);
       predicted.add(times[i], rate);
       largest_difference = std::max(largest_difference, std::abs(slope - rate));
@@ -69,6 +75,7 @@ Section check_ehrenfest(const Hdf5Reader& observables, const Description& descri
         " Absorption moves the means too, by taking more from one side, so the curves part while "
         "the norm falls.";
   }
+  if (!description.events.empty()) section.text += " It has a gap at each event.";
   const Hamiltonian& h = description.hamiltonian;
   if (!description.accuracy.tolerance &&
       (find_jump(h.potential, description.grid, position_axes, description.timeline.start) ||

@@ -33,6 +33,7 @@ void to_json(Json& json, const Chart& chart) {
   json = {{"title", chart.title},
           {"caption", chart.caption},
           {"curves", chart.curves},
+          {"across", chart.across},
           {"yAxis", labelled(chart.axis, chart.label)}};
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "hdf5/reader.hpp"
 #include "observables/frames.hpp"
-#include "outputs/hdf5/reader.hpp"
 #include "outputs/sweep_file.hpp"
 #include "physics/equation.hpp"
 #include "report/content.hpp"
@@ -16,6 +16,9 @@ std::vector<Section> read_sections(const Hdf5Reader& observables, const Hdf5Read
 /// two for each axis, has no more than `most_points`.
 Section check_ehrenfest(const Hdf5Reader& observables, const Description& description,
                         Index most_points);
+
+/// The Fourier transform of a correlation, where it is not negligible.
+Chart spectrum_of(const std::string& name, const Hdf5Reader& observables, Index most_points);
 
 /// As many of the frames of projections.h5 as fit their budget, evenly spaced.
 Animation read_animation(const Hdf5Reader& projections, const Description& description);

@@ -36,7 +36,7 @@ Page outline_from(const Hdf5Reader& file) {
 std::string kind_of_system(const Description& description) {
   return fmt::format(
       "{}, {}", description.hamiltonian.dynamics == Dynamics::quantum ? "quantum" : "classical",
-      description.environment.is_reversible() ? "closed" : "open");
+      description.environment.is_reversible() && !description.has_a_filter() ? "closed" : "open");
 }
 
 Page page_of_run(const RunDirectory& directory) {

@@ -11,9 +11,9 @@ constexpr std::size_t most_custom_charts = 200;
 constexpr std::size_t longest_caption = 200;
 
 Index points_per_curve(const Description& description) {
-  constexpr std::size_t built_in_curves = 36;
-  const std::size_t curves =
-      built_in_curves + std::min(description.observables.custom.size(), most_custom_charts);
+  constexpr std::size_t built_in_curves = 44;
+  const std::size_t curves = built_in_curves + 3 * description.observables.correlations.size() +
+                             std::min(description.observables.custom.size(), most_custom_charts);
   return static_cast<Index>(curve_budget_bytes / (2 * packed_double_bytes)) /
          static_cast<Index>(curves);
 }
@@ -31,6 +31,8 @@ class SectionReader {
     std::vector<Section> sections{of_the_state(), of_the_means(),
                                   check_ehrenfest(series_, description_, most_points_)};
     if (!description_.observables.custom.empty()) sections.push_back(of_custom_averages());
+    if (description_.observables.states() > 1) sections.push_back(of_two_times());
+    if (description_.mean_field) sections.push_back(of_the_mean_field());
     sections.push_back(of_the_grid());
     return sections;
   }
@@ -60,7 +62,7 @@ class SectionReader {
     Chart energy{"Energy", "⟨H⟩", "", {curve(series_, "energy", "energy")}};
     if (description_.conserves_energy()) energy.caption = "Any change is numerical error.";
     Chart norm{"Norm", "∫W", "", {curve(series_, "norm", "norm")}, axis_for("norm", description_)};
-    if (!description_.environment.absorption.vanishes()) norm.caption = "The rest is absorbed.";
+    if (!description_.conserves_norm()) norm.caption = "The rest is absorbed.";
     const Chart negativity{.title = "Negativity",
                            .label = "",
                            .caption = "The negative volume of the full W.",
@@ -120,6 +122,59 @@ class SectionReader {
            "",
            custom.divided_by_norm ? "The mean of " + text : "The integral of W times " + text,
            {curve(series_, custom.name, custom.name)}});
+    }
+    return section;
+  }
+
+  [[nodiscard]] Section of_two_times() const {
+    Section section{.title = "Two times", .text = "", .trajectories = {}, .charts = {}};
+    if (description_.observables.survival) {
+      section.charts.push_back({"Survival",
+                                "Tr ρ(0) ρ(t)",
+                                "",
+                                {curve(series_, "survival", "survival")},
+                                axis_for("norm", description_)});
+    }
+    for (const Correlation& correlation : description_.observables.correlations) {
+      const std::string& name = correlation.name;
+      section.charts.push_back(
+          {name,
+           "C(t)",
+           "",
+           {curve(series_, name + "_real", "real"), curve(series_, name + "_imag", "imaginary")}});
+      section.charts.push_back(spectrum_of(name, series_, most_points_));
+    }
+    return section;
+  }
+
+  /// At three times, along each axis through the place where it is strongest.
+  [[nodiscard]] Section of_the_mean_field() const {
+    Section section{.title = "The mean field", .text = "", .trajectories = {}, .charts = {}};
+    section.charts.push_back(
+        {"Interaction energy", "", "", {curve(series_, "interaction_energy", "energy")}});
+    const Index columns = grid_[Axis::y].points;
+    for (const auto& [index, q, p] : grid_.freedoms()) {
+      Chart chart{.title = "Field along " + label_of(q),
+                  .label = "V",
+                  .caption = "",
+                  .curves = {},
+                  .across = label_of(q)};
+      if (grid_.has(Axis::y)) chart.caption = "Each line passes through the strongest field.";
+      for (const Index row : evenly_spaced(frames_.rows(), 3)) {
+        std::vector<double> field(grid_.cells(position_axes));
+        frames_.read("mean_field", {row}, field);
+        const Index peak =
+            std::ranges::max_element(field, {}, [](double a) { return std::abs(a); }) -
+            field.begin();
+        const std::vector<double> points = grid_[q].coordinates();
+        Envelope line(std::ssize(points), most_points_);
+        for (Index i = 0; i < std::ssize(points); ++i)
+          line.add(points[i],
+                   field[q == Axis::x ? i * columns + peak % columns : peak - peak % columns + i]);
+        chart.curves.push_back(
+            line.curve(fmt::format("t = {:.4g}", frames_.records({}, row, 1).times.front())));
+      }
+      section.charts.push_back(chart);
     }
     return section;
   }

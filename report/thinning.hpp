@@ -1,8 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
-#include "outputs/hdf5/reader.hpp"
+#include "hdf5/reader.hpp"
 #include "report/content.hpp"
 
 namespace wigner::report {
@@ -47,8 +48,9 @@ class Envelope {
   void add(double time, double value) {
     const Point point{time, value};
     const bool opens_a_stretch = row_ % stretch_ == 0;
-    if (opens_a_stretch || value < lowest_.value) lowest_ = point;
-    if (opens_a_stretch || value > highest_.value) highest_ = point;
+    if (opens_a_stretch || std::isnan(lowest_.value)) lowest_ = highest_ = point;
+    if (value < lowest_.value) lowest_ = point;
+    if (value > highest_.value) highest_ = point;
     if (row_ == 0) keep(point);
 
     const bool is_last = ++row_ == rows_;

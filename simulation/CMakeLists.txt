@@ -4,6 +4,7 @@ add_library(wigner_simulation STATIC
   setup.cpp
   simulation.cpp
   time_loop.cpp
+  two_times.cpp
   accuracy/comparison.cpp
   accuracy/errors.cpp
   accuracy/estimates.cpp

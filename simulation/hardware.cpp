@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "propagators/backends.hpp"
+#include "propagators/field_solver.hpp"
 #include "support/host.hpp"
 #include "support/text.hpp"
 
@@ -28,14 +29,16 @@ struct Obstacle {
 
 std::variant<MemoryNeed, Refusal> need_of(PropagatorKind kind, const Problem& problem,
                                           const SpareMemory& spare, const Resources& resources) {
-  const double beside_state = spare.state_bytes + margin_bytes;
+  const double of_field = problem.scheme.field ? field_bytes(problem.scheme.field->second) : 0;
+  const double beside_state = spare.state_bytes + of_field + margin_bytes;
   if (kind == PropagatorKind::cpu) {
-    return MemoryNeed{0,
-                      cpu_bytes(problem) + spare.cpu_table_bytes + beside_state + spare.host_bytes};
+    return MemoryNeed{0, spare.copies * cpu_bytes(problem) + spare.cpu_table_bytes + beside_state +
+                             of_field + spare.host_bytes};
   }
   if (const auto* const none = std::get_if<Refusal>(&resources.gpu)) return *none;
   const auto on_gpu = [&](double bytes) {
-    return MemoryNeed{bytes + beside_state, spare.host_bytes + margin_bytes};
+    return MemoryNeed{spare.copies * bytes + beside_state,
+                      spare.host_bytes + of_field + margin_bytes};
   };
   if (kind == PropagatorKind::cufft) return on_gpu(cufft_bytes(problem));
 
@@ -93,7 +96,7 @@ Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> a
     const auto need = need_of(kind, problem, spare, resources);
     const std::optional<Obstacle> obstacle = obstacle_to(kind, need, resources);
     if (!obstacle) {
-      const double taken = kind == PropagatorKind::cpu ? cpu_bytes(problem) : 0;
+      const double taken = kind == PropagatorKind::cpu ? spare.copies * cpu_bytes(problem) : 0;
       return {kind, reasons, resources.host_bytes - taken - margin_bytes,
               std::get<MemoryNeed>(need)};
     }

@@ -4,10 +4,22 @@
 
 #include "initial/kinds.hpp"
 #include "physics/checks.hpp"
+#include "physics/preparation.hpp"
 #include "propagators/resampling.hpp"
 #include "support/text.hpp"
 
 namespace wigner {
+namespace {
+
+bool have_same_earlier_states(const Observables& a, const Observables& b) {
+  const auto is_alike = [](const Correlation& first, const Correlation& second) {
+    return is_same_tree(first.earlier.re, second.earlier.re) &&
+           is_same_tree(first.earlier.im, second.earlier.im);
+  };
+  return a.survival == b.survival && std::ranges::equal(a.correlations, b.correlations, is_alike);
+}
+
+}  // namespace
 
 Simulation::Simulation(const Description& description, Observers first)
     : observers(std::move(first)),
@@ -19,20 +31,26 @@ Simulation::Simulation(const Description& description, Observers first)
   check_initial_state(setup_->stepped, {keep, nullptr});
   start(of_equation);
   state_ = build_initial_state(setup_->stepped, setup_->backend(), listener());
+  let_events_act(time() - 10 * margin_of_cuts(description.timeline), time());
+  two_times_.start(*setup_, *state_, time());
   compile(progress_.timeline);
 }
 
 Simulation::Simulation(const Description& description, Progress progress,
-                       const std::function<void(State&)>& load, Observers first)
+                       const std::function<void(const States&)>& load, Observers first)
     : observers(std::move(first)),
-      setup_(std::make_shared<Setup>(description, SpareMemory{})),
+      setup_(std::make_shared<Setup>(description, spare_memory_for_stepping(description))),
       progress_(std::move(progress)),
       is_measured_(true),
       last_finite_step_(progress_.step) {
   const auto in_use = setup_->hardware.use();
   start(check_equation(setup_->stepped));
-  state_ = setup_->backend().make_state(description.grid, description.compute.precision);
-  load(*state_);
+  States all(description.observables.states());
+  for (std::shared_ptr<State>& state : all)
+    state = setup_->backend().make_state(description.grid, description.compute.precision);
+  load(all);
+  state_ = all.front();
+  two_times_.states.assign(all.begin() + 1, all.end());
   compile(progress_.timeline);
 }
 
@@ -69,7 +87,9 @@ void Simulation::set_model(Description next) {
   const Compute& compute = description().compute;
   const bool stays = next.grid == description().grid && next.compute == compute;
   const bool drifts_on = description().conserves_energy();
+  const bool has_new_times = !have_same_earlier_states(next.observables, description().observables);
   adopt(next, stays ? nullptr : state_, "grid", true);
+  if (has_new_times) start_two_times();
   progress_.timeline = timeline;
   restart_measuring(drifts_on);
 }
@@ -82,6 +102,7 @@ void Simulation::regrid(const Grid& grid) {
 
 void Simulation::set_state(const std::shared_ptr<StateSource>& source) {
   adopt(description(), source, "W", true);
+  start_two_times();
   restart_measuring(false);
 }
 
@@ -90,11 +111,16 @@ void Simulation::adopt(const Description& next, std::shared_ptr<StateSource> sou
                        const std::string& key, bool is_a_change) {
   require_whole_step();
   const auto in_use = setup_->hardware.use();
-  propagator_.reset();  // The memory may not hold two.
+  drop_propagators();  // The memory may not hold two.
   shifter_.reset();
-  const auto setup = std::make_shared<Setup>(
-      next, source ? SpareMemory{.host_bytes = resampling_bytes(source->grid(), next.grid)}
-                   : SpareMemory{.state_bytes = -setup_->problem.state_bytes()});
+  field_of_frames_.reset();
+  SpareMemory spare = spare_memory_for_stepping(next);
+  if (source) spare.host_bytes = resampling_bytes(source->grid(), next.grid);
+  if (!source) {
+    spare.state_bytes =
+        -setup_->problem.state_bytes() * static_cast<double>(description().observables.states());
+  }
+  const auto setup = std::make_shared<Setup>(next, spare);
   const auto also_in_use = setup->hardware.use();
   std::vector<Finding> findings = check_equation(setup->stepped);
   const auto is_on_cpu = [](const Setup& either) {
@@ -108,7 +134,14 @@ void Simulation::adopt(const Description& next, std::shared_ptr<StateSource> sou
     initial::check(stored, context);
     std::shared_ptr<State> state = setup->backend().make_state(next.grid, next.compute.precision);
     initial::transfer(stored, context, *state);
+    States others = two_times_.states;
+    for (std::shared_ptr<State>& other : others) {
+      const std::shared_ptr<State> old = other;
+      other = setup->backend().make_state(next.grid, next.compute.precision);
+      resample(*old, std::nullopt, *other);
+    }
     state_ = std::move(state);
+    two_times_.states = others;
   }
   // A change may be the remedy, so what has been found must show again to count.
   if (is_a_change && (source || !progress_.health.findings.empty())) progress_.health = {};
@@ -122,12 +155,20 @@ void Simulation::adopt(const Description& next, std::shared_ptr<StateSource> sou
 void Simulation::apply(const Stages& stages) {
   require_whole_step();
   const auto in_use = setup_->hardware.use();
-  const Grid& grid = description().grid;
-  const Scheme scheme{{time() + 1, 1, time()}, {grid.momenta(), 0, 0}, stages};
-  setup_->backend()
-      .compile({grid, scheme, FactoredProbes({1}), state_->precision()}, *state_)
-      ->advance(1, 1, Stagger::whole_step);
+  act_on(*state_, stages, time(), *setup_);
+  for (const std::shared_ptr<State>& state : two_times_.evolving())
+    act_on(*state, stages, time(), *setup_);
   restart_measuring(description().conserves_energy());
+}
+
+void Simulation::start_two_times() {
+  const auto in_use = setup_->hardware.use();
+  two_times_.start(*setup_, *state_, time());
+}
+
+void Simulation::drop_propagators() {
+  propagator_.reset();
+  two_times_.propagators.clear();
 }
 
 void Simulation::restart_measuring(bool drifts_on) {
@@ -142,8 +183,15 @@ Simulation Simulation::clone(Observers first) const {
   copy.progress_ = progress_;
   copy.is_measured_ = is_measured_;
   copy.last_finite_step_ = last_finite_step_;
-  choose_propagator(setup_->problem, setup_->choice.kind, setup_->hardware.resources());
+  choose_propagator(setup_->problem, setup_->choice.kind, setup_->hardware.resources(),
+                    spare_memory_for_stepping(description()));
   copy.state_ = copy_of_state(state_->unit());
+  const auto in_use = setup_->hardware.use();
+  for (const std::shared_ptr<State>& state : two_times_.states) {
+    copy.two_times_.states.push_back(
+        setup_->backend().make_state(state->grid(), state->precision()));
+    copy.two_times_.states.back()->assign(*state, state->unit());
+  }
   return copy;
 }
 
@@ -162,8 +210,9 @@ std::shared_ptr<State> Simulation::copy_of_state(double unit) const {
 
 void Simulation::release_state() {
   const auto in_use = setup_->hardware.use();
-  propagator_.reset();
+  drop_propagators();
   shifter_.reset();
+  two_times_.states.clear();
   state_.reset();
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "propagators/field_solver.hpp"
 #include "simulation/setup.hpp"
+#include "simulation/two_times.hpp"
 
 namespace wigner {
 
@@ -73,9 +75,9 @@ class Simulation {
  public:
   /// Checks the description, and builds its initial state.
   explicit Simulation(const Description& description, Observers first = {});
-  /// Goes on from a state that `load` writes.
+  /// Goes on from the `states` that `load` writes.
   Simulation(const Description& description, Progress progress,
-             const std::function<void(State&)>& load, Observers first);
+             const std::function<void(const States&)>& load, Observers first);
 
   /// Steps to any later time, with a shorter last step if need be, and measures on the way and
   /// there. What the clock decides changes no result. Throws a RunError if W stops being finite.
@@ -85,7 +87,8 @@ class Simulation {
   /// W is interpolated if the grid differs.
   void set_model(Description next);
   void regrid(const Grid& grid);
-  /// Replaces W, which is interpolated if need be, but not normalised.
+  /// Replaces W, which is interpolated if need be, but not normalised. The survival and the
+  /// correlations then count from the present.
   void set_state(const std::shared_ptr<StateSource>& source);
   /// Acts on W at the present time.
   void apply(const Stages& stages);
@@ -100,6 +103,9 @@ class Simulation {
 
   /// Once it has been seen to be finite.
   State& state();
+  /// That, and then those that the series of two times need.
+  States states();
+
   /// In the same kind of memory, with cells that hold W in this unit.
   [[nodiscard]] std::shared_ptr<State> copy_of_state(double unit) const;
   /// The present record of `frame_quantities`.
@@ -120,6 +126,11 @@ class Simulation {
   void start(const std::vector<Finding>& findings);
   void adopt(const Description& next, std::shared_ptr<StateSource> source, const std::string& key,
              bool is_a_change);
+  void let_events_act(double after, double until);
+  void start_two_times();
+  void drop_propagators();
+  std::vector<Sums> step_all(Step last, Cadence cadence, Stagger stagger);
+  Sums measure_all();
   void restart_measuring(bool drifts_on);
   void require_whole_step() const;
   Listener listener();
@@ -143,6 +154,8 @@ class Simulation {
   Progress progress_;
   std::shared_ptr<State> state_;
   std::unique_ptr<Propagator> propagator_;
+  TwoTimes two_times_;
+  std::unique_ptr<HostField> field_of_frames_;
   std::unique_ptr<Propagator> shifter_;  ///< For `negative_volume`.
   bool is_measured_ = false;             ///< Whether the observers have had the present state.
   Step last_finite_step_ = 0;

@@ -4,6 +4,7 @@
 
 #include "observables/frames.hpp"
 #include "physics/checks.hpp"
+#include "physics/events.hpp"
 #include "physics/preparation.hpp"
 #include "simulation/negativity.hpp"
 #include "simulation/simulation.hpp"
@@ -40,7 +41,7 @@ Ending Simulation::advance(double until) {
   notify(&Observer::on_start, *this);
   if (!is_measured_) {
     compile(progress_.timeline);
-    record({propagator_->measure()}, 1);
+    record({measure_all()}, 1);
     check_spectra(true);
     if (description().output.snapshots && description().output.snapshot_interval)
       notify(&Observer::on_snapshot, time(), *state_);
@@ -82,7 +83,13 @@ Step Simulation::aim_at(double until) {
     // The monitors sample the speeds up to the end. Doubling the span keeps this rare.
     Description next = description();
     next.timeline.end = std::max(until, next.timeline.time_at(2));
-    adopt(next, nullptr, "grid", false);
+    try {
+      adopt(next, nullptr, "grid", false);
+    } catch (const KeyError&) {
+      // A table or a rate may hold only as far as it is asked to.
+      next.timeline.end = until;
+      adopt(next, nullptr, "grid", false);
+    }
   }
   timeline = longer;
   return timeline.steps;
@@ -91,18 +98,70 @@ Step Simulation::aim_at(double until) {
 /// A propagator has one size of step, so a shorter last step gets one of its own.
 void Simulation::compile(const Timeline& timeline) {
   if (!propagator_ || propagator_->step_size() != timeline.step_size) {
-    propagator_.reset();  // The memory may not hold two.
+    drop_propagators();  // The memory may not hold two.
     Problem problem = setup_->problem;
     if (problem.scheme.timeline.step_size != timeline.step_size) {
       Description shorter = setup_->stepped;
       shorter.timeline = timeline;
       problem.scheme = real_time(shorter);
     }
+    two_times_.compile(*setup_, problem.scheme);
     propagator_ = setup_->backend().compile(std::move(problem), *state_);
   }
-  propagator_->take_over_at(
-      timeline, progress_.step,
-      progress_.is_half_kick_ahead ? Stagger::half_kick_ahead : Stagger::whole_step);
+  const Stagger stagger =
+      progress_.is_half_kick_ahead ? Stagger::half_kick_ahead : Stagger::whole_step;
+  propagator_->take_over_at(timeline, progress_.step, stagger);
+  for (const std::unique_ptr<Propagator>& other : two_times_.propagators)
+    other->take_over_at(timeline, progress_.step, stagger);
+}
+
+std::vector<Sums> Simulation::step_all(Step last, Cadence cadence, Stagger stagger) {
+  std::vector<Sums> sums = propagator_->advance(last, cadence, stagger);
+  std::vector<std::vector<Sums>> others;
+  for (const std::unique_ptr<Propagator>& other : two_times_.propagators)
+    others.push_back(other->advance(last, cadence, stagger));
+  two_times_.complete(sums, others, *state_, description());
+  return sums;
+}
+
+Sums Simulation::measure_all() {
+  std::vector sums{propagator_->measure()};
+  std::vector<std::vector<Sums>> others;
+  for (const std::unique_ptr<Propagator>& other : two_times_.propagators)
+    others.push_back({other->measure()});
+  two_times_.complete(sums, others, *state_, description());
+  return sums.front();
+}
+
+/// No monitor would see what an event throws over the edge of the box, or takes from beyond a
+/// table.
+void Simulation::let_events_act(double after, double until) {
+  const Description& d = setup_->stepped;
+  const GridMonitor& monitor = setup_->grid_monitor;
+  for (const Event* const event : events_between(after, until, d)) {
+    drop_propagators();  // The memory may not hold two.
+    const PerAxis<Expression> thrown_out = thrown_out_by(*event, until, d);
+    const auto [re, im] = function_at(until, event->function);
+    const auto tables = beyond_tables(re + im);
+    Probes probes(thrown_out.values.begin(), thrown_out.values.end());
+    for (const auto& [name, is_beyond] : tables) probes.push_back(is_beyond);
+
+    const Multiply stage = stage_of(*event, until, d);
+    const std::vector<double> weights = act_on(*state_, {stage}, until, *setup_, probes).integrals;
+    for (const std::shared_ptr<State>& state : two_times_.evolving())
+      act_on(*state, {stage}, until, *setup_);
+
+    for (std::size_t i = 0; i < probes.size(); ++i) {
+      const double share = std::abs(weights[1 + i] / weights[norm_probe]);
+      const bool is_an_edge = i < all_axes.size();
+      if (!(share > (is_an_edge ? monitor.limit_at_an_edge() : monitor.limit_beyond_a_table())))
+        continue;
+      const Finding finding = is_an_edge
+                                  ? monitor.of_edge(all_axes.at(i), until)
+                                  : weight_beyond(tables[i - all_axes.size()].first, share, until);
+      if (!progress_.health.has_found(finding.cause)) listener().finding(finding);
+    }
+  }
 }
 
 /// The last before a stop is one step, to a whole one.
@@ -125,19 +184,20 @@ void Simulation::take_batch(bool is_last) {
       is_last ? 1 : seconds_per_batch / std::max(speed_.seconds_per_step(), 1e-9);
   const Step batch = std::clamp<Step>(static_cast<Step>(fitting), 1, 4 * speed_.steps + 1);
   const Step cut = next_cut_step();
+  const Step every = description().observables.every;
+  // The survival is a sum over two states, which must stand at the row.
+  const Step row = description().observables.survival ? (step / every + 1) * every : timeline.steps;
   const Step last = std::min(
-      {frame, snapshot, spectra, step + batch, std::max(std::min(last_equal, cut), step + 1)});
-  const bool is_whole =
-      is_last || last == frame || last == snapshot || last >= std::min(last_equal, cut);
+      {frame, snapshot, spectra, row, step + batch, std::max(std::min(last_equal, cut), step + 1)});
+  const bool is_whole = is_last || last == frame || last == snapshot || last == row ||
+                        last >= std::min(last_equal, cut);
 
   if (step != cut) compile(last <= last_equal ? timeline : timeline.last_step_alone());
-  const Step every = description().observables.every;
   const Stopwatch stepping;
   std::vector<Sums> sums =
       step == cut ? take_cut_step()
-                  : propagator_->advance(
-                        last, {every, is_last ? 1 : setup_->grid_monitor.steps_between_sums()},
-                        is_whole ? Stagger::whole_step : Stagger::half_kick_ahead);
+                  : step_all(last, {every, is_last ? 1 : setup_->grid_monitor.steps_between_sums()},
+                             is_whole ? Stagger::whole_step : Stagger::half_kick_ahead);
   speed_ = {speed_.steps + last - step, speed_.seconds + stepping.seconds()};
   progress_.step = last;
   progress_.is_half_kick_ahead = !is_whole;
@@ -181,12 +241,13 @@ std::vector<Sums> Simulation::take_cut_step() {
              .step_size = is_as_before ? propagator_->step_size() : end - start,
              .first = last - 1,
              .first_time = start + margin});
-    propagator_->advance(last, 1, Stagger::whole_step);
-    start = end;
+    step_all(last, 1, Stagger::whole_step);
+    let_events_act(std::exchange(start, end), end);
   }
-  propagator_->take_over_at(Timeline{start, last, timeline.start, propagator_->step_size()}, last,
-                            Stagger::whole_step);
-  return {propagator_->measure()};
+  progress_.step = last;
+  compile(
+      {start, last, timeline.start, propagator_ ? propagator_->step_size() : timeline.step_size});
+  return {measure_all()};
 }
 
 void Simulation::record(std::vector<Sums> sums, Step every) {
@@ -218,7 +279,14 @@ void Simulation::check_spectra(bool is_frame) {
 Records Simulation::frame_of(CellSums sums, const PerAxis<double>& spectral_tails) {
   if (description().accuracy.tolerance && !description().accuracy.is_a_pilot)
     sums.negative = negative_volume(sums, *setup_, *state_, shifter_);
-  return interpret_frame(std::move(sums), spectral_tails, time(), description());
+  Records frame = interpret_frame(std::move(sums), spectral_tails, time(), description());
+  if (const auto& field = setup_->problem.scheme.field) {
+    if (!field_of_frames_)
+      field_of_frames_ = std::make_unique<HostField>(field->first, field->second, time());
+    frame.values.push_back(
+        field_of_frames_->at_the_points(density_in(frame, description().grid), time()));
+  }
+  return frame;
 }
 
 Records Simulation::frame() {
@@ -246,6 +314,13 @@ State& Simulation::state() {
   const auto in_use = setup_->hardware.use();
   if (last_finite_step_ < progress_.step) project();
   return *state_;
+}
+
+States Simulation::states() {
+  state();
+  States all{state_};
+  all.insert(all.end(), two_times_.states.begin(), two_times_.states.end());
+  return all;
 }
 
 void Simulation::fail_at(Step step) {

@@ -67,7 +67,8 @@ function(add_pytest name)
     ENVIRONMENT "WIGNER_SIM=$<TARGET_FILE:wigner_sim>"
     SKIP_REGULAR_EXPRESSION "= [0-9]+ skipped(, [0-9]+ deselected)? in")
 endfunction()
-set(suites tests/accuracy tests/cli tests/physics tests/python tests/report tests/test_layout.py)
+set(suites tests/accuracy tests/cli tests/experiments tests/physics tests/python tests/report
+    tests/test_layout.py)
 add_pytest(quick ${suites} -n auto -m "not gpu and not slow")
 add_pytest(slow ${suites} -n auto -m "not gpu and slow")
 add_pytest(gpu_runs ${suites} -m gpu)

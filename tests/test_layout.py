@@ -35,7 +35,7 @@ def test_no_part_of_app_needs_one_that_needs_it():
 def test_each_library_is_known_to_one_folder():
     for header, home in {
         "toml++/": "input",
-        "hdf5": "outputs/hdf5",
+        "hdf5": "hdf5",
         "cuda": "propagators/device",
     }.items():
         for folder in FOLDERS:

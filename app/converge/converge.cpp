@@ -79,7 +79,7 @@ class Runner {
     console_.note("running the config as it is");
     const auto [records, health] = run_in("config", run);
     std::vector<Quantity> quantities = Series(run).quantities();
-    std::ranges::copy_if(frame_quantities(run.grid), std::back_inserter(quantities), is_compared);
+    std::ranges::copy_if(frame_quantities(run), std::back_inserter(quantities), is_compared);
     const auto compare = [&, &own = records](Source source) {
       if (auto found = estimate(source, variations_for(source, run), own)) return *std::move(found);
       throw RunError(fmt::format(
@@ -125,7 +125,7 @@ class Runner {
   }
 
   std::pair<Records, HealthLog> run_in(std::string_view folder, const Description& description) {
-    Values recorder(frame_quantities(description.grid));
+    Values recorder(frame_quantities(description));
     Outcome outcome;
     if (directory_.empty()) {
       config::locating_errors(config_, [&] {

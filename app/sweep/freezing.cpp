@@ -16,21 +16,48 @@ std::set<fs::path> snapshots_of(const Plan& plan) {
   return paths;
 }
 
-constexpr std::string_view checksum_heading = "# The snapshot ";
+/// A file that runs read. It may be too large to copy, so the stored config has a comment on each.
+struct Input {
+  std::string_view kind;
+  fs::path path;
+  std::string checksum;
 
-/// Snapshots are too large to copy, so the stored config has this comment for each.
-std::string checksum_comment(const fs::path& snapshot, const std::string& checksum) {
-  return fmt::format("{}{} has the checksum {}.", checksum_heading,
-                     config::to_text({snapshot.string()}), checksum);
+  bool operator<(const Input& other) const { return comment() < other.comment(); }
+
+  [[nodiscard]] std::string comment() const {
+    return fmt::format("# The {} {} has the checksum {}.", kind, config::to_text({path.string()}),
+                       checksum);
+  }
+
+  void require_among(const std::string& stored_text, std::string_view way_to_overwrite) const {
+    if (stored_text.find(comment()) != std::string::npos) return;
+    throw InputError(
+        fmt::format("the sweep has changed: {} is not the {} that it was. Restore it, start "
+                    "anew with {}, or choose another directory with --output",
+                    path.string(), kind, way_to_overwrite));
+  }
+};
+
+std::set<Input> inputs_of(const Plan& plan) {
+  std::set<Input> inputs;
+  for (const fs::path& path : snapshots_of(plan))
+    inputs.insert({"snapshot", path, checksum_of_file(path)});
+  for (const Demand& demand : plan.demands) {
+    for (const auto& [path, checksums] : demand.tables) {
+      for (const std::string& checksum : checksums) inputs.insert({"table", path, checksum});
+    }
+  }
+  return inputs;
 }
 
-void require_same_snapshot(const fs::path& snapshot, const std::string& checksum,
-                           const std::string& stored_text, std::string_view way_to_overwrite) {
-  if (stored_text.find(checksum_comment(snapshot, checksum)) != std::string::npos) return;
-  throw InputError(
-      fmt::format("the sweep has changed: {} is not the snapshot that it was. Restore it, start "
-                  "anew with {}, or choose another directory with --output",
-                  snapshot.string(), way_to_overwrite));
+/// By their keys.
+std::map<std::string, Input> inputs_of(Description description) {
+  std::map<std::string, Input> inputs;
+  for (const StoredState* const stored : description.stored_states())
+    inputs[stored->key] = {"snapshot", stored->path, stored->checksum};
+  for (const TableFile& file : description.tables)
+    inputs[file.key] = {"table", file.path, file.checksum};
+  return inputs;
 }
 
 void require_same_sweep(const config::Sweep& sweep, const Plan& plan,
@@ -51,10 +78,8 @@ void require_same_sweep(const config::Sweep& sweep, const Plan& plan,
                     "the config, start anew with {}, or choose another directory with --output",
                     *key, directory.config().string(), way_to_overwrite));
   }
-  for (const fs::path& snapshot : snapshots_of(plan)) {
-    require_same_snapshot(snapshot, checksum_of_file(snapshot), stored.source().text,
-                          way_to_overwrite);
-  }
+  for (const Input& input : inputs_of(plan))
+    input.require_among(stored.source().text, way_to_overwrite);
 }
 
 /// --overwrite must not remove a snapshot that the new runs start from.
@@ -72,9 +97,7 @@ void require_snapshots_kept(const Plan& plan, const SweepDirectory& directory) {
 /// The plan has all runs.
 std::string text_to_store(const config::Sweep& sweep, const Plan& plan) {
   std::string text = sweep.frozen_text();
-  for (const fs::path& snapshot : snapshots_of(plan)) {
-    text += checksum_comment(snapshot, checksum_of_file(snapshot)) + '\n';
-  }
+  for (const Input& input : inputs_of(plan)) text += input.comment() + '\n';
   return config::decode_text(text, sweep.source().path);  // It must be within the limits too.
 }
 
@@ -129,26 +152,25 @@ void join(const config::Sweep& sweep, const Plan& plan, const SweepDirectory& di
 }
 
 void require_frozen_snapshots(Description description, const SweepDirectory& directory) {
-  for (const StoredState* const stored : description.stored_states()) {
-    require_same_snapshot(stored->path, stored->checksum, frozen_checksums(directory),
-                          "--overwrite");
-  }
+  for (const auto& [key, input] : inputs_of(std::move(description)))
+    input.require_among(frozen_checksums(directory), "--overwrite");
 }
 
 std::string frozen_checksums(const SweepDirectory& directory) {
   std::string lines;
   for (const std::string& line : lines_of(config::read_text_file(directory.config()))) {
-    if (line.starts_with(checksum_heading)) lines += line + '\n';
+    if (line.starts_with("# The snapshot ") || line.starts_with("# The table "))
+      lines += line + '\n';
   }
   return lines;
 }
 
 bool has_frozen_inputs(Description description, const std::string& inputs,
                        const SweepDirectory& directory) {
-  return std::ranges::all_of(description.stored_states(), [&](const StoredState* stored) {
-    const std::optional<std::string> checksum = checksum_in(inputs, stored->key);
-    return !checksum || frozen_checksums(directory).find(
-                            checksum_comment(stored->path, *checksum)) != std::string::npos;
+  return std::ranges::all_of(inputs_of(std::move(description)), [&](const auto& entry) {
+    const std::optional<std::string> checksum = checksum_in(inputs, entry.first);
+    const Input then{entry.second.kind, entry.second.path, checksum.value_or("")};
+    return !checksum || frozen_checksums(directory).find(then.comment()) != std::string::npos;
   });
 }
 

@@ -57,6 +57,8 @@ class Validator {
       std::vector<std::filesystem::path> snapshots;
       for (const StoredState* const stored : config.description.stored_states())
         snapshots.push_back(stored->path);
+      decltype(Demand::tables) tables;
+      for (const TableFile& file : description.tables) tables[file.path].insert(file.checksum);
       const Choice& choice = choice_for(config);
       const Grid& grid = description.grid;
       return Demand{.run = run,
@@ -70,7 +72,8 @@ class Validator {
                         choice.kind != PropagatorKind::cpu && grid.cells() <= most_cells_in_a_batch,
                     .threads = description.compute.threads,
                     .names_its_gpu = config.document.has("compute.device"),
-                    .snapshots = snapshots};
+                    .snapshots = snapshots,
+                    .tables = tables};
     });
   }
 

@@ -17,6 +17,8 @@ struct Demand {
   int threads;         ///< 0 if the config leaves it open.
   bool names_its_gpu;
   std::vector<std::filesystem::path> snapshots;  ///< That it starts from.
+  std::map<std::filesystem::path, std::set<std::string>>
+      tables{};  // NOLINT(readability-redundant-member-init): the checksums of each file
 };
 
 struct Plan {

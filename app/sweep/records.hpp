@@ -2,7 +2,7 @@
 
 #include "app/options.hpp"
 #include "app/sweep/plan.hpp"
-#include "outputs/hdf5/reader.hpp"
+#include "hdf5/reader.hpp"
 #include "outputs/result_file.hpp"
 #include "outputs/sweep_directory.hpp"
 

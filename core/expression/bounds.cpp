@@ -4,6 +4,7 @@
 #include <limits>
 #include <numbers>
 
+#include "core/expression/table.hpp"
 #include "core/expression/tape.hpp"
 
 namespace wigner {
@@ -52,8 +53,7 @@ Interval of_remainder(const Interval& a, const Interval& b) {
 bool is_a_square(const Expression& product, const Interval& a, const Interval& b) {
   if (a.least != b.least || a.most != b.most) return false;
   if (product.operands()[0].identity() == product.operands()[1].identity()) return true;
-  const Tape tape(product.operands());
-  return tape.outputs[0] == tape.outputs[1];
+  return is_same_tree(product.operands()[0], product.operands()[1]);
 }
 
 Interval of_operation(const Expression& node, const std::vector<Interval>& operands) {
@@ -78,6 +78,11 @@ Interval of_operation(const Expression& node, const std::vector<Interval>& opera
     case divide: return holds_zero(b) ? unknown : from_extremes(divide, a, b);
     case mod: return of_remainder(a, b);
     case power: return a.least >= 0 && b.width() == 0 ? from_extremes(power, a, b) : unknown;
+    case spline: {
+      const Table& values = *node.operands()[0].table();
+      return operands[1].least == values.form() ? values.bounds_on(operands[2], b) : unknown;
+    }
+    case periodic_spline:
     case tan:
     case atan2:
     case laguerre: return unknown;

@@ -59,7 +59,7 @@ Complex chosen(const Expression& condition, const Complex& a, const Complex& b) 
 }
 
 [[noreturn]] void refuse(Operation operation) {
-  const std::string_view name = info(operation).name;
+  const std::string_view name = operation == spline ? "a table" : info(operation).name;
   throw std::domain_error(fmt::format("{} takes real values only, and is given a complex one",
                                       name.empty() ? "a comparison or condition" : name));
 }

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "core/expression/table.hpp"
 #include "core/expression/tape.hpp"
 
 namespace wigner {
@@ -41,6 +42,12 @@ std::string cuda_literal(double value) {
 
 std::string CudaEmitter::constant(const Expression& expression) {
   if (expression.is_number()) return cuda_literal(expression.value());
+  if (const std::shared_ptr<const Table>& table = expression.table()) {
+    const std::shared_ptr<const std::vector<double>> array(table, &table->array());
+    const auto known = std::ranges::find(arrays_, array, &ConstantArray::values);
+    if (known != arrays_.end()) return fmt::format("constants[{}]", known->constant);
+    arrays_.push_back({constants_.size(), array});
+  }
   constants_.push_back(expression.value());
   return fmt::format("constants[{}]", constants_.size() - 1);
 }
@@ -70,7 +77,7 @@ std::vector<std::string> CudaEmitter::statements(std::span<const Expression> exp
       std::array<std::string, most_operands> a;
       for (std::size_t i = 0; i < operands.size(); ++i) a[i] = name_of_entry(operands[i]);
       const std::string_view pattern = pattern_of(node.operation(), exact[position]);
-      value = fmt::format(fmt::runtime(pattern), a[0], a[1], a[2]);
+      value = fmt::format(fmt::runtime(pattern), a[0], a[1], a[2], a[3]);
     }
     names[position] = fmt::format("v{}", position);
     functions_ += fmt::format("  const double {} = {};\n", names[position], value);

@@ -4,6 +4,12 @@
 
 namespace wigner {
 
+/// An array whose address is one of the constants. A device takes that of a copy of its own.
+struct ConstantArray {
+  std::size_t constant;
+  std::shared_ptr<const std::vector<double>> values;
+};
+
 /// Writes expressions as CUDA functions of a `Point`, whose `value` array is indexed by Variable.
 ///
 /// No name from a config reaches the source, and no parameter's value. What depends on parameters
@@ -22,6 +28,7 @@ class CudaEmitter {
   /// The array `constants` and all the functions so far.
   [[nodiscard]] std::string source() const;
   [[nodiscard]] const std::vector<double>& constants() const { return constants_; }
+  [[nodiscard]] const std::vector<ConstantArray>& arrays() const { return arrays_; }
 
  private:
   /// Appends the statements that evaluate the expressions, and returns the name of each result.
@@ -30,6 +37,7 @@ class CudaEmitter {
 
   std::string functions_;
   std::vector<double> constants_;
+  std::vector<ConstantArray> arrays_;
 };
 
 /// Source text for exactly this double.

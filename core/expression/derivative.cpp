@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "core/expression/calculus.hpp"
+#include "core/expression/splines.hpp"
 #include "core/expression/tape.hpp"
 
 namespace wigner {
@@ -86,6 +87,14 @@ Expression binary_rule(const Expression& f, const Expression& da, const Expressi
   }
 }
 
+/// Along one of its two arguments. The form counts the derivatives.
+Expression slope_of_spline(const Expression& f, int unit) {
+  std::vector operands(f.operands().begin(), f.operands().end());
+  const auto form = static_cast<int>(operands[1].value());
+  operands[1] = form + unit;
+  return form / unit % 4 == 3 ? 0 : compose(f.operation(), operands);
+}
+
 }  // namespace
 
 Expression derivative(const Expression& expression, Variable variable) {
@@ -95,7 +104,9 @@ Expression derivative(const Expression& expression, Variable variable) {
     if (std::ranges::all_of(d, [](const Expression& a) { return a.is_number(0); })) return 0;
     if (d.size() == 1) return slope(f) * d[0];
     if (d.size() == 2) return binary_rule(f, d[0], d[1]);
-    return compose(choose, {f.operands()[0], d[1], d[2]});
+    if (d.size() == 3) return compose(choose, {f.operands()[0], d[1], d[2]});
+    return slope_of_spline(f, functions::derivative_along_a) * d[2] +
+           slope_of_spline(f, functions::derivative_along_b) * d[3];
   });
 }
 

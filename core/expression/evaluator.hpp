@@ -19,6 +19,9 @@ class LineEvaluator {
   /// Evaluates the line through `index`.
   void evaluate(const GridIndex& index, double time);
 
+  /// For when an array that the expressions look up has changed.
+  void forget() { evaluated_ = false; }
+
   /// The values of one of the expressions on the latest line.
   [[nodiscard]] std::span<const double> operator[](std::size_t expression) const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "core/expression/table.hpp"
 #include "core/expression/tape.hpp"
 
 namespace wigner {
@@ -13,6 +14,7 @@ struct Expression::Node {
   VariableSet variables;
   double value = 0;
   std::string name;
+  std::shared_ptr<const Table> table;
   std::vector<Expression> operands;
 
   Node() = default;
@@ -46,6 +48,14 @@ Expression Expression::parameter(std::string name, double value) {
   return result;
 }
 
+Expression Expression::of_table(std::shared_ptr<const Table> table) {
+  const auto address = reinterpret_cast<std::uintptr_t>(table->array().data());
+  Expression result = parameter(table->name(), static_cast<double>(address));
+  result.node_->operation = Operation::table;
+  result.node_->table = std::move(table);
+  return result;
+}
+
 Expression Expression::node(Operation operation, std::vector<Expression> operands) {
   auto node = std::make_shared<Node>();
   node->operation = operation;
@@ -65,6 +75,7 @@ VariableSet Expression::variables() const { return node_->variables; }
 double Expression::value() const { return node_->value; }
 Variable Expression::variable() const { return node_->variable; }
 const std::string& Expression::name() const { return node_->name; }
+const std::shared_ptr<const Table>& Expression::table() const { return node_->table; }
 
 Expression operator-(const Expression& a) { return compose(Operation::negate, {a}); }
 
@@ -82,6 +93,11 @@ Expression operator*(const Expression& a, const Expression& b) {
 
 Expression operator/(const Expression& a, const Expression& b) {
   return compose(Operation::divide, {a, b});
+}
+
+bool is_same_tree(const Expression& a, const Expression& b) {
+  const Tape tape(std::array{a, b});
+  return tape.outputs.front() == tape.outputs.back();
 }
 
 Expression substitute(const Expression& expression, const Substitution& substitution) {

@@ -10,6 +10,8 @@
 
 namespace wigner {
 
+class Table;
+
 /// An immutable tree of real operations. Copies share their nodes.
 ///
 /// A number is part of a kernel's source. A parameter is a value that the kernel reads when it
@@ -20,6 +22,9 @@ class Expression {
   Expression(Variable variable);  // NOLINT(*-explicit-*)
   static Expression parameter(std::string name, double value);
 
+  /// A leaf for `look_up`. Its value is the address of the table's array.
+  static Expression of_table(std::shared_ptr<const Table> table);
+
   /// The node as it is given. `compose` simplifies it first.
   static Expression node(Operation operation, std::vector<Expression> operands);
 
@@ -29,7 +34,8 @@ class Expression {
 
   [[nodiscard]] double value() const;             ///< If it has no variables.
   [[nodiscard]] Variable variable() const;        ///< If it is a variable.
-  [[nodiscard]] const std::string& name() const;  ///< If it is a parameter.
+  [[nodiscard]] const std::string& name() const;  ///< If it is a parameter or a table.
+  [[nodiscard]] const std::shared_ptr<const Table>& table() const;  ///< Null unless it is one.
 
   /// Whether it is constant and 0, be it as a number or through the values of parameters.
   [[nodiscard]] bool vanishes() const { return variables().empty() && value() == 0; }
@@ -55,6 +61,9 @@ Expression operator+(const Expression& a, const Expression& b);
 Expression operator-(const Expression& a, const Expression& b);
 Expression operator*(const Expression& a, const Expression& b);
 Expression operator/(const Expression& a, const Expression& b);
+
+/// Parameters count by their names and values, and tables by their names.
+bool is_same_tree(const Expression& a, const Expression& b);
 
 using Substitution = std::vector<std::pair<Variable, Expression>>;
 

@@ -64,7 +64,7 @@ void add_changes(const Expression& of_time, const Interval& span, std::vector<do
 }
 
 bool can_form_a_peak(const Expression& node) {
-  constexpr std::array operations{exp, expm1, sech, tanh, erf, erfc, atan, power};
+  constexpr std::array operations{exp, expm1, sech, tanh, erf, erfc, atan, power, spline};
   if (node.operation() == divide) return !node.operands()[1].variables().empty();
   return !node.variables().empty() && std::ranges::count(operations, node.operation()) > 0;
 }
@@ -72,7 +72,8 @@ bool can_form_a_peak(const Expression& node) {
 /// The variable that does most to change the operands of the node within the piece.
 Variable variable_to_cut(const Expression& node, const Region& piece) {
   std::pair best{INFINITY * 1.0, Variable::time};
-  const Expression& operand = node.operation() == divide ? node.operands()[1] : node.operands()[0];
+  Expression operand = node.operands()[node.operation() == divide ? 1 : 0];
+  if (node.operation() == spline) operand = node;
   for (const Variable variable : all_variables) {
     if (!node.variables().contains(variable) || piece(variable).width() == 0) continue;
     Region held = piece;

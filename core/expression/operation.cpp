@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "core/expression/functions.hpp"
+#include "core/expression/splines.hpp"
 
 namespace wigner {
 namespace {
@@ -12,16 +13,18 @@ template <class Function>
 constexpr std::size_t arity_of() {
   if constexpr (std::is_invocable_v<Function, double>) return 1;
   if constexpr (std::is_invocable_v<Function, double, double>) return 2;
-  return 3;
+  if constexpr (std::is_invocable_v<Function, double, double, double>) return 3;
+  return 4;
 }
 
 template <class Function>
 void apply_to_arrays(const OperandArrays& operands, double* results, std::size_t count) {
-  const auto [a, b, c] = operands;
+  const auto [a, b, c, d] = operands;
   for (std::size_t i = 0; i < count; ++i) {
     if constexpr (arity_of<Function>() == 1) results[i] = Function{}(a[i]);
     if constexpr (arity_of<Function>() == 2) results[i] = Function{}(a[i], b[i]);
     if constexpr (arity_of<Function>() == 3) results[i] = Function{}(a[i], b[i], c[i]);
+    if constexpr (arity_of<Function>() == 4) results[i] = Function{}(a[i], b[i], c[i], d[i]);
   }
 }
 
@@ -45,8 +48,8 @@ using enum Operation;
 namespace f = functions;
 
 // clang-format off
-constexpr std::array table{
-  leaf(number), leaf(parameter), leaf(variable),
+constexpr std::array rows{
+  leaf(number), leaf(parameter), leaf(variable), leaf(table),
   smooth(negate,     "",          "-{}",                    [](double a) { return -a; }),
   smooth(add,        "",          "{} + {}",                [](double a, double b) { return a + b; }),
   smooth(subtract,   "",          "{} - {}",                [](double a, double b) { return a - b; }),
@@ -94,25 +97,25 @@ constexpr std::array table{
   sharp(sign,        "sign",      "functions::sign({})",    [](double a) { return f::sign(a); }),
   sharp(heaviside,   "heaviside", "functions::heaviside({})", [](double a) { return f::heaviside(a); }),
   sharp(is_finite,   "",          "functions::is_finite({})", [](double a) { return truth(f::is_finite(a)); }),
+  smooth(spline,     "",          "functions::spline({}, {}, {}, {})", [](double array, double form, double a, double b) { return f::spline(array, form, a, b); }),
+  smooth(periodic_spline, "",     "functions::periodic_spline({}, {}, {}, {})", [](double array, double form, double a, double b) { return array == 0 ? 0 : f::periodic_spline(array, form, a, b); }),
   smooth(laguerre,   "",          "functions::laguerre({}, {})", [](double n, double u) { return f::laguerre(n, u); }),
 };
 // clang-format on
 
 constexpr bool table_follows_the_enum() {
   std::size_t position = 0;
-  for (const OperationInfo& row : table) {
+  for (const OperationInfo& row : rows) {
     if (static_cast<std::size_t>(row.operation) != position++) return false;
   }
-  return table.back().operation == laguerre;
+  return rows.back().operation == laguerre;
 }
 static_assert(table_follows_the_enum());
 
 }  // namespace
 
-std::span<const OperationInfo> all_operations() { return table; }
+std::span<const OperationInfo> all_operations() { return rows; }
 
-const OperationInfo& info(Operation operation) {
-  return table[static_cast<std::size_t>(operation)];
-}
+const OperationInfo& info(Operation operation) { return rows[static_cast<std::size_t>(operation)]; }
 
 }  // namespace wigner

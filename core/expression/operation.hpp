@@ -10,17 +10,17 @@ namespace wigner {
 
 // clang-format off
 enum class Operation : std::uint8_t {
-  number, parameter, variable,
+  number, parameter, variable, table,
   negate, add, subtract, multiply, divide, power,
   less, less_equal, equal, not_equal, logical_and, logical_or, choose,
   sin, cos, tan, sinc, asin, acos, atan, atan2, sinh, cosh, tanh, sech, asinh, acosh, atanh,
   exp, expm1, log, log1p, log10, sqrt, abs, hypot, erf, erfc,
   min, max, floor, ceil, round, mod, sign, heaviside,
-  is_finite, laguerre,
+  is_finite, spline, periodic_spline, laguerre,
 };
 // clang-format on
 
-inline constexpr std::size_t most_operands = 3;
+inline constexpr std::size_t most_operands = 4;
 using OperandArrays = std::array<const double*, most_operands>;
 
 /// All that the parser, the evaluator and the CUDA emitter know of an operation.

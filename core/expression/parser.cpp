@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/expression/table.hpp"
 #include "support/text.hpp"
 
 namespace wigner {
@@ -174,9 +175,9 @@ class Parser {
     }
   }
 
-  [[noreturn]] void refuse_function(const Token& name) const {
+  [[nodiscard]] Expression table_of(const Token& name) const {
     try {
-      resolve_(name);
+      if (Expression meaning = resolve_(name); meaning.table()) return meaning;
     } catch (const SyntaxError&) {
       throw SyntaxError(name.offset, fmt::format("unknown function '{}'; {}", name.text,
                                                  remedy_for_unknown_function(name.text)));
@@ -188,18 +189,24 @@ class Parser {
 
   Expression call(const Token& name) {
     const OperationInfo* const function = find_function(name.text);
-    if (function == nullptr) refuse_function(name);
+    const Expression table = function == nullptr ? table_of(name) : 0;
     expect("(");
     std::vector<Expression> arguments{nested(&Parser::conditional)};
     while (accept(",")) arguments.push_back(nested(&Parser::conditional));
     expect(")");
-    if (arguments.size() != function->arity) {
+    const std::size_t arity =
+        function == nullptr ? table.table()->points().size() : function->arity;
+    if (arguments.size() != arity) {
       throw SyntaxError(
           name.offset,
           fmt::format("{0} is given {1} argument{2}; write {0}({3})", name.text, arguments.size(),
-                      arguments.size() == 1 ? "" : "s", function->arity == 1 ? "a" : "a, b"));
+                      arguments.size() == 1 ? "" : "s", arity == 1 ? "a" : "a, b"));
     }
-    return compose(function->operation, std::move(arguments));
+    if (function != nullptr) return compose(function->operation, std::move(arguments));
+    Expression value = look_up(table, arguments);
+    if (value.variables().empty() && !beyond_tables(value).front().second.vanishes())
+      throw SyntaxError(name.offset, fmt::format("this lies beyond the table {}", name.text));
+    return value;
   }
 
   std::vector<Token> tokens_;

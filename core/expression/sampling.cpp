@@ -1,5 +1,9 @@
 #include "core/expression/sampling.hpp"
 
+#include <utility>
+
+#include "core/expression/features.hpp"
+
 namespace wigner {
 
 double quasi_random(std::size_t n, std::size_t dimension) {
@@ -49,6 +53,25 @@ std::vector<double> evaluate_on(const Tape& tape, const Points& points) {
     std::copy_n(&work[tape.outputs.front() * block], count, &results[first]);
   }
   return results;
+}
+
+Points telling_times(const Expression& of_time, const Interval& span) {
+  constexpr int intervals = 256;
+  Points points{1, {}, {span.least}};
+  if (of_time.variables().empty()) return points;
+  for (int i = 1; i <= intervals; ++i) points.times.push_back(span.at(1.0 * i / intervals));
+  std::vector<double> switches = switch_times(of_time, span);
+  switches.push_back(span.most);
+  double before = span.least;
+  for (const double time : switches) {
+    if (time > before) points.times.push_back((std::exchange(before, time) + time) / 2);
+  }
+  const Region region{{}, span};
+  for (const Region& piece : pieces_of_peaks(of_time, region, region))
+    points.times.push_back(piece.time.at(0.5));
+  std::ranges::sort(points.times);
+  points.count = points.times.size();
+  return points;
 }
 
 double largest_on(const Expression& expression, const Points& points) {

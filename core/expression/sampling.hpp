@@ -21,6 +21,10 @@ Points points_within(const Region& region, std::size_t count);
 std::vector<double> evaluate_on(const Expression& expression, const Points& points);
 std::vector<double> evaluate_on(const Tape& tape, const Points& points);
 
+/// Times at which a function is worth looking at: even shares of the span, and one between each
+/// two of its switches and within each of its pulses.
+Points telling_times(const Expression& of_time, const Interval& span);
+
 /// The largest size among those values that are finite.
 double largest_on(const Expression& expression, const Points& points);
 

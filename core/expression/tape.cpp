@@ -18,7 +18,7 @@ Signature signature_of(const Tape::Entry& entry) {
   const Expression& node = entry.node;
   const auto leaf = node.operation() == Operation::variable
                         ? static_cast<std::uint64_t>(node.variable())
-                        : std::bit_cast<std::uint64_t>(node.value());
+                        : std::bit_cast<std::uint64_t>(node.table() ? 0.0 : node.value());
   std::array<std::size_t, most_operands> operands{};
   std::ranges::copy(entry.operands, operands.begin());
   return {node.operation(), operands, leaf, node.name()};

@@ -113,6 +113,14 @@ GridMonitor::GridMonitor(const Description& description)
     leaps_.push_back({name, axis, highest_leaping_weight});
     indicator_of_probe_.push_back(leaps_.back());
   }
+  for (const auto& [name, is_beyond] : description.preparation.beyond_tables) {
+    if (is_beyond.variables().within({Variable::time})) continue;
+    probes_.push_back(is_beyond);
+    tables_.push_back({std::string(beyond_a_table) + name, Axis::x, limit_beyond_a_table()});
+    indicator_of_probe_.push_back(tables_.back());
+  }
+  // Nothing bounds the force of a mean field.
+  if (description.mean_field) fewest_steps = fewest_steps_in_a_pulse = 1;
   steps_between_sums_ = static_cast<Step>(std::max(1.0, fewest_steps));
   stride_ = std::clamp<Step>(static_cast<Step>(fewest_steps_in_a_pulse) / sums_in_a_crossing, 1,
                              longest_stride);
@@ -123,7 +131,7 @@ void GridMonitor::observe(std::span<const Sums> sums, HealthLog& log) const {
   for (std::size_t probe = 0; probe < probes_.size(); ++probe) {
     const Indicator& indicator = indicator_of_probe_[probe];
     double largest = indicator.largest(log);
-    for (const auto& [step, time, integrals, square, occasional] : sums) {
+    for (const auto& [step, time, integrals, square, occasional, of_two_times] : sums) {
       if (occasional.empty()) continue;
       const double share = std::abs(occasional[probe] / integrals[norm_probe]);
       if (share <= largest) continue;
@@ -160,6 +168,11 @@ std::vector<Finding> GridMonitor::findings(const HealthLog& log) const {
     for (Finding& finding : findings) {
       finding.afterword = ". After many steps, it may also be the rounding of single precision";
     }
+  }
+  for (const Indicator& table : tables_) {
+    if (table.largest(log) <= table.limit) continue;
+    findings.push_back(weight_beyond(table.name.substr(beyond_a_table.size()), table.largest(log),
+                                     table.time(log)));
   }
   for (const Indicator& leap : leaps_) {
     if (leap.largest(log) <= leap.limit) continue;

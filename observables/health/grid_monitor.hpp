@@ -25,6 +25,13 @@ class GridMonitor {
   /// With sums this often, nothing that the grid resolves can cross an edge between two of them.
   [[nodiscard]] Step steps_between_sums() const { return steps_between_sums_; }
 
+  /// The share of the weight from which on the edge of an axis, or the end of a table, is a fault.
+  [[nodiscard]] double limit_at_an_edge() const { return edges_[Axis::x].limit; }
+  [[nodiscard]] double limit_beyond_a_table() const { return tails_[Axis::x].limit; }
+
+  /// That the state is at the edge of the box.
+  [[nodiscard]] Finding of_edge(Axis axis, double time) const;
+
   void observe(std::span<const Sums> sums, HealthLog& log) const;
   void observe(const PerAxis<double>& spectral_tails, double time, HealthLog& log) const;
 
@@ -45,7 +52,6 @@ class GridMonitor {
     [[nodiscard]] double time(const HealthLog& log) const;
   };
 
-  [[nodiscard]] Finding of_edge(Axis axis, double time) const;
   [[nodiscard]] Finding of_spectrum(Axis axis, double time) const;
 
   Grid grid_;
@@ -58,6 +64,7 @@ class GridMonitor {
   PerAxis<Indicator> edges_;
   PerAxis<Indicator> tails_;
   std::vector<Indicator> leaps_;
+  std::vector<Indicator> tables_;
 };
 
 /// The largest value so far, and the axis that has had it.

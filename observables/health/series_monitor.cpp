@@ -137,8 +137,9 @@ std::vector<Finding> SeriesMonitor::findings(const HealthLog& log) const {
   if (noted == log.statistics.end() || !noted->first.starts_with(time_name(""))) return findings;
   const auto of_norm = [&](double time) {
     return fmt::format(
-        "absorption has left a norm below {} at t = {:.6g}, so from here on the averages may be "
+        "{} has left a norm below {} at t = {:.6g}, so from here on the averages may be "
         "mostly error; end sooner",
+        description_.has_a_filter() ? "filtering" : "absorption",
         lowest_norm(description_.compute.precision), time);
   };
   add_if_noted(norm_too_low, log, of_norm, findings);
@@ -152,7 +153,7 @@ std::vector<Finding> SeriesMonitor::findings(const HealthLog& log) const {
     };
     add_if_noted(not_finite(quantity), log, of_quantity, findings);
   }
-  if (description_.environment.friction != Pair{}) {
+  if (description_.environment.has_friction()) {
     add_purity("friction needs more diffusion, so raise environment.temperature", log, findings);
   }
   return findings;

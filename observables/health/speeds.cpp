@@ -3,6 +3,7 @@
 
 #include "core/expression/bounds.hpp"
 #include "core/expression/evaluator.hpp"
+#include "core/expression/sampling.hpp"
 #include "observables/health/grid_monitor.hpp"
 
 namespace wigner {
@@ -31,6 +32,9 @@ double largest_sample(const Expression& speed, AxisRange axes, const Description
 
 /// This comes before a grid is known to fit the memory, so it takes bounded time on any.
 double top_of(const Expression& speed, const Description& description) {
+  if (speed.variables().meets(variables_of(position_axes)) &&
+      speed.variables().meets(variables_of(momentum_axes)))
+    return 2 * largest_on(speed, points_within(description.region(), 1024));
   const AxisRange axes =
       speed.variables().meets(variables_of(position_axes)) ? position_axes : momentum_axes;
   if (!speed.variables().contains(Variable::time)) {

@@ -2,12 +2,6 @@
 
 namespace wigner {
 
-Multiply shear(Axis moved, Axis by, double slope) {
-  const Expression phase =
-      Expression::parameter("shear", -slope) * coordinate(by) * wave_number(moved);
-  return {.spectral = {moved, moved}, .phase = phase, .damping = 0};
-}
-
 /// The Lorentz force turns the momentum plane by the cyclotron angle, in the metric of the masses.
 /// A rotation by a is the product of the shears tan(a/2), -sin(a) and tan(a/2).
 Term magnetic_field(const Description& d) {
@@ -25,7 +19,13 @@ Term magnetic_field(const Description& d) {
             {Axis::p_y, -h.field, Expression(Variable::p_x) / h.mass[0], "velocity_x", "",
              " − B⟨v_{x}⟩"}};
   };
-  return {.stages = rotation, .flows = forces};
+  const auto linear = [&h]() -> Linear {
+    LinearPart part;
+    part.rates[Axis::p_x][Axis::p_y] = h.field / h.mass[1];
+    part.rates[Axis::p_y][Axis::p_x] = -h.field / h.mass[0];
+    return {{part}};
+  };
+  return {.linear = linear, .stages = rotation, .flows = forces};
 }
 
 }  // namespace wigner

@@ -17,28 +17,38 @@ template <class Real>
 class CpuPropagator final : public Propagator {
  public:
   CpuPropagator(Problem given, State& state)
-      : Propagator(std::move(given), state),
+      : Propagator(with_field_of(state, std::move(given)), state),
         grid_(problem().grid),
         cells_(static_cast<Real*>(state.cells())),
         half_kick_(Multiplier::make(problem().scheme.half_kick, grid_)),
         probe_sums_(problem().probes, grid_) {
-    for (const Stage& stage : problem().scheme.body) {
-      if (const auto* const rescale = std::get_if<Rescale>(&stage)) {
-        add_pass([this, along = rescale->along,
-                  matrix = rescaling_matrix(*rescale, grid_[rescale->along])](double) {
-          cpu::multiply_lines(matrix, along, grid_.extents(), cells_, cells_);
-        });
-        continue;
-      }
-      for (const Multiply& part : separated(std::get<Multiply>(stage))) {
-        const std::shared_ptr<Multiplier> multiplier = Multiplier::make(part, grid_);
-        add_pass([this, multiplier](double time) { multiplier->apply(cells_, time, {}); });
-      }
-    }
+    if (const std::optional<Multiply>& first = problem().scheme.after_opening) add(*first);
+    end_opening_passes();
+    for (const Stage& stage : problem().scheme.body)
+      std::visit([&](const auto& either) { add(either); }, stage);
   }
 
  private:
   using Multiplier = cpu::Multiplier<Real>;
+
+  void add(const Rescale& stage) {
+    add_pass([this, stage, matrix = std::vector<double>(), factor = 0.0](double time) mutable {
+      const double now = stage.factor_at(time);
+      if (matrix.empty() || now != factor)
+        matrix = rescaling_matrix(stage, grid_[stage.along], time);
+      factor = now;
+      if (now != 1 || stage.variance != 0)
+        cpu::multiply_lines(matrix, stage.along, grid_.extents(), cells_, cells_);
+    });
+  }
+
+  void add(const Multiply& stage) {
+    add_field_update(stage.field_delay);
+    for (const Multiply& part : separated(stage)) {
+      const std::shared_ptr<Multiplier> multiplier = Multiplier::make(part, grid_);
+      add_pass([this, multiplier](double time) { multiplier->apply(cells_, time, {}); });
+    }
+  }
 
   void kick(double time, Kick parts) override {
     typename Multiplier::Pass pass{.before = parts.close ? 1 : 0, .after = parts.open ? 1 : 0};
@@ -93,6 +103,8 @@ double cpu_bytes(const Problem& problem) {
       2 * marginal_cells(grid);
   double bytes = problem.state_bytes() + static_cast<double>(sums) * sizeof(double) +
                  cpu::multiplier_bytes(problem.scheme.half_kick, grid, problem.precision);
+  if (const std::optional<Multiply>& first = problem.scheme.after_opening)
+    bytes += cpu::multiplier_bytes(*first, grid, problem.precision);
   for (const Stage& stage : problem.scheme.body) {
     if (const auto* const rescale = std::get_if<Rescale>(&stage)) {
       bytes += rescaling_matrix_bytes(*rescale, grid);

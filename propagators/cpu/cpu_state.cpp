@@ -7,6 +7,7 @@
 #include "propagators/backends.hpp"
 #include "propagators/cpu/fftw_transform.hpp"
 #include "propagators/fft_layout.hpp"
+#include "propagators/field_solver.hpp"
 
 namespace wigner {
 namespace {
@@ -29,6 +30,32 @@ std::vector<double> sum_axis(const Value* values, const AxisSum& shape) {
 }
 
 template <class Real>
+class CpuField final : public FieldSolver {
+ public:
+  CpuField(const MeanField& field, const FieldGrid& points, double time, const State& state)
+      : state_(state), field_(field, points, time), sums_(state.grid().cells(position_axes)) {}
+
+  [[nodiscard]] const double* coefficients() const override { return field_.coefficients(); }
+
+  void update(double time) override {
+    const Grid& grid = state_.grid();
+    const Index size = grid.cells(momentum_axes);
+    const auto sum_plane = [&](Index plane) {
+      const Real* const cells = static_cast<const Real*>(state_.cells()) + plane * size;
+      sums_[plane] = std::reduce(cells, cells + size, 0.0, std::plus<double>{});
+    };
+    parallel_for(std::ssize(sums_), sum_plane, threads_for(grid.cells()));
+    field_.solve(sums_, time,
+                 state_.unit() * grid[Axis::p_x].spacing() * grid[Axis::p_y].spacing());
+  }
+
+ private:
+  const State& state_;
+  HostField field_;
+  std::vector<double> sums_;
+};
+
+template <class Real>
 class CpuState final : public State {
  public:
   CpuState(const Grid& grid, Precision precision)
@@ -44,7 +71,23 @@ class CpuState final : public State {
     return {cpu::allocate_aligned(bytes), cpu::FftwDeleter{}};
   }
 
+  std::shared_ptr<FieldSolver> make_field_solver(const MeanField& field, const FieldGrid& points,
+                                                 double time) override {
+    return std::make_shared<CpuField<Real>>(field, points, time, *this);
+  }
+
  private:
+  std::vector<double> sum_products(const State& other) override {
+    std::vector<double> sums(planes_);
+    const auto sum_plane = [&](Index plane) {
+      const Real* const others = static_cast<const Real*>(other.cells()) + plane * plane_size_;
+      sums[plane] = std::transform_reduce(others, others + plane_size_, cells_of(plane), 0.0,
+                                          std::plus<double>{}, std::multiplies<double>{});
+    };
+    parallel_for(planes_, sum_plane, threads_for(grid().cells()));
+    return sums;
+  }
+
   [[nodiscard]] Real* cells_of(Index plane) const { return cells_.data() + plane * plane_size_; }
 
   double fill_cells(const Expression& w, double factor) override {

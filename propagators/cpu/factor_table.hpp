@@ -35,6 +35,7 @@ class FactorTable {
         modes_(volume(modes)),
         line_length_(modes[spectral_.last]),
         depends_on_time_(stage.variables().contains(Variable::time)),
+        has_a_field_(stage.field_delay),
         extents_(distinct_slices(stage, grid)),
         evaluators_(for_each_thread([&] {
           return LineEvaluator(std::array{stage.phase, stage.damping}, grid, spectral_.last,
@@ -55,8 +56,9 @@ class FactorTable {
 
   /// Works the table out, unless it already holds for this time.
   void update(double time) {
-    if (time_ && (!depends_on_time_ || *time_ == time)) return;
+    if (time_ && (!depends_on_time_ || (*time_ == time && !has_a_field_))) return;
     time_ = time;
+    if (has_a_field_) std::ranges::for_each(evaluators_, &LineEvaluator::forget);
     parallel_for(volume(extents_), evaluators_, [&](Index slice, LineEvaluator& evaluator) {
       GridIndex index = unflatten(slice, extents_);
       Complex* factor = factors_.data() + slice * modes_;
@@ -84,6 +86,7 @@ class FactorTable {
   Index modes_;
   Index line_length_;
   bool depends_on_time_;
+  bool has_a_field_;
   GridIndex extents_;  ///< Of the distinct slices.
   std::vector<std::uint32_t> distinct_of_slice_;
   std::vector<LineEvaluator> evaluators_;

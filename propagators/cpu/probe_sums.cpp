@@ -151,6 +151,7 @@ template void ProbeSums::add_plane(Index, const float*);
 void ProbeSums::finish(std::vector<double>& records) {
   std::vector<double> sums(probes_.terms.size());
   const Index length = grid_[grid_.positions().last].points;
+  if (std::exchange(time_of_weights_, time_) == time_) weights_.forget();  // For a mean field.
   for (GridIndex index; index[Axis::x] < planes_ / length; ++index[Axis::x]) {
     weights_.evaluate(index, time_);
     for (std::size_t term = 0; term < sums.size(); ++term) {

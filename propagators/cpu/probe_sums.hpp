@@ -45,6 +45,7 @@ class ProbeSums {
   Index plane_size_;
   FftLayout layout_;
   double time_ = 0;
+  double time_of_weights_ = 0;
   std::size_t wanted_integrands_ = 0;
 
   // Integrands of the momenta alone are tabulated. The others are evaluated on every plane.

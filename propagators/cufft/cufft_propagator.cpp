@@ -55,14 +55,17 @@ class CufftPropagator final : public GpuPropagator {
       work_bytes = std::max(work_bytes, stage.transforms.work_bytes());
     };
     make_room_for(half_kick_);
-    for (const Stage& stage : problem().scheme.body) {
-      if (const auto* const rescale = std::get_if<Rescale>(&stage)) {
-        add_rescaling(*rescale);
-        continue;
-      }
-      LoadedStage& loaded = stages_.emplace_back(std::get<Multiply>(stage), problem(), device);
+    const auto add = [&](const Multiply& stage) {
+      LoadedStage& loaded = stages_.emplace_back(stage, problem(), device);
       make_room_for(loaded);
+      add_field_update(stage.field_delay);
       add_pass([this, &loaded](double time) { apply(loaded, time, 1); });
+    };
+    if (const std::optional<Multiply>& first = problem().scheme.after_opening) add(*first);
+    end_opening_passes();
+    for (const Stage& stage : problem().scheme.body) {
+      const auto* const rescale = std::get_if<Rescale>(&stage);
+      rescale != nullptr ? add_rescaling(*rescale) : add(std::get<Multiply>(stage));
     }
     values_ = {device, static_cast<std::size_t>(cells)};
     spectra_ = {device, static_cast<std::size_t>(modes)};

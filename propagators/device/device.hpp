@@ -4,6 +4,7 @@
 // without the toolkit, and the tests can run their kernels on the host.
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <variant>
 
@@ -75,6 +76,9 @@ class RealTransform {
 
 using Memory = std::unique_ptr<void, std::function<void(void*)>>;
 
+template <class T>
+class Buffer;
+
 /// Work is queued and runs in order. Only `download` and `synchronize` wait for it.
 /// A device outlives all that it makes, and can serve one run after another. It may hand out a
 /// module or a transform again, once its last user has let go of it.
@@ -102,9 +106,16 @@ class Device {
   /// A hint that this will be loaded soon, so that several sources can compile side by side.
   virtual void compile_ahead(const KernelSource& /*source*/) {}
 
-  virtual std::shared_ptr<Module> load(const KernelSource& source) = 0;
+  /// With copies of its arrays, which modules share while any of them is in use.
+  std::shared_ptr<Module> load(const KernelSource& source);
   virtual std::shared_ptr<RealTransform> plan_transform(std::span<const std::int64_t> shape,
                                                         std::int64_t batch) = 0;
+
+ private:
+  virtual std::shared_ptr<Module> load_module(const KernelSource& source) = 0;
+
+  std::map<std::shared_ptr<const std::vector<double>>, std::weak_ptr<Buffer<double>>>
+      copies_of_arrays_;
 };
 
 /// An array in device memory.

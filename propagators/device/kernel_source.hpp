@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/expression/cuda_emitter.hpp"
 #include "core/precision.hpp"
 #include "support/embedded_file.hpp"
 
@@ -18,6 +19,7 @@ struct KernelSource {
   std::string generated;
   std::vector<double> constants;  ///< For the device array of that name. They are not compiled.
   Precision precision = Precision::float64;
+  std::vector<ConstantArray> arrays{};  // NOLINT(readability-redundant-member-init): mostly none
 
   /// The compiler's option that gives device code its type `Real`.
   [[nodiscard]] const char* real_option() const {

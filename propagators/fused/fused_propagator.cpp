@@ -55,6 +55,7 @@ class LoadedPass {
 
 void for_each_pass(const FusedPlan& plan, auto visit) {
   std::ranges::for_each(plan.kick, visit);
+  std::ranges::for_each(plan.after_opening, visit);
   for (const auto& part : plan.body) {
     if (const auto* const pass = std::get_if<fused::Pass>(&part)) visit(*pass);
   }
@@ -76,13 +77,16 @@ class FusedPropagator final : public GpuPropagator {
   FusedPropagator(const Problem& given, GpuState& state, const FusedPlan& plan)
       : GpuPropagator(given, state), records_in_kick_(plan.records_in_kick) {
     for (const fused::Pass& pass : plan.kick) kick_.emplace_back(pass, state.device());
-    for (const auto& part : plan.body) {
-      if (const auto* const stage = std::get_if<Rescale>(&part)) {
-        add_rescaling(*stage);
-        continue;
-      }
-      LoadedPass& pass = body_.emplace_back(std::get<fused::Pass>(part), state.device());
+    const auto add = [&](const fused::Pass& planned) {
+      LoadedPass& pass = body_.emplace_back(planned, state.device());
+      add_field_update(planned.field_delay);
       add_pass([this, &pass](double time) { run(pass, time, {.close = true}); });
+    };
+    std::ranges::for_each(plan.after_opening, add);
+    end_opening_passes();
+    for (const auto& part : plan.body) {
+      const auto* const stage = std::get_if<Rescale>(&part);
+      stage != nullptr ? add_rescaling(*stage) : add(std::get<fused::Pass>(part));
     }
   }
 

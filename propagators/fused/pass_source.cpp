@@ -29,7 +29,7 @@ Index stride_of(Axis axis, const Grid& grid) { return FftLayout(grid, {axis, axi
 bool is_slow(const Expression& node) {
   const Operation operation = node.operation();
   return !node.variables().empty() &&
-         (operation == Operation::power || operation == Operation::laguerre ||
+         (operation == Operation::power || operation >= Operation::spline ||
           (operation >= Operation::sin && operation <= Operation::erfc &&
            operation != Operation::abs));
 }

@@ -23,6 +23,7 @@ struct Pass {
   Table factors{};
   Table spectra{};
   Table rescalings{};
+  std::optional<double> field_delay = std::nullopt;  ///< That of the stage which it begins.
 };
 
 using Passes = std::vector<Pass>;
@@ -51,8 +52,10 @@ Passes plan_planes(const Multiply& stage, const std::vector<Integrand>& integran
                    const Grid& grid, const Platform& platform);
 
 /// One pass for a kick and as many of the stages just before it as it can take, which are removed
-/// from `earlier`. Empty if it can take none.
+/// from `earlier`. It may take the stage after it opens too, and then resets that. Empty if it can
+/// take none.
 Passes plan_merged_kick(std::span<const Stage>& earlier, const Multiply& kick,
+                        std::optional<Multiply>& after_opening,
                         const std::vector<Integrand>& integrands, const Grid& grid,
                         const Platform& platform);
 
@@ -61,6 +64,7 @@ struct StepPlan {
   struct DistinctStage {
     Axis along;
     bool has_table;
+    std::optional<double> field_delay;
   };
 
   gpu::KernelSource source;
@@ -84,6 +88,7 @@ namespace wigner {
 
 struct FusedPlan {
   fused::Passes kick;
+  fused::Passes after_opening;                           ///< Unless the kick has taken that over.
   std::vector<std::variant<fused::Pass, Rescale>> body;  ///< Less what the kick has taken over.
 
   std::optional<fused::StepPlan> steps;  ///< In place of those, for one degree of freedom.

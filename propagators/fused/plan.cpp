@@ -35,7 +35,7 @@ std::optional<Refusal> refuse_lengths(const Grid& grid) {
   if (advice.empty()) return std::nullopt;
   // From the tables of docs/performance.md.
   return Refusal{fmt::format("fused has no kernel for {}; there it is {} times as fast as cufft",
-                             advice, grid.has(Axis::y) ? "about 6" : "4 to 20")};
+                             advice, grid.has(Axis::y) ? "6 to 8" : "4 to 30")};
 }
 
 /// Empty unless the kick can take them all.
@@ -53,13 +53,16 @@ std::vector<fused::Integrand> integrands_for_kick(const FactoredProbes& probes) 
   return integrands;
 }
 
-/// One pass for both, unless the state is so small that it stays in the L2 cache anyway.
+/// One pass for both, unless the state is so small that it stays in the L2 cache anyway, or its
+/// lines so long that two are quicker.
 fused::Passes plan_drifts(const std::array<Multiply, 2>& drifts, const Grid& grid,
                           const fused::Platform& platform) {
   constexpr Index most_cells_for_two_passes = Index{1} << 22;
   const bool are_plain = !drifts[0].variables().meets(variables_of(Axis::p_y)) &&
                          !drifts[1].variables().meets(variables_of(Axis::p_x));
-  if (!are_plain || grid.cells() > most_cells_for_two_passes)
+  constexpr Index longest_in_slabs = 160;
+  if (!are_plain || (grid.cells() > most_cells_for_two_passes &&
+                     std::max(grid[Axis::x].points, grid[Axis::y].points) <= longest_in_slabs))
     return fused::plan_slabs(drifts, grid, platform);
   const fused::Passes along_x = fused::plan_lines(drifts[0], Axis::p_x, grid, platform);
   const fused::Passes along_y = fused::plan_lines(drifts[1], Axis::p_y, grid, platform);
@@ -106,9 +109,15 @@ std::optional<FusedPlan> plan_two_freedoms(const Problem& problem,
   std::span<const Stage> stages = problem.scheme.body;
   FusedPlan plan;
   plan.records_in_kick = integrands.size() == problem.probes.integrands.size();
-  plan.kick = fused::plan_merged_kick(stages, half_kick, integrands, grid, platform);
+  std::optional<Multiply> first = problem.scheme.after_opening;
+  plan.kick = fused::plan_merged_kick(stages, half_kick, first, integrands, grid, platform);
   if (plan.kick.empty()) plan.kick = fused::plan_planes(half_kick, integrands, grid, platform);
   if (plan.kick.empty()) return std::nullopt;
+  if (first) {
+    plan.after_opening = plan_stage(*std::exchange(first, std::nullopt), grid, platform);
+    if (plan.after_opening.empty()) return std::nullopt;
+  }
+
   while (!stages.empty()) {
     const Stage& stage = stages.back();
     stages = stages.first(stages.size() - 1);
@@ -117,9 +126,10 @@ std::optional<FusedPlan> plan_two_freedoms(const Problem& problem,
       plan.body.emplace(plan.body.begin(), std::get<Rescale>(stage));
       continue;
     }
-    fused::Passes passes = fused::plan_merged_kick(stages, *multiply, {}, grid, platform);
+    fused::Passes passes = fused::plan_merged_kick(stages, *multiply, first, {}, grid, platform);
     if (passes.empty()) passes = plan_stage(*multiply, grid, platform);
     if (passes.empty()) return std::nullopt;
+    passes.front().field_delay = multiply->field_delay;
     plan.body.insert(plan.body.begin(), passes.begin(), passes.end());
   }
   return plan;
@@ -142,6 +152,7 @@ auto key_of(const Problem& problem, const gpu::DeviceInfo& device) {
         std::tuple{stage.phase.identity(), stage.damping.identity(), stage.spectral});
   };
   add(problem.scheme.half_kick);
+  if (problem.scheme.after_opening) add(*problem.scheme.after_opening);
   for (const Stage& stage : problem.scheme.body) {
     if (const auto* const multiply = std::get_if<Multiply>(&stage)) {
       add(*multiply);

@@ -9,6 +9,10 @@
 // Generated: row_stride, phase_of_row(at), phase_along_row(at), damping_separates,
 // damping_of_row(at), damping_along_row(at), damping_is_stored, stored_damping(at), and
 // coupled(at, results) for the rest of the phase and for a damping that is neither.
+//
+// A kick may also carry out a stage before it closes, and one after it opens, if their factors
+// separate: acts_before_closing, acts_after_opening, and parts_of_sides(at, results), which gives
+// for each the damping and then the phase, of the row and then along it.
 
 #include "propagators/fused/arguments.hpp"
 #include "propagators/fused/row.cuh"
@@ -53,6 +57,8 @@ struct alignas(2 * sizeof(double)) PartialFactor {
 struct PlaneFactors {
   PartialFactor of_row[half_rows + 1];
   PartialFactor along_row[columns];
+  /// For each side, along the row and then of each row.
+  Factor sides[2][acts_before_closing || acts_after_opening ? columns + half_rows + 1 : 1];
 
   /// By the whole block, with a barrier to follow.
   __forceinline__ void tabulate(const PassArguments& given, int set) {
@@ -64,6 +70,15 @@ struct PlaneFactors {
       } else {
         at.place(given.state.grid, column_axis, entry - columns);
         of_row[entry - columns] = {phase_of_row(at), Decay::of(damping_of_row(at))};
+      }
+      if constexpr (acts_before_closing || acts_after_opening) {
+        double parts[8];
+        parts_of_sides(at, parts);
+        const bool is_along = entry < columns;
+        sides[0][entry] =
+            Factor::of(is_along ? parts[1] : parts[0], is_along ? parts[3] : parts[2]);
+        sides[1][entry] =
+            Factor::of(is_along ? parts[5] : parts[4], is_along ? parts[7] : parts[6]);
       }
     }
   }
@@ -95,8 +110,12 @@ struct PlaneFactors {
           Decay decay = damping_separates ? own.decay * along.decay : Decay::of(rest[1]);
           if (damping_is_stored) decay = {__ldg(stored + Offset{mode} * interleaved_rows)};
           const Factor factor = Factor::of(decay, own.phase + along.phase + rest[0]);
+          if (acts_before_closing && given.close)
+            value = value * sides[0][mode] * sides[0][columns + k];
           if (given.close) value = value * factor;
           observe(value, mode);
+          if (acts_after_opening && given.open)
+            value = value * sides[1][mode] * sides[1][columns + k];
           return given.open ? value * factor : value;
         },
         holds_modes);

@@ -30,12 +30,25 @@ bool has_costly_damping(const Multiply& stage) {
   });
 }
 
+/// Stages of the same axes as a kick, before it closes and after it opens.
+using OuterStages = std::array<std::optional<Multiply>, 2>;
+
+/// Whether its factor is one for the row times one for the place along it, at any time.
+bool can_be_a_side(const Multiply& stage) {
+  const auto separates = [](const Expression& part) {
+    return terms_by_axis(part, momentum_axes).coupled.is_number(0);
+  };
+  return stage.spectral == momentum_axes && !stage.variables().contains(Variable::time) &&
+         separates(stage.phase) && separates(stage.damping);
+}
+
 /// What planes.cu and rows.cu have in common: row.cuh, plane_factors.cuh and sums.cuh.
 class RowWork {
  public:
   RowWork(const Multiply& stage, const std::vector<Integrand>& integrands, const Grid& grid,
-          Precision precision, bool may_pack)
+          Precision precision, bool may_pack, OuterStages sides = {})
       : stage_(stage),
+        sides_(std::move(sides)),
         integrands_(integrands),
         grid_(grid),
         precision_(precision),
@@ -54,7 +67,9 @@ class RowWork {
   /// Room for `PlaneSums` and `PlaneFactors` with padding, as the kernels assert.
   [[nodiscard]] std::size_t shared_bytes() const {
     const std::size_t edges = rows_ / 2 + 1 + row_.length();
-    return edges * (complex_bytes(precision_) + 2 * sizeof(double)) +
+    const std::size_t tables = 1 + (sides_[0] || sides_[1] ? 2 : 0);
+    return edges * (tables * complex_bytes(precision_) + 2 * sizeof(double)) +
+           4 * complex_bytes(precision_) +
            most_threads_for_a_plane / kernels::warp_size * (joint_.size() + 1) * sizeof(double) +
            2 * sizeof(kernels::PreciseComplex);
   }
@@ -91,6 +106,17 @@ class RowWork {
     source.function("stored_damping", is_stored ? stage_.damping : 0);
     source.all_of("coupled",
                   std::array{phase.coupled, separates || is_stored ? 0 : stage_.damping});
+    std::vector<Expression> of_sides;
+    for (const std::optional<Multiply>& side : sides_) {
+      for (const Expression& part : {side ? side->damping : 0, side ? side->phase : 0}) {
+        const SortedTerms terms = terms_by_axis(part, stage_.spectral);
+        of_sides.insert(of_sides.end(), {terms.left, terms.right});
+      }
+    }
+    source.boolean("acts_before_closing", sides_[0].has_value());
+    source.boolean("acts_after_opening", sides_[1].has_value());
+    source.all_of("parts_of_sides", of_sides);
+
     const Index decays = is_stored ? grid_.cells() / rows_ * complex_rows() : 0;
     return {.bytes = decays * real_bytes(precision_),
             .launch = thread_for_each(decays),
@@ -116,6 +142,7 @@ class RowWork {
   }
 
   const Multiply& stage_;
+  OuterStages sides_;
   const std::vector<Integrand>& integrands_;
   const Grid& grid_;
   Precision precision_;
@@ -130,6 +157,7 @@ class RowWork {
 struct EarlierStages {
   std::vector<Expression> phases_of_shears;
   std::optional<std::array<Rescale, 2>> rescalings;
+  OuterStages sides;
 };
 
 /// Its phase, if it is a shear.
@@ -146,9 +174,15 @@ std::optional<Expression> shear_in(const Stage& stage, Axis moved, Axis by) {
 /// Takes them from the end.
 EarlierStages take_mergeable(std::span<const Stage>& stages) {
   EarlierStages taken;
+  if (const auto* const last = stages.empty() ? nullptr : std::get_if<Multiply>(&stages.back());
+      last != nullptr && can_be_a_side(*last)) {
+    taken.sides[0] = *last;
+    stages = stages.first(stages.size() - 1);
+  }
   for (const Axis along : {Axis::p_y, Axis::p_x}) {
     const auto* const rescale = stages.empty() ? nullptr : std::get_if<Rescale>(&stages.back());
     if (rescale == nullptr || rescale->along != along) continue;
+    if (rescale->depends_on_time()) break;
     if (!taken.rescalings) taken.rescalings = {{{Axis::p_x}, {Axis::p_y}}};
     (*taken.rescalings)[along == Axis::p_x ? 0 : 1] = *rescale;
     stages = stages.first(stages.size() - 1);
@@ -159,7 +193,8 @@ EarlierStages take_mergeable(std::span<const Stage>& stages) {
   const auto third = shear_in(stages.last(3)[2], Axis::p_x, Axis::p_y);
   if (!first || !second || !third) return taken;
   stages = stages.first(stages.size() - 3);
-  return {{*first, *second, *third}, std::nullopt};
+  taken.phases_of_shears = {*first, *second, *third};
+  return taken;
 }
 
 /// Returns the table of the rescalings.
@@ -169,7 +204,7 @@ Table add_earlier_stages(SourceBuilder& source, const EarlierStages& earlier) {
   source.boolean("rescales", earlier.rescalings.has_value());
   std::vector<Expression> values;
   for (std::size_t i = 0; earlier.rescalings && i < 2; ++i) {
-    values.push_back(Expression::parameter("factor", (*earlier.rescalings)[i].factor));
+    values.push_back(Expression::parameter("factor", (*earlier.rescalings)[i].factor.value()));
     values.push_back(Expression::parameter("variance", (*earlier.rescalings)[i].variance));
   }
   source.one_of("rescaling", values);
@@ -180,7 +215,7 @@ Table add_earlier_stages(SourceBuilder& source, const EarlierStages& earlier) {
 
 Passes in_one_pass(const Multiply& stage, const std::vector<Integrand>& integrands,
                    const EarlierStages& earlier, const Grid& grid, const Platform& platform) {
-  const RowWork work(stage, integrands, grid, platform.precision, true);
+  const RowWork work(stage, integrands, grid, platform.precision, true, earlier.sides);
   const bool shears = !earlier.phases_of_shears.empty();
   const Split column = (shears ? split_of_row : split_of_line)(grid[Axis::p_x].points);
   const auto shape = shape_plane({column, work.row(), work.complex_rows(),
@@ -250,14 +285,18 @@ Passes plan_planes(const Multiply& stage, const std::vector<Integrand>& integran
 }
 
 Passes plan_merged_kick(std::span<const Stage>& earlier, const Multiply& kick,
+                        std::optional<Multiply>& after_opening,
                         const std::vector<Integrand>& integrands, const Grid& grid,
                         const Platform& platform) {
   if (kick.spectral != momentum_axes || !kick.removes_nyquist) return {};
   std::span<const Stage> rest = earlier;
-  const EarlierStages taken = take_mergeable(rest);
-  if (rest.size() == earlier.size()) return {};
+  EarlierStages taken = take_mergeable(rest);
+  if (after_opening && can_be_a_side(*after_opening)) taken.sides[1] = after_opening;
+  if (rest.size() == earlier.size() && !taken.sides[1]) return {};
   Passes passes = in_one_pass(kick, integrands, taken, grid, platform);
-  if (!passes.empty()) earlier = rest;
+  if (passes.empty()) return {};
+  earlier = rest;
+  if (taken.sides[1]) after_opening.reset();
   return passes;
 }
 

@@ -67,7 +67,7 @@ Index add_stages(SourceBuilder& source, const Scheme& scheme, const Grid& grid, 
   for (const Multiply& stage : number_stages(scheme, plan)) {
     const bool has_table =
         grid.cells() <= most_cells_for_tables && !stage.variables().contains(Variable::time);
-    plan.stages.push_back({stage.spectral.first, has_table});
+    plan.stages.push_back({stage.spectral.first, has_table, stage.field_delay});
     axes.push_back(static_cast<Index>(stage.spectral.first));
     tables.push_back(has_table ? table_count++ : -1);
     are_brief.push_back(!has_table && is_brief(stage) ? 1 : 0);
@@ -173,7 +173,10 @@ std::optional<StepPlan> plan_steps(const Scheme& scheme, const FactoredProbes* p
   BlockShape shape{.cluster = card.most_blocks_in_a_cluster};
   Tiling tiling(plan.radices, integrands, shape.cluster, 512, grid, platform);
   shape.shared_bytes = bytes_on_chip(tiling, plan, integrands, grid, platform);
+  const bool needs_the_host =
+      scheme.field || std::ranges::any_of(plan.matrices, &Rescale::depends_on_time);
   const bool is_on_chip =
+      !needs_the_host &&
       (card.is_shared || grid.cells() <= most_cells_for_a_block * shape.cluster) &&
       shape.shared_bytes <= card.shared_bytes_per_block;
   source.boolean("has_matrices", !plan.matrices.empty());

@@ -97,6 +97,7 @@ class StepPropagator final : public GpuPropagator {
       if (stage >= stages) {
         add_rescaling(plan.matrices[stage - stages]);
       } else {
+        add_field_update(plan.stages[stage].field_delay);
         add_pass(
             [this, stage](double time) { launch(stage, {time, nullptr, true, false, false}); });
       }

@@ -120,6 +120,32 @@ struct SumPlanesArguments {
   double* sums;
 };
 
+struct OverlapArguments {
+  StateView state;
+  const Real* other;
+  double* sums;  ///< Over each plane.
+};
+
+struct DensityArguments {
+  StateView state;
+  double* padded;
+  Offset padded_columns;
+};
+
+struct FieldArguments {
+  const PreciseComplex* modes;  ///< Of the padded density.
+  const double* table;
+  Offset count;
+  double contact;
+  double pair;
+  double poisson;
+  const int* mode_of_fine;  ///< Negative for one that stays 0.
+  PreciseComplex* fine_modes;
+  Offset fine_count;
+  double* padded;
+  Offset padded_cells;
+};
+
 template <class Value>
 struct SumAxisArguments {
   const Value* values;  ///< (outer, length, inner)

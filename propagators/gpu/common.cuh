@@ -3,6 +3,7 @@
 // What every kernel file, and the code generated for it, builds on.
 
 #include "core/expression/functions.hpp"
+#include "core/expression/splines.hpp"
 #include "propagators/gpu/platform.cuh"
 
 namespace wigner::kernels {

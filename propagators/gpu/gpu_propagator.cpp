@@ -16,6 +16,7 @@ std::size_t plane_sums_in_a_record(const Problem& problem) {
 
 /// On a small grid, a launch for each record would be a good part of the step.
 std::size_t records_to_weigh(const Problem& problem) {
+  if (problem.scheme.field) return 1;  // The weights look it up.
   constexpr std::size_t most_plane_sums = 1 << 19;
   return std::clamp<std::size_t>(most_plane_sums / plane_sums_in_a_record(problem), 1,
                                  kernels::most_records_to_weigh);
@@ -66,7 +67,7 @@ GpuPropagator::GpuPropagator(Problem given, GpuState& state)
 void GpuPropagator::add_rescaling(const Rescale& stage) {
   const auto rescaler =
       std::make_shared<GpuRescaler>(stage, problem().grid, problem().precision, device_);
-  add_pass([this, rescaler](double /*time*/) { rescaler->apply(view_.cells); });
+  add_pass([this, rescaler](double time) { rescaler->apply(view_.cells, time); });
 }
 
 void GpuPropagator::record_sums(double time) {

@@ -57,7 +57,7 @@ Backend gpu_backend(gpu::Device& device, auto compile) {
             return std::make_unique<GpuState>(grid, precision, device);
           },
           [compile](const Problem& problem, State& state) {
-            return compile(problem, dynamic_cast<GpuState&>(state));
+            return compile(with_field_of(state, problem), dynamic_cast<GpuState&>(state));
           }};
 }
 

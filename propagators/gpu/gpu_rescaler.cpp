@@ -35,10 +35,10 @@ GpuRescaler::Tiling::Tiling(const Grid& grid, Axis along)
 }
 
 std::vector<double> matrix_in_strips(const Rescale& stage, const Grid& grid, Index padded_rows,
-                                     Index padded_columns) {
+                                     Index padded_columns, double time) {
   constexpr Index strip = kernels::columns_in_a_matrix_strip;
   const Index length = grid[stage.along].points;
-  const std::vector<double> matrix = rescaling_matrix(stage, grid[stage.along]);
+  const std::vector<double> matrix = rescaling_matrix(stage, grid[stage.along], time);
   std::vector<double> strips(padded_rows * padded_columns);
   for (Index row = 0; row < length; ++row) {
     for (Index column = 0; column < length; ++column) {
@@ -51,9 +51,11 @@ std::vector<double> matrix_in_strips(const Rescale& stage, const Grid& grid, Ind
 
 GpuRescaler::GpuRescaler(const Rescale& stage, const Grid& grid, Precision precision,
                          gpu::Device& device)
-    : tiling_(grid, stage.along),
-      matrix_(device, matrix_in_strips(stage, grid, tiling_.tiles_along * tiling_.tile_points,
-                                       tiling_.slices * tiling_.slice_points)),
+    : stage_(stage),
+      grid_(grid),
+      device_(device),
+      tiling_(grid, stage.along),
+      matrix_(device, tiling_.padded_entries()),
       held_back_(device.allocate(tiling_.held_back_cells * real_bytes(precision))) {
   SourceBuilder source(precision);
   source.integer("line_count", tiling_.lines);
@@ -72,7 +74,15 @@ double GpuRescaler::bytes(const Rescale& stage, const Grid& grid, Precision prec
                              tiling.held_back_cells * real_bytes(precision));
 }
 
-void GpuRescaler::apply(void* cells) {
+void GpuRescaler::apply(void* cells, double time) {
+  const double factor = stage_.factor_at(time);
+  if (factor == 1 && stage_.variance == 0) return;
+  if (std::exchange(factor_, factor) != factor) {
+    const std::vector<double> strips =
+        matrix_in_strips(stage_, grid_, tiling_.tiles_along * tiling_.tile_points,
+                         tiling_.slices * tiling_.slice_points, time);
+    device_.upload(matrix_.data(), strips.data(), strips.size() * sizeof(double));
+  }
   for (Index first = 0; first < tiling_.lines; first += tiling_.lines_in_a_launch) {
     const Index end = std::min(tiling_.lines, first + tiling_.lines_in_a_launch);
     const gpu::Launch launch{.blocks = ceil_div(end - first, tile_lines) * tiling_.tiles_along,

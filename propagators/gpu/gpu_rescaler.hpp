@@ -8,7 +8,7 @@ namespace wigner {
 
 /// Its matrix as (strip, row, column of the strip), padded with zeros.
 std::vector<double> matrix_in_strips(const Rescale& stage, const Grid& grid, Index padded_rows,
-                                     Index padded_columns);
+                                     Index padded_columns, double time = 0);
 
 /// Carries out a Rescale on the device, for `cufft` and `fused` alike.
 class GpuRescaler {
@@ -18,7 +18,8 @@ class GpuRescaler {
   /// The device memory for its matrix and its scratch.
   static double bytes(const Rescale& stage, const Grid& grid, Precision precision);
 
-  void apply(void* cells);
+  /// A factor that has changed takes a new matrix from the host.
+  void apply(void* cells, double time);
 
  private:
   /// How the lines are cut into tiles, and the tiles into launches (see matrix.cu).
@@ -40,6 +41,10 @@ class GpuRescaler {
     Index held_back_cells = 0;
   };
 
+  Rescale stage_;
+  Grid grid_;
+  gpu::Device& device_;
+  std::optional<double> factor_;  ///< That of the matrix.
   Tiling tiling_;
   std::shared_ptr<gpu::Module> module_;
   gpu::Buffer<double> matrix_;

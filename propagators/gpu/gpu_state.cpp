@@ -87,6 +87,12 @@ void GpuState::combine_cells(double weight, const State& other, double other_wei
   device_.synchronize();
 }
 
+std::vector<double> GpuState::sum_products(const State& other) {
+  kernels_->launch("sum_products", block_for_each_plane(grid()),
+                   kernels::OverlapArguments{view_, other.cells(), sums_.data()});
+  return gpu::download(device_, sums_.data(), grid().cells(position_axes));
+}
+
 void GpuState::write_bytes(std::size_t first, std::size_t count, const void* source) {
   device_.upload(cells_.data() + first, source, count);
 }

@@ -22,7 +22,11 @@ class GpuState final : public State {
     return device_.allocate_on_host(bytes);
   }
 
+  std::shared_ptr<FieldSolver> make_field_solver(const MeanField& field, const FieldGrid& points,
+                                                 double time) override;
+
  private:
+  std::vector<double> sum_products(const State& other) override;
   double fill_cells(const Expression& w, double factor) override;
   void fill_cells_from_modes(const ComplexExpression& modes) override;
   void combine_cells(double weight, const State& other, double other_weight) override;

@@ -69,7 +69,8 @@ class SourceBuilder : public CudaEmitter {
                                      "namespace wigner::kernels {{\n\n{}{}\n}}\n",
                                      definitions_, source()),
             .constants = constants(),
-            .precision = precision_};
+            .precision = precision_,
+            .arrays = arrays()};
   }
 
  private:

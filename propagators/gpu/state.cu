@@ -45,6 +45,18 @@ extern "C" __global__ void sum_planes(Given<SumPlanesArguments> given) {
   }
 }
 
+/// One block for each momentum plane.
+extern "C" __global__ void sum_products(Given<OverlapArguments> given) {
+  const Real* const plane = plane_of_block(given.state);
+  const Real* const other = given.other + (plane - given.state.cells);
+  double sum = 0;
+#pragma unroll 4
+  for (int cell = thread_index(); cell < plane_size(given.state.grid); cell += block_size)
+    sum += static_cast<double>(plane[cell]) * other[cell];
+  sum = block_sum<block_size>(sum);
+  if (thread_index() == 0) given.sums[block_index()] = sum;
+}
+
 /// The sum over the middle index. One thread for each result.
 template <class Value>
 __forceinline__ void sum_axis(const SumAxisArguments<Value>& given) {

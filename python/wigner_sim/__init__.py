@@ -6,6 +6,7 @@ from wigner_sim._qutip import from_qutip, logarithmic_negativity, mutual_informa
 from wigner_sim._results import open_run, open_sweep
 from wigner_sim._running import run, sweep
 from wigner_sim._simulation import Cost, Simulation, check, converge, solve
+from wigner_sim._spectra import spectrum
 
 __all__ = [
     "AccuracyError",
@@ -27,6 +28,7 @@ __all__ = [
     "plot_projections",
     "run",
     "solve",
+    "spectrum",
     "sweep",
     "to_qutip",
 ]

@@ -2,10 +2,14 @@
 
 import contextlib
 import functools
+import hashlib
 import json
 import numbers
 import os
+import pickle
 import re
+import tempfile
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -13,7 +17,7 @@ from typing import Any
 import numpy as np
 import xarray
 
-from wigner_sim._errors import InputError
+from wigner_sim._errors import InputError, in_python
 
 StrPath = str | os.PathLike[str]
 Config = StrPath | Mapping[str, Any]
@@ -21,7 +25,11 @@ Overrides = Mapping[str, Any] | None
 Store = Callable[[xarray.DataArray], StrPath]  # Gives a state the path under which a config has it.
 
 _STATE = r"initial(\.\d+|\[\d+\])?"
-_PATH_KEY = re.compile(rf"(sweep\.values\.)?({_STATE}\.path|output\.directory)", re.IGNORECASE)
+_TABLE = r"tables\.\w+"
+_PATH_KEY = re.compile(
+    rf"(sweep\.values\.)?(({_STATE}|{_TABLE})\.path|output\.directory)", re.IGNORECASE
+)
+_TABLE_KEY = re.compile(_TABLE, re.IGNORECASE)
 _STATE_KEY = re.compile(_STATE, re.IGNORECASE)
 _SWEPT_KEY = re.compile(
     r"sweep\.values\.(time\.start|(?!.*\.(start|stop|count)$).*)", re.IGNORECASE
@@ -32,6 +40,28 @@ _SWEPT_KEY = re.compile(
 def _quoted(text: str) -> str:
     """JSON's strings are TOML's too, but for one control character."""
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+@functools.cache
+def _folder_of_tables(_process: int) -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="wigner_sim_tables_")
+
+
+def _saved_table(table: xarray.DataArray, key: str) -> dict[str, Any]:
+    """In a file that is named by its content, and lasts as long as this process."""
+    if table.ndim not in (1, 2) or not all(name in table.coords for name in table.dims):
+        raise InputError(f"{key}: a table needs one or two dimensions, each with its coordinate")
+    plain = xarray.Dataset(
+        {"values": (table.dims, table.to_numpy())},
+        {name: table[name].to_numpy() for name in table.dims},
+    )
+    name = hashlib.sha256(pickle.dumps(plain.to_dict(data="array"))).hexdigest()[:32]
+    path = Path(_folder_of_tables(os.getpid()).name) / f"{name}.h5"
+    if not path.exists():
+        unfinished = path.with_suffix(f".{threading.get_ident()}")
+        plain.to_netcdf(unfinished, engine="h5netcdf")
+        unfinished.replace(path)
+    return {"path": path, "variable": "values"}
 
 
 def _leaves(
@@ -56,6 +86,8 @@ def _entries(table: Mapping[str, Any], key: str, store: Store) -> Iterator[str]:
 
 def _to_toml(value: Any, key: str, store: Store, is_item: bool = False) -> str:
     """The value of this key, on one line. Its paths start from the working directory."""
+    if isinstance(value, xarray.DataArray) and _TABLE_KEY.fullmatch(key):
+        value = _saved_table(value, key)
     if isinstance(value, xarray.DataArray) and value.ndim > 1:
         if _STATE_KEY.fullmatch(key):
             value = {"type": "file", "path": value}
@@ -91,9 +123,9 @@ def to_document(config: Mapping[str, Any], store: Store) -> str:
 
 @contextlib.contextmanager
 def unplaced_errors(path: Path | None) -> Iterator[None]:
-    """Takes the name and the line of a file that nobody has seen out of any InputError."""
+    """Takes a file that nobody has seen, and the command line, out of any InputError."""
     try:
         yield
     except InputError as error:
         place = rf"{re.escape(str(path))}(:\d+)*: " if path else "^$"
-        raise InputError(re.sub(place, "", str(error))) from None
+        raise InputError(in_python(re.sub(place, "", str(error)))) from None

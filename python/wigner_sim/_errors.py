@@ -1,5 +1,7 @@
 """One error for each of the program's exit statuses, and its warning."""
 
+import re
+
 import xarray
 
 
@@ -25,3 +27,9 @@ class StoppedError(RunError):
 
 class WignerWarning(UserWarning):
     """A reason to doubt the results, with its remedy."""
+
+
+def in_python(message: str) -> str:
+    """With the overrides in the place of the option that the command line has for them."""
+    message = re.sub(r"^--set(:\d+)?: ", "overrides: ", message)
+    return re.sub(r"^--set (?=\S+ has no effect)", "overriding ", message)

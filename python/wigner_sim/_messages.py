@@ -9,7 +9,7 @@ import time
 import traceback
 import warnings
 
-from wigner_sim._errors import WignerWarning
+from wigner_sim._errors import WignerWarning, in_python
 
 _BAR_LENGTH = 16
 _SHOWN_NOTES: set[str] = set()
@@ -57,6 +57,7 @@ class Messages:
         if kind in ("progress", "building"):
             self._show_progress(done, f"{done:4.0%}  {text}")
             return
+        text = in_python(text)
         if kind == "warning" and (timeless := re.sub(r" at t = \S+", "", text)) in self._shown:
             return
         self._draw("")

@@ -3,7 +3,6 @@
 /* exported showRun */
 "use strict";
 
-const timeAxis = { label: "t", margin: 0 };
 const planeOrder = ["w_x_p_x", "w_y_p_y", "w_x_y", "w_x_p_y", "w_y_p_x", "w_p_x_p_y"];
 
 /** With one degree of freedom: the plane integrated over each of its axes. */
@@ -88,8 +87,8 @@ function sectionOf({ title, text, trajectories, charts }, markers) {
     return chart.figure;
   });
   const series = charts.map((content) => {
-    const chart = lineChart({ ...content, xAxis: timeAxis });
-    markers.push(chart.markX);
+    const chart = lineChart({ ...content, xAxis: { label: content.across, margin: 0 } });
+    if (content.across === "t") markers.push(chart.markX);
     return chart.figure;
   });
   const columns = Math.min(4, Math.max(1, paths.length + series.length));

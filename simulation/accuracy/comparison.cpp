@@ -12,7 +12,7 @@ constexpr Step fewest_steps_to_join = 16;
 /// Along each axis, whether the state meets a jump or a kink, or starts with one.
 PerAxis<bool> roughness_of(const Trial& main) {
   const Description& run = main.description;
-  Expression sum = run.hamiltonian.potential + run.hamiltonian.kinetic + run.environment.absorption;
+  Expression sum = with_events(run);
   for (const Component& component : run.initial) {
     if (const auto* const state = std::get_if<Wavefunction>(&component.state))
       sum = sum + state->psi.re + state->psi.im;
@@ -46,8 +46,7 @@ Grid worse_grid(const Description& run, const PerAxis<bool>& is_rough) {
 Description companion_of(Description run) {
   Timeline& timeline = run.timeline;
   const double rows = interval_of_rows(run);
-  const bool may_turn_further =
-      std::abs(run.hamiltonian.cyclotron_frequency()) * timeline.step_size < 0.75;
+  const bool may_turn_further = turning_rate(run) * timeline.step_size < 0.75;
   const double step_size = timeline.step_size;
   const Step steps = Timeline::covering(timeline.end, step_size, timeline.start).steps;
   const Step substeps = timeline.substeps;

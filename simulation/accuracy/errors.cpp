@@ -47,6 +47,17 @@ std::vector<double> scales_of(const Description& description, const Series& seri
     if (is_bounded) raise(custom.name, tolerance * std::max(-bounds.least, bounds.most));
   }
   scale_of("norm") = 1;
+  if (description.observables.survival) {
+    const bool is_quantum = description.hamiltonian.dynamics == Dynamics::quantum;
+    scale_of("survival") = is_quantum ? 1 : std::max(1.0, scale_of("survival"));
+  }
+  // The sizes of the two operators of each correlation come after the series.
+  for (std::size_t i = series.quantities().size();
+       const Correlation& correlation : description.observables.correlations) {
+    const double both = i + 1 < main.scales.size() ? main.scales[i] * main.scales[i + 1] : 0;
+    for (const char* const part : {"_real", "_imag"}) raise(correlation.name + part, both / 2);
+    i += 2;
+  }
   if (has_purity(description.grid))
     scale_of("purity") = description.hamiltonian.dynamics == Dynamics::quantum
                              ? 1
@@ -100,7 +111,7 @@ Errors::Errors(const Description& description, const Measured& main) {
   const std::size_t planes = projections_on(description.grid).size();
   for (std::size_t i = 0; i < main.frames.values.size(); ++i) {
     const double scale = i == 0 ? 1 : std::max(1.0, std::ranges::max(main.frames.values[i]));
-    add(frame_quantities(description.grid)[planes + i].name, scale,
+    add(frame_quantities(description)[planes + i].name, scale,
         i == 0 ? negativity_tolerance(tolerance) : tolerance);
   }
   add("projections", 1, tolerance);

@@ -111,6 +111,29 @@ PerAxis<double> waves_of(const Expression& function, const Grid& grid, const Reg
   return waves;
 }
 
+/// The curvature of the field of a Gaussian density that fills the region, or for a plasma the
+/// restoring force of its waves.
+double stiffness_of_mean_field(Axis axis, const Description& run, const Region& region) {
+  if (!run.mean_field) return 0;
+  const MeanField& field = *run.mean_field;
+  double density = 1;
+  for (const auto& [index, q, p] : run.grid.freedoms())
+    density *= (run.grid[q].is_periodic() ? 1 : 2.4) / region.axes[q].width();
+  const double width = region.axes[axis].width() / 6;
+  const auto largest = [&](const Expression& f) {
+    return largest_on(f, telling_times(f, region.time));
+  };
+  Region separations = region;
+  for (Interval& span : separations.axes.values) span = {-span.width() / 2, span.width() / 2};
+  const auto moved = [&](double by) {
+    return substitute(field.pair, {{coordinate(axis), coordinate(axis) + Expression(by)}});
+  };
+  const double of_pair =
+      largest_on(moved(width) + moved(-width) - 2 * field.pair, points_within(separations, 256));
+  return density * largest(field.poisson) +
+         (density * largest(field.contact) + of_pair / 2) / (width * width);
+}
+
 }  // namespace
 
 Description on_grid(Description description, const Grid& grid) {
@@ -206,9 +229,12 @@ Grid fitted(const Description& description, const Measured& pilot) {
   Grid grid = description.grid;
   const double height = edge_height(description);
   const double noise = highest_edge(grid, pilot);
+  const Room room = room_for_shears(description);
   for (const Axis axis : grid.axes()) {
     const AxisGrid& old = description.grid[axis];
     Extent extent = extent_above(height, noise, pilot.profiles[axis], old);
+    const double added = (room.box[axis] - 1) / 2;
+    extent = {{extent.span.at(-added), extent.span.at(1 + added)}, room.wave[axis] * extent.wave};
     const Interval needed = extent.span;
     // The monitors watch a strip at each edge, and a companion has a narrower box.
     const double margin = old.is_discrete() ? 3 * old.spacing() : 0.04 * extent.span.width();
@@ -287,6 +313,12 @@ bool is_sharp_along(Axis axis, const Expression& weight, const Grid& grid, const
           waves_of(weight, grid, region)[axis] > pi / (8 * grid[axis].spacing()));
 }
 
+Expression with_events(const Description& description) {
+  Expression sum = description.all_terms();
+  for (const Event& event : description.events) sum = sum + event.function.re + event.function.im;
+  return sum;
+}
+
 Grid resolving_peaks(const Description& description, const Region& region) {
   Grid grid = description.grid;
   const auto resolve = [&](Axis axis, double wave) {
@@ -304,8 +336,7 @@ Grid resolving_peaks(const Description& description, const Region& region) {
     }
   }
   const Hamiltonian& h = description.hamiltonian;
-  const PerAxis<double> waves =
-      waves_of(h.potential + h.kinetic + description.environment.absorption, grid, region);
+  const PerAxis<double> waves = waves_of(with_events(description), grid, region);
   for (const Axis axis : grid.axes()) {
     resolve(axis, waves[axis]);
     // A wave k in V scatters by hbar k, which must not take the state once round the box.
@@ -328,17 +359,31 @@ double fastest_rate(const Description& description, const Region& region) {
   const auto curvature = [&](const Expression& energy, Axis axis) {
     return largest_on(derivative(derivative(energy, coordinate(axis)), coordinate(axis)), points);
   };
-  double rate = std::max(std::abs(h.cyclotron_frequency()),
-                         highest_frequency(h.potential + h.kinetic, Variable::time, region));
+  double rate =
+      std::max(turning_rate(run), highest_frequency(run.all_terms(), Variable::time, region));
+  const auto largest_in_time = [&](const Expression& f) {
+    return largest_on(f, telling_times(f, region.time));
+  };
+  // The chain that a mixed H mostly takes has six parts in a step, and the corners are empty.
+  constexpr double share_of_mixed = 0.4;
+  const LinearParts of_jumps = flow_of_linear_jumps(run);
   for (const auto& [index, q, p] : description.grid.freedoms()) {
-    rate = std::max({rate, description.environment.friction[index],
-                     std::sqrt(curvature(h.potential, q)) * std::sqrt(curvature(h.kinetic, p))});
+    const double stiffness = curvature(h.potential, q) + share_of_mixed * curvature(h.mixed, q) +
+                             stiffness_of_mean_field(q, run, region);
+    const double lightness = curvature(h.kinetic, p) + share_of_mixed * curvature(h.mixed, p);
+    rate = std::max({rate, largest_in_time(run.environment.friction.at(index)),
+                     std::sqrt(stiffness) * std::sqrt(lightness)});
+    for (const LinearPart& part : of_jumps)
+      rate = std::max(rate, largest_in_time(part.factor) * std::abs(part.rates[p][p]));
   }
-  if (!run.preparation.has_smoothed_jumps ||
-      !has_a_kink_in(description.hamiltonian.potential, region))
+  const bool has_contact =
+      run.mean_field && !run.mean_field->contact.vanishes() && h.dynamics == Dynamics::quantum;
+  if (!has_contact && (!run.preparation.has_smoothed_jumps ||
+                       !has_a_kink_in(description.hamiltonian.potential, region)))
     return rate;
+
   // Kicks that come once in a step drive the momenta whose kinetic phase is a whole turn in it. A
-  // jump couples to all that the box holds.
+  // jump couples to all that the box holds, and so does a contact.
   const auto [least, most] =
       std::ranges::minmax(evaluate_on(h.kinetic, points_within(description.region(), 256)));
   return std::max(rate, (most - least) / h.hbar / 8.5);

@@ -53,6 +53,9 @@ Grid sharpened(const Grid& grid, double factor);
 /// Where the trial has had more than this height.
 Region support_of(const Description& description, const Measured& measured, double height);
 
+/// `all_terms` and the functions of the events.
+Expression with_events(const Description& description);
+
 /// With enough points that no peak of V, K, G or a weight within the region can fall between them.
 Grid resolving_peaks(const Description& description, const Region& region);
 

@@ -38,6 +38,7 @@ bool surely_fits(const Description& run) {
   };
   return run.compute.propagator.value_or(PropagatorKind::cpu) == PropagatorKind::cpu &&
          run.grid.bytes(1) <= 1 << 24 && std::ranges::max(run.grid.extents().values) <= 1024 &&
+         run.hamiltonian.mixed.is_number(0) && run.observables.states() == 1 &&
          std::ranges::none_of(run.initial, is_stored) && available_memory() > ample_bytes;
 }
 

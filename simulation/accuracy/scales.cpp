@@ -65,8 +65,8 @@ double mean_square(const std::vector<double>& values, const std::vector<double>&
 
 }  // namespace
 
-void raise_scales(const Records& frame, const Probes& probes, const Expression& potential,
-                  const Description& description, Measured& measured) {
+void raise_scales(const Records& frame, const Probes& probes, std::size_t first_custom,
+                  const Expression& potential, const Description& description, Measured& measured) {
   const Grid& grid = description.grid;
   const double faint = description.accuracy.tolerance.value_or(1) / 3;
   const std::vector<double> of_positions = density_of(position_axes, frame, grid, faint);
@@ -76,12 +76,13 @@ void raise_scales(const Records& frame, const Probes& probes, const Expression& 
   };
   const Points points = drawn_from(frame, grid, faint);
   measured.scales.resize(std::max(measured.scales.size(), probes.size()));
-  const std::size_t first_custom = probes.size() - description.observables.custom.size();
+  const std::vector<CustomObservable>& custom = description.observables.custom;
   const auto [first, second] = projections_on(grid).front();
   const double norm = std::reduce(frame.values[0].begin(), frame.values[0].end()) *
                       grid[first].spacing() * grid[second].spacing();
 
   for (std::size_t probe = 0; probe < probes.size(); ++probe) {
+    if (probes[probe].is_number(0)) continue;
     const Expression weight = now(probes[probe]);
     const bool has_positions = weight.variables().meets(variables_of(position_axes));
     double square = 0;
@@ -92,8 +93,8 @@ void raise_scales(const Records& frame, const Probes& probes, const Expression& 
       square = mean_square(tabulate(weight, grid, has_positions ? position_axes : momentum_axes),
                            has_positions ? of_positions : of_momenta);
     }
-    if (probe >= first_custom &&
-        !description.observables.custom[probe - first_custom].divided_by_norm)
+    if (probe >= first_custom && probe - first_custom < custom.size() &&
+        !custom[probe - first_custom].divided_by_norm)
       square *= norm;
     if (std::isfinite(square))
       measured.scales[probe] = std::max(measured.scales[probe], std::sqrt(square));

@@ -17,10 +17,8 @@ constexpr double aim = 0.15;
 /// No error shows a drive that the steps sample in step with its period, nor a field beyond its
 /// limit.
 Description with_steps_for_drives(const Description& run) {
-  const Hamiltonian& h = run.hamiltonian;
   const double frequency =
-      std::max(std::abs(h.cyclotron_frequency()),
-               highest_frequency(h.potential + h.kinetic, Variable::time, run.region()));
+      std::max(turning_rate(run), highest_frequency(run.all_terms(), Variable::time, run.region()));
   const Description finer = with_steps(run, run.timeline.duration() * frequency / 1.5);
   return finer.timeline.steps > most_steps ? run : finer;
 }
@@ -96,6 +94,14 @@ Description mended(const Trial& main, const Comparison& found, bool has_stalled)
   return on_grid(run, grown(run, main.measured, run.grid.has(Axis::y) ? share : 2 * share));
 }
 
+/// With any tolerance or none.
+std::string fault_of_a_table(const Trial& main) {
+  for (const Finding& finding : main.findings) {
+    if (finding.cause.starts_with(beyond_a_table)) return finding.text;
+  }
+  return "";
+}
+
 /// A fault that no grid and no step can mend.
 std::string fault_of_the_problem(const Trial& main, const Errors& errors) {
   const Description& run = main.description;
@@ -117,10 +123,13 @@ std::string fault_of_the_problem(const Trial& main, const Errors& errors) {
       fmt::format("the purity passes 1 at t = {:.6g} and reaches {:.6g}, so W is no quantum state",
                   time, main.measured.highest_purity);
   if (first == values.begin()) return text + "; widen the initial state, or check hamiltonian.hbar";
+  const auto then = [&](const Expression& rate) {
+    return substitute(rate, {{Variable::time, time}}).value();
+  };
   const Environment& bath = run.environment;
-  const std::size_t index = bath.friction[0] >= bath.friction[1] ? 0 : 1;
-  const double least = std::pow(run.hamiltonian.hbar * bath.friction[index] / 4, 2);
-  const double of_momentum = bath.diffusion[all_freedoms[index].momentum];
+  const std::size_t index = then(bath.friction[0]) >= then(bath.friction[1]) ? 0 : 1;
+  const double least = std::pow(run.hamiltonian.hbar * then(bath.friction.at(index)) / 4, 2);
+  const double of_momentum = then(bath.diffusion[all_freedoms.at(index).momentum]);
   if (least == 0) return text + ", as the initial state was none; check it, and hamiltonian.hbar";
   return fmt::format(
       "{}. The bath is of Lindblad form only if Dp Dx >= (hbar gamma/4)^2 = {:.6g}; {}", text,
@@ -200,7 +209,7 @@ class Search {
     }
     if (is_stopped_) return;
     if (!main.description.accuracy.tolerance) {
-      verdict_ = Verdict{};
+      verdict_ = Verdict{{}, fault_of_a_table(main)};
     } else if (main.has_given_up()) {
       mend_faults(main);
     } else if (const std::optional<Comparison> found = compare(attempt_, main, runner_)) {
@@ -232,6 +241,7 @@ class Search {
   std::optional<std::string> judge(const Trial& main, const Comparison& found) {
     const Description& run = main.description;
     const Errors& errors = found.errors;
+    if (std::string fault = fault_of_a_table(main); !fault.empty()) return fault;
     if (std::string fault = fault_of_the_problem(main, errors); !fault.empty()) return fault;
 
     Description wanted = on_grid(run, grid_for_the_unseen(main));

@@ -55,11 +55,12 @@ Grid holding_trajectories(const Description& description, double steps) {
   Grid grid = description.grid;
   const Description run = prepared(description);
   if (!run.environment.absorption.vanishes() || run.preparation.has_smoothed_jumps ||
-      !run.accuracy.left_out.grid())
+      !run.accuracy.left_out.grid() || !run.events.empty() || run.mean_field)
     return grid;
   PerAxis<Expression> speeds;
   for (const Flow& flow : flows_of(run))
     speeds[flow.axis] = speeds[flow.axis] + flow.factor * flow.weight;
+  const LinearParts of_jumps = flow_of_linear_jumps(run);
   std::vector<Tape> tapes;
   tapes.reserve(all_axes.size());
   for (const Axis axis : all_axes) tapes.emplace_back(std::span(&speeds[axis], 1));
@@ -74,7 +75,13 @@ Grid holding_trajectories(const Description& description, double steps) {
       std::vector<double>& places = points.coordinates[axis];
       const std::vector<double> speed = evaluate_on(tapes[static_cast<std::size_t>(axis)], points);
       for (std::size_t n = 0; n < paths; ++n) places[n] += duration * speed[n];
-      const double jump = std::sqrt(2 * run.environment.diffusion[axis] * duration);
+      const auto now = [&](const Expression& rate) {
+        return substitute(rate, {{Variable::time, points.times.front()}}).value();
+      };
+      double diffusion = now(run.environment.diffusion[axis]);
+      for (const LinearPart& part : of_jumps)
+        diffusion += now(part.factor) * part.diffusion[axis][axis];
+      const double jump = std::sqrt(2 * diffusion * duration);
       std::uint64_t bits = signs();
       for (std::size_t n = on_the_rim; n < paths; ++n, bits /= 2)
         places[n] += bits % 2 == 0 ? jump : -jump;

@@ -74,6 +74,12 @@ Ending Trial::run(Simulation& simulation) const {
 void Trial::on_setup(const Setup& setup) {
   edge_height_ = edge_height(setup.stepped);
   probes_ = setup.series.probes();
+  probes_.resize(setup.series.quantities().size());
+  first_custom_ = setup.series.probes().size() - description.observables.custom.size();
+  for (const auto& [key, name, later, earlier] : setup.stepped.observables.correlations) {
+    for (const ComplexExpression& f : {later, earlier})
+      probes_.push_back(compose(Operation::hypot, {f.re, f.im}));
+  }
   potential_ = setup.stepped.hamiltonian.potential;
 }
 
@@ -91,7 +97,7 @@ bool Trial::is_a_multiple(double time, double interval) const {
 void Trial::on_rows(const Records& rows) {
   if (role == Role::pilot || !description.accuracy.tolerance) return;
   measured.rows.values.resize(rows.values.size());
-  measured.scales.resize(rows.values.size());
+  measured.scales.resize(std::max(measured.scales.size(), rows.values.size()));
   for (std::size_t row = 0; row < rows.times.size(); ++row) {
     const bool is_kept = is_a_multiple(rows.times[row], row_interval);
     if (is_kept) measured.rows.times.push_back(rows.times[row]);
@@ -137,7 +143,14 @@ void Trial::on_frame(const Records& frame) {
   }
   if (!is_sampled) return;
   sample(frame, profiles);
-  raise_scales(frame, probes_, potential_, description, measured);
+  Probes probes = probes_;
+  std::optional<HostField> field;
+  if (description.mean_field) {
+    field.emplace(*description.mean_field, field_grid(description), time);
+    field->solve(density_in(frame, description.grid), time);
+    for (Expression& probe : probes) probe = bound(probe, field->coefficients());
+  }
+  raise_scales(frame, probes, first_custom_, potential_, description, measured);
 }
 
 void Trial::sample(const Records& frame, const PerAxis<Profile>& profiles) {
@@ -165,9 +178,10 @@ void Trial::sample(const Records& frame, const PerAxis<Profile>& profiles) {
     made.values.insert(made.values.end(), values.begin(), values.end());
     made.peaks.resize(made.values.size(), std::max(-least, most));
   }
-  measured.frames.append({frame.times,
-                          {frame.values.begin() + std::ssize(planes),
-                           frame.values.end() - 2 * std::ssize(grid.axes())}});
+  measured.frames.append(
+      {frame.times,
+       {frame.values.begin() + std::ssize(planes),
+        frame.values.end() - 2 * std::ssize(grid.axes()) - (description.mean_field ? 1 : 0)}});
   measured.samples.push_back(std::move(made));
 }
 

@@ -84,7 +84,9 @@ class Trial final : public Observer {
   void sample(const Records& frame, const PerAxis<Profile>& profiles);
 
   double edge_height_ = 0;
-  Probes probes_;
+  Probes
+      probes_;  ///< One for each series, and then the sizes of the operators of each correlation.
+  std::size_t first_custom_ = 0;
   Expression potential_;
 };
 
@@ -94,7 +96,7 @@ bool is_mendable(const Finding& finding);
 PerAxis<Profile> profiles_of(const Records& frame, const Grid& grid);
 
 /// Raises the scales and the highest potential to those of this frame.
-void raise_scales(const Records& frame, const Probes& probes, const Expression& potential,
-                  const Description& description, Measured& measured);
+void raise_scales(const Records& frame, const Probes& probes, std::size_t first_custom,
+                  const Expression& potential, const Description& description, Measured& measured);
 
 }  // namespace wigner::accuracy

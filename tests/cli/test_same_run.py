@@ -210,7 +210,7 @@ def test_a_key_that_has_no_effect_gets_a_note(trap, key, value, others):
 def test_keys_that_act_get_none(trap):
     bath = {"environment.friction": 0.1, "environment.temperature": 1, "hamiltonian.boltzmann": 2}
     result = trap({**bath, "hamiltonian.mass": 2})
-    assert "note" not in result.stderr
+    assert "no effect" not in result.stderr
     assert "note" not in trap(config=trap().directory / "config.toml").stderr
 
 

@@ -143,7 +143,7 @@ class HostDevice final : public gpu::Device {
 
   void synchronize() override {}
 
-  std::shared_ptr<gpu::Module> load(const gpu::KernelSource& source) override {
+  std::shared_ptr<gpu::Module> load_module(const gpu::KernelSource& source) override {
     return std::make_unique<HostModule>(source);
   }
 

@@ -79,7 +79,7 @@ TEST_CASE("--set takes TOML, or else a bare string") {
   CHECK(d.grid[Axis::x].max == 4);
   CHECK(d.compute.propagator == PropagatorKind::cpu);
   CHECK(std::get<Packet>(d.initial.at(0).state).center[Axis::p_y] == 2);
-  CHECK(d.environment.diffusion.values == std::array{0.0, 0.0, 0.0, 0.5});
+  CHECK(values_of(d.environment.diffusion) == std::array{0.0, 0.0, 0.0, 0.5});
 }
 
 TEST_CASE("a parameter that nothing uses is pointed out") {

@@ -41,7 +41,7 @@ TEST_CASE("a temperature adds gamma m k T to the diffusion, and the field is B t
   const Description d = description_with(
       {"hamiltonian={ mass = [2, 3], boltzmann = 5, charge = -2, magnetic_field = 0.25 }",
        "environment={ friction = [0.5, 0], temperature = 7, momentum_diffusion = 1 }"});
-  CHECK(d.environment.diffusion.values == std::array{0.0, 0.0, 36.0, 1.0});
+  CHECK(values_of(d.environment.diffusion) == std::array{0.0, 0.0, 36.0, 1.0});
   CHECK(d.hamiltonian.field == -0.5);
 }
 
@@ -103,8 +103,7 @@ TEST_CASE("what has no meaning or no method is refused with the reason") {
   const std::vector<Row> rows{
     {{field, kinetic}, "hamiltonian.kinetic", "only for K = p^2/(2 mass)"},
     {{kinetic, "environment={ friction = 1, temperature = [0, 1] }"}, "hamiltonian.kinetic", "Gibbs state only for"},
-    {{field, "initial={ type = 'ground' }", "hamiltonian.dynamics=classical"}, "initial.type", "do not commute"},
-    {{field, "initial={ type = 'thermal', temperature = 1 }"}, "initial.type", "do not commute"},
+    {{field, "initial={ type = 'ground', level = 1 }"}, "initial.level", "give it as a wavefunction"},
     {{field, "initial.sigma.p_x=1"}, "initial.sigma.p_y", "both momentum widths, or neither"},
     {{"hamiltonian.magnetic_field=40"}, "time.step", "more than a quarter turn"},
     {{"time.order=3"}, "time.order", "expected 2 or 4, not 3"},
@@ -114,8 +113,8 @@ TEST_CASE("what has no meaning or no method is refused with the reason") {
     {{one_freedom, "grid.y={ min = 0, max = 1, points = 8 }"}, "grid.p_y", "this is missing"},
     {{"grid.x.conjugate_max=3.2"}, "grid.x.conjugate_max", "at most pi/spacing = 3.141592654"},
     {{"grid.x.conjugate_max=0.1"}, "grid.x.conjugate_max", "every mode but the constant one"},
-    {{"environment.absorption=t"}, "environment.absorption", "use only x and y"},
-    {{"hamiltonian.potential=i*x"}, "hamiltonian.potential", "only psi is complex"},
+    {{"environment.absorption=p_x"}, "environment.absorption", "use only x, y and t"},
+    {{"hamiltonian.potential=i*x"}, "hamiltonian.potential", "only psi, a filter and an operator are complex"},
     {{"initial={ type = 'wavefunction', psi = 'exp(j*x)' }"}, "initial.psi", "write i for the imaginary unit"},
     {{"initial={ type = 'wavefunction', psi = 'erf(i*x)' }"}, "initial.psi", "erf takes real values only"},
     {{"initial={ type = 'wavefunction', psi = 'p_x' }"}, "initial.psi", "cannot stand here"},

@@ -93,11 +93,11 @@ def test_a_ground_state_is_quantum_in_classical_dynamics_too(solve_line):
     hold("the energy", solve_line(settings).series["energy"][0], 0.5, 5e-7)
 
 
-def test_nearly_degenerate_levels_are_refused(solve_line):
-    """The energy converges here, while the purity stays at 1/2."""
-    result = solve_line({"hamiltonian.potential": "0.04*x^4 - x^2", **GROUND}, status=2)
-    assert re.search("nearly degenerate.* purity stays at 0.5", result.stderr)
-    assert not result.directory.exists()
+def test_nearly_degenerate_levels_are_told_apart(solve_line):
+    """Cooling alone would leave the purity at 1/2 here."""
+    series = solve_line({"hamiltonian.potential": "0.04*x^4 - x^2", **GROUND}).series
+    hold("the energy", series["energy"], levels(lambda x: 0.04 * x**4 - x**2, 8)[0], 1e-5)
+    hold("the purity", series["purity"], 1, 1e-5)
 
 
 @pytest.mark.parametrize("initial", [GROUND, thermal(1)], ids=["ground", "thermal"])

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from program import OFF, ROOT, hold, points
 from scipy.integrate import solve_ivp
+from scipy.signal import find_peaks
 
 pytestmark = pytest.mark.slow
 
@@ -97,7 +98,60 @@ def check_thermalisation(series, frames):
 
 def check_coupled_oscillators(series, frames):
     assert frames["purity_x"].min() == pytest.approx(0.5, abs=0.02)
-    assert series["quanta_y"][-1] > 0.95
+    assert series["quanta_y"][-1] > 1.45
+    fast, slow = (np.cos(np.sqrt(1 + coupling) * series["time"]) for coupling in (0.25, -0.25))
+    hold("the beats", [series["mean_x"], series["mean_y"]], [(fast + slow) / 2, (fast - slow) / 2], 0.01)
+
+
+def check_kerr_cat(series, frames):
+    """Against Milburn and Holmes's mean amplitude of a damped Kerr oscillator."""
+    time, rate = series["time"], 0.03 + 1j
+    exponent = -0.015 * time - 2.5**2 / 2 * 1j * (1 - np.exp(-rate * time)) / rate
+    hold("the mean", series["mean_x"] + 1j * series["mean_p_x"], 2.5 * np.exp(exponent), 2e-3)
+    assert frames["negativity"][50] > 0.15
+    assert series["survival"][-1] == pytest.approx(2 / 3, abs=0.05)
+
+
+def check_kicked_rotor(series, frames):
+    """Against the map of the wavefunction, until the noise sets in."""
+    angles, levels = np.arange(256) * np.pi / 128, np.fft.fftfreq(256, 1 / 256)
+    psi, energies = np.ones(256), []
+    for _ in range(40):
+        psi = np.fft.ifft(np.fft.fft(psi) * np.exp(-1.1j * levels**2))
+        psi *= np.exp(-5j * np.cos(angles) / 2.2)
+        energies.append(abs(np.fft.fft(psi) / 256) ** 2 @ (2.2 * levels) ** 2 / 2)
+    hold("the energy", series["energy"][1:41], energies, 0.08)
+    assert max(energies) < 30 < series["energy"][-1] / 2
+
+
+def check_levitated_particle(series, frames):
+    flight = series["time"] <= series["time"][-1] / 2
+    spread = 1 + (2e5 * np.pi * series["time"][flight]) ** 2
+    hold("the expansion", series["mean_x2"][flight] / series["mean_x2"][0] / spread, 1, 0.01)
+    density = frames["w_x_p_x"][-1].sum(axis=1)
+    assert find_peaks(density, prominence=0.02 * density.max())[0].size >= 2
+
+
+def check_vibrational_spectrum(series, frames):
+    """Morse's levels give the lines from 0 to 1 and from 1 to 2."""
+    omega = 1.028 * np.sqrt(2 * 0.1745 / 918.1)
+    lines = omega - omega**2 / (2 * 0.1745) * np.array([2, 1])
+    frequencies = np.arange(0.016, 0.021, 1e-5)
+    signal = (series["dipole_real"] + 1j * series["dipole_imag"]) * np.hanning(series["time"].size)
+    spectrum = abs(np.exp(1j * np.outer(frequencies, series["time"])) @ signal)
+    peaks = find_peaks(spectrum, height=0.2 * spectrum.max())[0]
+    hold("the lines", frequencies[peaks], lines, 3e-5)
+
+
+def check_two_stream(series, frames):
+    hold("the energy", series["energy"] - series["energy"][0], 0.003 * series["time"], 1e-3)
+    assert series["interaction_energy"].max() > 50 * series["interaction_energy"][0]
+
+
+def check_warm_condensate(series, frames):
+    hold("Kohn's mode", series["mean_x"], 1 - np.cos(series["time"]), 1e-3)
+    breaths = series["time"][find_peaks(series["width"])[0]]
+    assert np.sqrt(3) < 2 * np.pi * breaths.size / breaths[-1] < 1.95
 
 
 def check_henon_heiles(series, frames):

@@ -53,6 +53,15 @@ TEST_CASE("emulated fused merges friction or a field into the kick", "[.emulated
   check_against_cpu(fused_backend(*device), on_points({{18, 16, 20, 18}}, merged_field()));
 }
 
+TEST_CASE("emulated fused takes jumps, tables and a mean field", "[.emulated]") {
+  const auto device = emulator::make_host_device();
+  const ScratchDirectory scratch;
+  check_against_cpu(fused_backend(*device), on_points({{16, 18, 20, 24}}, lossy_modes()));
+  check_against_cpu(fused_backend(*device),
+                    on_points({{16, 16, 18, 16}}, with_tables(scratch.path())));
+  check_against_cpu(fused_backend(*device), on_a_line(20, 36, in_a_mean_field()));
+}
+
 TEST_CASE("emulated fused takes one degree of freedom", "[.emulated]") {
   const auto device = emulator::make_host_device();
   check_against_cpu(fused_backend(*device), on_a_line(50, 36));

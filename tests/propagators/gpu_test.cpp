@@ -39,6 +39,18 @@ TEST_CASE("fused agrees with cpu on white noise", "[.gpu][sanitize]") {
   check_cooling_against_cpu(fused_backend(device()), {{18, 16, 16, 20}});
 }
 
+TEST_CASE("both take jumps, a mixed H, tables and a mean field", "[.gpu][sanitize]") {
+  const Backend backend = GENERATE(true, false) ? fused_backend(device()) : cufft_backend(device());
+  const ScratchDirectory scratch;
+  check_against_cpu(backend, on_points({{16, 18, 20, 24}}, lossy_modes()));
+  check_against_cpu(backend, on_points({{16, 16, 18, 16}}, with_tables(scratch.path())));
+  check_against_cpu(backend, on_a_line(20, 36, in_a_mean_field()));
+  check_against_cpu(backend, on_points({{16, 16, 128, 128}}, lossy_modes()));
+  check_against_cpu(backend, on_points({{16, 16, 200, 160}}, in_single(lossy_modes())));
+  check_against_cpu(backend, on_points({{18, 16, 20, 16}}, turning_modes()));
+  check_against_cpu(backend, on_points({{18, 16, 20, 16}}, in_a_mean_field()));
+}
+
 TEST_CASE("fused takes planes that shared memory cannot hold", "[.gpu][sanitize]") {
   const auto small = with_shared_memory(device(), 8, GENERATE(Clusters::none, Clusters::as_it_has));
   check_against_cpu(fused_backend(*small), on_points({{16, 16, 36, 40}}, relativistic_physics()));

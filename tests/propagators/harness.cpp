@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
 #include <random>
 
 #include "initial/initial_state.hpp"
@@ -111,6 +112,31 @@ Overrides merged_field() {
                "environment={ momentum_diffusion = 0.002, position_diffusion = 0.001 }"});
 }
 
+Overrides lossy_modes() {
+  return {"hamiltonian={ mass = [1.5, 0.7], potential = 'x^2*y/9' }", "grid.x.min=-2",
+          "environment.jumps=[{ operator = 'x + i*p_x + 1', rate = 0.02 }, "
+          "{ operator = 'y + i*p_y/2', rate = 0.03 }]"};
+}
+
+Overrides turning_modes() {
+  return {
+      "hamiltonian.mixed=x*p_y*(1 + t) - y*p_x/2 + x*p_x/9 + y*p_x^2/20",
+      "environment.friction=[\"t/2 + 0.1\", 0]",
+      "environment.jumps=[{ operator = '(x + p_y + i*p_x)/9' }, { operator = 'cos(x + y)/2' }]"};
+}
+
+Overrides in_a_mean_field() {
+  return {"mean_field={ contact = '1 + t', pair = 'exp(-x^2*(1 + t))' }",
+          "environment={ friction = '0.1 + t', absorption = '1 + tanh(x)' }"};
+}
+
+Overrides with_tables(const std::filesystem::path& folder) {
+  const std::filesystem::path path = folder / "table.txt";
+  std::ofstream(path) << "0 1\n0.5 0.3\n1.7 0\n2 0.1\n3.1 0.8\n5 1\n";
+  return {fmt::format("tables.bond.path='{}'", path.string()),
+          "hamiltonian.potential=bond(hypot(x - 0.1, y)) + bond(x)*bond(t)"};
+}
+
 Overrides on_a_line(Index x_points, Index p_points, const Overrides& more) {
   return with(
       {fmt::format("grid={{ x = {{ min = -9, max = 8, points = {} }}, p_x = {{ min = -40, max = "
@@ -175,9 +201,10 @@ void check_against_cpu(const Backend& backend, const Overrides& overrides) {
 
 void check_cooling_against_cpu(const Backend& backend, const GridIndex& points) {
   Problem problem = problem_with(on_points(points));
-  problem.scheme =
-      imaginary_time(expression_of("sqrt(1 + p_x^2 + p_y^2)"), expression_of("hypot(x, y)"),
-                     problem.grid, 0.8, problem.scheme.timeline);
+  const Hamiltonian energy{.hbar = 0.8,
+                           .kinetic = expression_of("sqrt(1 + p_x^2 + p_y^2)"),
+                           .potential = expression_of("hypot(x, y)")};
+  problem.scheme = imaginary_time(energy, problem.grid, problem.scheme.timeline);
   check_problem_against_cpu(backend, problem);
 }
 

@@ -60,6 +60,17 @@ Overrides open_fourth_order();
 Overrides merged_friction();
 Overrides merged_field();
 
+/// Weak linear jumps, whose shears the kick of `fused` takes over.
+Overrides lossy_modes();
+
+/// A linear flow that changes, a slanted diffusion, a sheared kick and a jump that is not linear.
+Overrides turning_modes();
+
+Overrides in_a_mean_field();
+
+/// A potential from a file, which it writes there.
+Overrides with_tables(const std::filesystem::path& folder);
+
 /// One degree of freedom with friction, absorption and a drive, and then these.
 Overrides on_a_line(Index x_points, Index p_points, const Overrides& more = {});
 

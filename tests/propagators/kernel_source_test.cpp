@@ -31,7 +31,7 @@ class RecordingDevice final : public gpu::Device {
   }
   void synchronize() override {}
 
-  std::shared_ptr<gpu::Module> load(const gpu::KernelSource& source) override {
+  std::shared_ptr<gpu::Module> load_module(const gpu::KernelSource& source) override {
     sources.push_back(source);
     return std::make_unique<IdleModule>();
   }
@@ -135,12 +135,13 @@ TEST_CASE("NVRTC compiles every kernel", "[.nvrtc]") {
   compile_all(on_points({{16, 16, 20, 24}}, in_single(open_physics())), {75, false});
   compile_all(on_points({{32, 32, 32, 32}}, general_averages()), {75, false});
   compile_all(on_points({{32, 32, 32, 32}}, general_averages()), {90, true});
-  for (const Overrides& physics :
-       {merged_friction(), merged_field(), open_physics(), mixed_state()}) {
+  for (const Overrides& physics : {merged_friction(), merged_field(), open_physics(), mixed_state(),
+                                   lossy_modes(), with_tables(scratch.path())}) {
     compile_all(on_points({{32, 32, 64, 128}}, physics), {90, false});
   }
 
   compile_all(on_a_line(96, 150), {90, false});
+  compile_all(on_a_line(96, 150, in_a_mean_field()), {90, false});
   compile_all(on_a_line(2048, 120, in_single(static_line())), {75, false});
 
   for (const EmbeddedFile& file : device_files()) {

@@ -74,7 +74,7 @@ def test_bad_input_raises_the_message_of_the_program(run, capsys):
     expected = run(settings, config=LINE_CONFIG, status=2).stderr
     with pytest.raises(wigner_sim.InputError) as raised:
         wigner_sim.run(LINE_CONFIG, settings)
-    assert f"error: {raised.value}\n" == expected
+    assert f"error: {raised.value}\n" == expected.replace("--set", "overrides")
     assert capsys.readouterr() == ("", "")
     with pytest.raises(ValueError, match=r"^time\.ned: .*did you mean"):
         wigner_sim.run({**LINE, "time": {"ned": 1}})

@@ -199,3 +199,18 @@ def test_a_zip_names_all_its_keys_and_joins_no_runs_that_share_a_value(open_repo
     Select(page["#across"]).select_by_visible_text("time")
     page.wait_until(lambda: page.all(".legend"))
     assert page.all(".legend span")[2].text == "coupling = 1, x = 1"
+
+
+@pytest.mark.parametrize(
+    ("example", "title"),
+    [("vibrational_spectrum", "Spectrum of dipole"), ("warm_condensate", "Field along x")],
+)
+def test_a_chart_that_is_not_over_time(run, open_report, example, title):
+    page = open_report(run(config=ROOT / f"configs/{example}.toml").directory)
+    assert not page.point_at(chart(page, title)).startswith("t =")
+    assert "t =" in page.point_at(chart(page, "Energy"))
+
+
+def test_the_gaps_of_a_check_at_events(run, open_report):
+    page = open_report(run(config=ROOT / "configs/levitated_particle.toml").directory)
+    assert "a gap at each event" in page["main"].text

@@ -47,7 +47,7 @@ class LimitedDevice final : public gpu::Device {
   }
   void synchronize() override { device_.synchronize(); }
 
-  std::shared_ptr<gpu::Module> load(const gpu::KernelSource& source) override {
+  std::shared_ptr<gpu::Module> load_module(const gpu::KernelSource& source) override {
     return std::make_unique<LimitedModule>(device_.load(source), info_.shared_bytes_per_block);
   }
 

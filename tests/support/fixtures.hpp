@@ -43,4 +43,10 @@ class ScratchDirectory {
   std::filesystem::path path_;
 };
 
+inline std::array<double, all_axes.size()> values_of(const PerAxis<Expression>& constants) {
+  std::array<double, all_axes.size()> values{};
+  std::ranges::transform(constants.values, values.begin(), &Expression::value);
+  return values;
+}
+
 }  // namespace wigner::testing

@@ -155,12 +155,12 @@ class CudaDevice final : public Device {
         std::async(std::launch::async, [this, source] { return compile(source, target_, cache_); });
   }
 
-  std::shared_ptr<Module> load(const KernelSource& source) override {
+  std::shared_ptr<Module> load_module(const KernelSource& source) override {
     const std::string key = key_of(source);
     const std::shared_ptr<LoadedModule> module = modules_.acquire(key, [&] {
       const auto ahead = compiling_.extract(key);
-      return load_module(ahead ? ahead.mapped().get() : compile(source, target_, cache_), target_,
-                         stream_.get());
+      return gpu::load_module(ahead ? ahead.mapped().get() : compile(source, target_, cache_),
+                              target_, stream_.get());
     });
     module->set_constants(source.constants);
     return module;
@@ -190,7 +190,7 @@ class CudaDevice final : public Device {
     constexpr std::array files{EmbeddedFile{"empty.cu", "extern \"C\" __global__ void empty() {}"}};
     const KernelSource source{
         .main_file = "empty.cu", .files = files, .generated = "", .constants = {}};
-    const auto module = load_module(compile(source, target_, cache_), target_, stream_.get());
+    const auto module = gpu::load_module(compile(source, target_, cache_), target_, stream_.get());
     constexpr int most_threads = 1024;
     const int largest =
         module->largest_cluster("empty", {.blocks = info_.most_blocks_in_a_cluster,

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "outputs/hdf5/reader.hpp"
+#include "hdf5/reader.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/scripted_worker.hpp"

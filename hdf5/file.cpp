@@ -1,9 +1,9 @@
-#include "outputs/hdf5/file.hpp"
+#include "hdf5/file.hpp"
 
 #include <fmt/format.h>
 #include <hdf5_hl.h>
 
-#include "outputs/hdf5/library.hpp"
+#include "hdf5/library.hpp"
 #include "support/errors.hpp"
 
 namespace wigner {

@@ -7,6 +7,9 @@
 
 namespace wigner {
 
+/// Raised only together with a migration for the files of every earlier version.
+inline constexpr int format_version = 2;
+
 /// Why a file cannot be read, as a clause. The caller knows what it was needed for.
 class ReadError : public std::runtime_error {
  public:

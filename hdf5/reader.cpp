@@ -1,15 +1,16 @@
-#include "outputs/hdf5/reader.hpp"
+#include "hdf5/reader.hpp"
 
+#include <fmt/format.h>
 #include <hdf5_hl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <map>
 #include <set>
 
-#include "outputs/hdf5/library.hpp"
-#include "outputs/result_file.hpp"
+#include "hdf5/library.hpp"
 
 namespace wigner {
 namespace {

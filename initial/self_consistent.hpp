@@ -1,0 +1,12 @@
+#pragma once
+
+#include "initial/kinds.hpp"
+
+namespace wigner::initial {
+
+/// Has the state built in one field after another, until that is the mean field of its own density.
+/// Throws a KeyError if it never is.
+void settle(const Context& context, State& state,
+            const std::function<void(const Expression& field)>& build);
+
+}  // namespace wigner::initial

@@ -1,0 +1,81 @@
+#include "propagators/field_solver.hpp"
+#include "propagators/gpu/gpu_state.hpp"
+#include "propagators/gpu/source_builder.hpp"
+
+namespace wigner {
+namespace {
+
+std::vector<int> modes_of_fine(const FieldModes& modes) {
+  std::vector<int> numbers(modes.fine_count, -1);
+  for (Index mode = 0; mode < modes.count; ++mode)
+    numbers[modes.fine_mode(mode)] = static_cast<int>(mode);
+  return numbers;
+}
+
+class GpuField final : public FieldSolver {
+ public:
+  GpuField(const MeanField& field, const FieldGrid& points, double time, GpuState& state)
+      : state_(state),
+        device_(state.device()),
+        modes_(field, points, time),
+        module_(device_.load(SourceBuilder(state.precision()).build("propagators/gpu/field.cu"))),
+        forward_(device_.plan_transform(modes_.padded_shape, 1)),
+        backward_(device_.plan_transform(modes_.fine_shape, 1)),
+        work_(device_.allocate(std::max(forward_->work_bytes(), backward_->work_bytes()))),
+        table_(device_, modes_.table),
+        mode_of_fine_(device_, modes_of_fine(modes_)),
+        padded_(device_, std::vector<double>(points.padded[0] * points.padded[1])),
+        spectrum_(device_, modes_.count),
+        fine_spectrum_(device_, modes_.fine_count),
+        fine_(device_, points.fine[0] * points.fine[1]) {}
+
+  [[nodiscard]] const double* coefficients() const override { return fine_.data(); }
+
+  void update(double time) override {
+    const Grid& grid = state_.grid();
+    if (modes_.set_time(time,
+                        state_.unit() * grid[Axis::p_x].spacing() * grid[Axis::p_y].spacing()))
+      device_.upload(table_.data(), modes_.table.data(), modes_.table.size() * sizeof(double));
+    const auto [rows, columns] = modes_.layout.padded;
+    module_->launch("sum_density", block_for_each_plane(grid),
+                    kernels::DensityArguments{state_.view(), padded_.data(), columns});
+    forward_->forward(padded_.data(), spectrum_.data(), work_.get());
+    module_->launch("spread_modes", thread_for_each(modes_.fine_count),
+                    kernels::FieldArguments{.modes = spectrum_.data(),
+                                            .table = table_.data(),
+                                            .count = modes_.count,
+                                            .contact = modes_.strengths[0],
+                                            .pair = modes_.strengths[1],
+                                            .poisson = modes_.strengths[2],
+                                            .mode_of_fine = mode_of_fine_.data(),
+                                            .fine_modes = fine_spectrum_.data(),
+                                            .fine_count = modes_.fine_count,
+                                            .padded = padded_.data(),
+                                            .padded_cells = rows * columns});
+    backward_->backward(fine_spectrum_.data(), fine_.data(), work_.get());
+  }
+
+ private:
+  GpuState& state_;
+  gpu::Device& device_;
+  FieldModes modes_;
+  std::shared_ptr<gpu::Module> module_;
+  std::shared_ptr<gpu::RealTransform> forward_;
+  std::shared_ptr<gpu::RealTransform> backward_;
+  gpu::Memory work_;
+  gpu::Buffer<double> table_;
+  gpu::Buffer<int> mode_of_fine_;
+  gpu::Buffer<double> padded_;
+  gpu::Buffer<kernels::PreciseComplex> spectrum_;
+  gpu::Buffer<kernels::PreciseComplex> fine_spectrum_;
+  gpu::Buffer<double> fine_;
+};
+
+}  // namespace
+
+std::shared_ptr<FieldSolver> GpuState::make_field_solver(const MeanField& field,
+                                                         const FieldGrid& points, double time) {
+  return std::make_shared<GpuField>(field, points, time, *this);
+}
+
+}  // namespace wigner
