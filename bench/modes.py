@@ -15,11 +15,11 @@ from typing import Any
 import dynamiqs as dq
 import jax
 import numpy as np
-from peers import Solver, print_first_within
+from peers import END, Solver, print_first_within
 
 import wigner_sim
 
-END, TARGET, LOSS = 5.0, 1e-4, 0.1
+TARGET, LOSS = 1e-4, 0.1
 TOLERANCES = (1e-2, 5e-3, 2e-3, 1e-3, 5e-4, 2e-4, 1e-4)
 
 

@@ -129,6 +129,39 @@ Expression above_its_minimum(const Energy& energy, const Grid& grid) {
   return energy.expression - Expression::parameter(fmt::format("least {}", energy.symbol), lowest);
 }
 
+/// Levels count over all wells, so one whose energy reaches a well beyond the box is looked for
+/// again in a box that holds that too. Returns whether that has built the state.
+bool build_among_all_wells(const Equilibrium& equilibrium, double energy, const Context& context,
+                           State& state) {
+  const auto wells = wells_of(equilibrium, energy, context);
+  const PerAxis<Interval> box = context.run.region().axes;
+  const auto sticks_out = [&](Axis axis) {
+    return position_axes.contains(axis) &&
+           box[axis].hull((*wells)[axis]).width() > box[axis].width();
+  };
+  if (!wells || std::ranges::none_of(context.grid.axes(), sticks_out)) return false;
+
+  Grid grid = context.grid;
+  const PerAxis<Interval> needed = box_of_levels(equilibrium, energy, context);
+  for (const Axis axis : grid.axes()) {
+    const Interval span = box[axis].hull(needed[axis]);
+    if (!grid[axis].is_periodic())
+      std::tie(grid[axis].min, grid[axis].max) = std::tie(span.least, span.most);
+  }
+  const Context wider{grid, context.hamiltonian, context.table, context.listener, context.run};
+  const WaveGrid h(equilibrium, wider);
+  const Wave wave = eigenstate_of(h, equilibrium.level, wider).first;
+  GridProblem problem(context.grid);
+  const PerAxis<Interval> support = h.support_of(wave, context.noticeable_height() / 2);
+  for (const auto& [index, q, p] : grid.freedoms()) {
+    const Interval span = box[q].hull(support[q]);
+    if (span.width() > box[q].width()) problem.needs_box(q, span.at(-0.1), span.at(1.1));
+  }
+  if (problem.lacks_box()) context.refuse("the eigenstate lies beyond the box", problem);
+  build(h.function_of(wave), context, state);
+  return true;
+}
+
 /// For what cooling cannot single out.
 void build_from_a_wave(const Equilibrium& equilibrium, const Context& context, State& state) {
   const WaveGrid h(equilibrium, context);
@@ -145,7 +178,10 @@ void build_from_a_wave(const Equilibrium& equilibrium, const Context& context, S
                     "in this box; take a lower one, or widen the box",
                     threshold));
   }
-  build(h.function_of(wave), context, state);
+  if (equilibrium.level == 0 ||
+      !build_among_all_wells(equilibrium, h.least_potential + energy, context, state))
+    build(h.function_of(wave), context, state);
+  require_all_wells(equilibrium, context, state);
   if (context.run.accuracy.is_a_companion) return;
   const GridProblem problem =
       check_grid(state.project(), context.grid, context.noticeable_height());
@@ -157,6 +193,10 @@ void build_from_a_wave(const Equilibrium& equilibrium, const Context& context, S
 void check(const Equilibrium& equilibrium, const Context& context) {
   for (const Energy& energy : energies_of(equilibrium, context)) {
     require_finite_on_grid(energy.expression, energy.key, energy.symbol, context.grid);
+    if (equilibrium.level > 0 && energy.axes == position_axes &&
+        wells_of(equilibrium,
+                 std::ranges::min(tabulate(energy.expression, context.grid, energy.axes)), context))
+      continue;
     const double lowest = require_minimum_inside(energy, context.grid);
     if (!equilibrium.is_quantum) continue;
     require_finite_shifted_mean(energy.expression, energy.key, energy.symbol, context.grid,
@@ -208,6 +248,7 @@ void build(const Equilibrium& equilibrium, const Context& context, State& state,
   }
   const CellSums sums = state.project();
   normalise(state, sums.total);
+  require_all_wells(equilibrium, context, state);
 
   const GridProblem gross = check_grid(sums, grid, context.noticeable_height());
   if (gross.lacks_box()) {

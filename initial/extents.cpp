@@ -151,7 +151,35 @@ struct Guess {
   }
 };
 
+Description without_bounds(Description run) {
+  for (const Axis axis : run.grid.axes()) {
+    LeftOut::OfAxis& left_out = run.accuracy.left_out.axes[axis];
+    left_out.min = left_out.max = !run.grid[axis].is_periodic();
+  }
+  return run;
+}
+
 }  // namespace
+
+std::optional<PerAxis<Interval>> wells_of(const Equilibrium& equilibrium, double energy,
+                                          const Context& context) {
+  const Description run = without_bounds(context.run);
+  return Guess{run, context.table, 1}
+      .survey_of(equilibrium.potential, position_axes)
+      .above([&](double /*highest*/) { return -energy; });
+}
+
+PerAxis<Interval> box_of_levels(Equilibrium equilibrium, double energy, const Context& context) {
+  const Description run = without_bounds(context.run);
+  const Guess guess{run, context.table, 1e-3};
+  equilibrium.thermal_energy =
+      energy + guess.survey_of(equilibrium.potential, position_axes).highest;
+  const Extents extents = guess(equilibrium);
+  PerAxis<Interval> box;
+  for (const Axis axis : run.grid.axes()) box[axis] = extents[axis].span;
+  return box;
+}
+
 }  // namespace initial
 
 PerAxis<Extent> extents_of_initial_state(const Description& description) {

@@ -95,6 +95,13 @@ PerAxis<Interval> support_to_fold(const Expression& size, const Context& context
 PerAxis<Interval> support_of(const Packet& packet, double field, double height);
 PerAxis<double> highest_waves_of(const Packet& packet, double field, double height);
 
+/// A box that holds all the states of an equilibrium's H up to this energy.
+PerAxis<Interval> box_of_levels(Equilibrium equilibrium, double energy, const Context& context);
+
+/// Where V is below this energy, within the box or beyond it. Empty if that has no end.
+std::optional<PerAxis<Interval>> wells_of(const Equilibrium& equilibrium, double energy,
+                                          const Context& context);
+
 struct Cooling {
   double error = 0;  ///< An estimate, to compare with `cooling_tolerance`.
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/expression/evaluator.hpp"
+#include "core/points.hpp"
 #include "core/shifts.hpp"
 #include "initial/wave_grid.hpp"
 #include "physics/equation.hpp"
@@ -144,11 +145,50 @@ Vector density_of(const CellSums& sums, const Grid& grid) {
 
 }  // namespace
 
+void require_all_wells(const Equilibrium& equilibrium, const Context& context, State& state) {
+  const Grid& grid = context.grid;
+  const Description& run = context.run;
+  if (!run.mean_field || run.accuracy.is_a_companion) return;
+  const std::vector<double> density = density_of(state.project(), grid);
+  const std::vector<double> bare = tabulate(equilibrium.potential, grid, position_axes);
+  const std::vector<double> field = HostField(*run.mean_field, field_grid(run), run.timeline.start)
+                                        .at_the_points(density, run.timeline.start);
+  const double peak = std::ranges::max(density);
+  double filled = -HUGE_VAL;
+  double rim = HUGE_VAL;
+  for (Index cell = 0; cell < std::ssize(density); ++cell) {
+    if (density[cell] > peak / 4) filled = std::max(filled, bare[cell] + field[cell]);
+    const GridIndex index = unflatten(cell, extents_of(variables_of(position_axes), grid));
+    for (const auto& [number, q, p] : grid.freedoms()) {
+      if (!grid[q].is_periodic() && (index[q] == 0 || index[q] == grid[q].points - 1))
+        rim = std::min(rim, bare[cell]);
+    }
+  }
+  // Below the rim of the box, what lies beyond it is another well.
+  const double level = std::min(filled + 5 * equilibrium.thermal_energy, rim);
+  const auto wells = wells_of(equilibrium, level, context);
+  GridProblem problem(grid);
+  for (const auto& [number, q, p] : grid.freedoms()) {
+    const Interval span = run.region().axes[q].hull(wells ? (*wells)[q] : run.region().axes[q]);
+    if (span.width() > grid[q].length() + grid[q].spacing())
+      problem.needs_box(q, span.at(-0.1), span.at(1.1));
+  }
+  if (problem.lacks_box()) context.refuse("the state would fill a well beyond the box", problem);
+}
+
 /// By conjugate gradients on the unit sphere, with a secant along each great circle.
 Wave condensate_in(const WaveGrid& h, const Context& context) {
   constexpr int most_steps_down = 4000;
   Condensate condensate(h, context);
   Wave wave = eigenstate_of(h, 0, context).first;
+  // A long tail with the same phase lets it fill wells that it could hardly tunnel into.
+  Vector weights = h.kinetic;
+  std::ranges::nth_element(weights, weights.begin() + 2);
+  const double least = weights[2];
+  std::ranges::transform(h.kinetic, weights.begin(), [&](double k) { return least / (k + least); });
+  Wave tail = h.times_in_momenta(weights, wave);
+  normalise(tail);
+  add_multiple(wave, 0.1, tail);
   // An even density on a ring may be at rest and unstable.
   for (const auto& [index, q, p] : h.grid.freedoms()) {
     if (!h.grid[q].is_periodic()) continue;

@@ -9,4 +9,7 @@ namespace wigner::initial {
 void settle(const Context& context, State& state,
             const std::function<void(const Expression& field)>& build);
 
+/// A repulsion fills all wells up to the chemical potential, which no guess of the box knows.
+void require_all_wells(const Equilibrium& equilibrium, const Context& context, State& state);
+
 }  // namespace wigner::initial

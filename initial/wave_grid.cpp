@@ -4,6 +4,7 @@
 
 #include "core/expression/evaluator.hpp"
 #include "core/expression/sampling.hpp"
+#include "core/points.hpp"
 
 namespace wigner::initial {
 namespace {
@@ -107,6 +108,20 @@ Wave WaveGrid::energy_of(const std::vector<double>& values, const Wave& wave) co
   Wave result = times_in_momenta(kinetic, wave);
   for (std::size_t i = 0; i < wave.size(); ++i) result[i] += values[i] * wave[i];
   return result;
+}
+
+PerAxis<Interval> WaveGrid::support_of(const Wave& wave, double height) const {
+  const auto density = [](std::complex<double> value) { return std::norm(value); };
+  const double peak = density(std::ranges::max(wave, {}, density));
+  const GridIndex extents = extents_of(variables_of(position_axes), grid);
+  PerAxis<Interval> support;
+  support.values.fill({HUGE_VAL, -HUGE_VAL});
+  for (Index cell = 0; cell < std::ssize(wave); ++cell) {
+    if (density(wave[cell]) < height * peak) continue;
+    const PerAxis<double> point = point_at(unflatten(cell, extents), grid);
+    for (const Axis q : {Axis::x, Axis::y}) support[q] = support[q].hull({point[q], point[q]});
+  }
+  return support;
 }
 
 Wavefunction WaveGrid::function_of(const Wave& wave) const {

@@ -26,6 +26,9 @@ class WaveGrid {
   /// (K + potential) wave, for a potential on these points.
   [[nodiscard]] Wave energy_of(const std::vector<double>& values, const Wave& wave) const;
 
+  /// Where its density is above this share of its peak.
+  [[nodiscard]] PerAxis<Interval> support_of(const Wave& wave, double height) const;
+
   /// As a spline, and 0 beyond an open axis.
   [[nodiscard]] Wavefunction function_of(const Wave& wave) const;
 

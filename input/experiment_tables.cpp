@@ -34,7 +34,8 @@ Event read_event(const std::string& table, Document& document, Scope& scope) {
   if (has(".times")) {
     event.times = scope.reals(table + ".times");
   } else {
-    event.times = {scope.real(table + (has(".time") ? ".time" : ".every"))};
+    event.times = {has(".time") ? scope.real(table + ".time")
+                                : scope.real("time.start") + scope.real(table + ".every")};
   }
   std::ranges::sort(event.times);
   if (const auto twice = std::ranges::adjacent_find(event.times); twice != event.times.end())

@@ -118,7 +118,7 @@ Keys of_mean_field() {
 Keys of_events() {
   return {
     {.path = "events.time", .kind = real, .meaning = "the time at which it acts, or first acts",
-     .if_left_out = "`every`"},
+     .if_left_out = "one period after the start"},
     {.path = "events.times", .kind = reals, .meaning = "the times at which it acts", .if_left_out = "none"},
     {.path = "events.every", .kind = real, .meaning = "the period with which it repeats", .if_left_out = "it does not", .sign = positive},
     {.path = "events.kick", .kind = expression, .meaning = "a kick",

@@ -207,7 +207,9 @@ class TextTable {
     if (first_ == 0) return;
     const Line& above = lines_[first_ - 1];
     const Fields fields = row_of(above, separator_);
-    const bool has_an_argument = chosen[0] < fields.size() && number_of(fields[chosen[0]]);
+    // Accountants write a negative number as (7.5), or as 7.5-.
+    const bool has_an_argument =
+        chosen[0] < fields.size() && number_of(trimmed(fields[chosen[0]], "()-"));
     // A single whole number is the count of the rows.
     const bool is_a_count =
         fields.size() == 1 && above.text.find_first_not_of("0123456789 ") == std::string::npos;

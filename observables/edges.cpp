@@ -105,9 +105,9 @@ std::string spectral_tail_name(Axis axis) { return fmt::format("spectral_tail_{}
 
 Index edge_points(const AxisGrid& axis) { return ceil_div(axis.points, 32); }
 
-Expression edge_indicator(const Grid& grid, Axis axis) {
+Expression edge_indicator(const Grid& grid, Axis axis, double least_depth) {
   const AxisGrid& box = grid[axis];
-  const double depth = static_cast<double>(edge_points(box)) * box.spacing();
+  const double depth = std::max(static_cast<double>(edge_points(box)) * box.spacing(), least_depth);
   const auto border = [&](std::string_view side, double next_point) {
     return Expression::parameter(fmt::format("{} edge {}", side, name_of(axis)),
                                  next_point - box.spacing() / 2);

@@ -20,7 +20,7 @@ inline bool is_monitored(std::string_view name) {
 Index edge_points(const AxisGrid& axis);
 
 /// 1 on those points, and 0 between them.
-Expression edge_indicator(const Grid& grid, Axis axis);
+Expression edge_indicator(const Grid& grid, Axis axis, double least_depth);
 
 /// The size of the average of that indicator.
 PerAxis<double> edge_weights(const CellSums& sums, const Grid& grid);

@@ -138,8 +138,12 @@ class Motion {
     const Multiply blur = add_slanted_blurs(spread, stages);
     const Matrix<2> back = of_q.turn_back() * diagonal(1 / of_q.scales[0], 1 / of_q.scales[1]);
     Shear drift{position_axes, back * map.block(0, 2), {}};
+    // The squeeze is about the centre of the box, so a push that makes up for it cancels here.
+    std::array<Coefficient, 2> pushes{map[0][4], map[1][4]};
+    for (const auto& [i, q, p] : grid_.freedoms())
+      pushes.at(i) = pushes.at(i) + (of_q.scales.at(i) - 1) * grid_[q].center();
     for (const std::size_t i : {0, 1})
-      drift.offsets.at(i) = back[i][0] * map[0][4] + back[i][1] * map[1][4];
+      drift.offsets.at(i) = back[i][0] * pushes[0] + back[i][1] * pushes[1];
     stages.emplace_back(drift.stage(grid_) * blur);
 
     // The squeeze starts with this shear, which moves through the turns to join the drift.
@@ -225,14 +229,10 @@ class Motion {
       return s[i][i].is(0) ? 0 : (a.at(i) - 1) / (a.at(i) * s[i][i]);
     };
     const Matrix<2> k = diagonal(slope(0), slope(1));
-    Shear drift = Shear::about_center(position_axes, diagonal(a[0], a[1]) * s, grid_);
+    const Shear drift = Shear::about_center(position_axes, diagonal(a[0], a[1]) * s, grid_);
     Shear kick = Shear::about_center(momentum_axes, -1 * diagonal(d[0], d[1]) * k, grid_);
-    for (const auto& [i, q, p] : grid_.freedoms()) {
-      const Coefficient moved = (a.at(i) - 1) * grid_[q].center();
-      drift.offsets.at(i) = drift.offsets.at(i) + moved;
-      kick.offsets.at(i) = kick.offsets.at(i) + d.at(i) * (1 - a.at(i)) * grid_[p].center() -
-                           kick.slopes[i][i] * moved;
-    }
+    for (const auto& [i, q, p] : grid_.freedoms())
+      kick.offsets.at(i) = kick.offsets.at(i) + d.at(i) * (1 - a.at(i)) * grid_[p].center();
     stages.emplace_back(
         without_nyquist(Shear::about_center(momentum_axes, k, grid_).stage(grid_), grid_));
     stages.emplace_back(drift.stage(grid_));
@@ -245,7 +245,8 @@ class Motion {
   /// the drift comes out along the positions. Empty if that or the shear would be large.
   [[nodiscard]] Stages with_one_drift(const Matrix<5>& map, const Matrix<5>& spread) const {
     constexpr double largest_shear = 0.15;
-    constexpr double largest_gain = 0.4;
+    // The last kick undoes the gain, so it does not build up from step to step.
+    constexpr double largest_gain = 1.5;
     if (!map[0][3].is(0) || !map[1][2].is(0) || !spread[0][1].is(0) ||
         std::ranges::any_of(parts_, is_slanted, &LinearPart::diffusion))
       return {};

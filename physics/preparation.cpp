@@ -262,10 +262,36 @@ Expression band_limited(const Expression& weight, const Description& description
   return with_smooth_steps(weight, widths, {.terms = order, .takes_kinks = true});
 }
 
+namespace {
+
+double largest_recoil(Axis axis, const Description& d) {
+  double wave = 0;
+  for (const Jump& jump : d.environment.jumps) {
+    if (d.hamiltonian.dynamics == Dynamics::classical || jump.rate.vanishes()) continue;
+    wave = std::max(wave, highest_frequency(jump.function.re + jump.function.im,
+                                            coordinate(partner_of(axis)), d.region()));
+  }
+  return d.hamiltonian.hbar * wave;
+}
+
+}  // namespace
+
+double recoil_along(Axis axis, const Description& description) {
+  const AxisGrid& box = description.grid[axis];
+  const double recoil = largest_recoil(axis, description);
+  return !box.is_periodic() && recoil > box.length() / 16 ? recoil : 0;
+}
+
 double tolerance_of_grid(const Description& description) {
   const double rounding = description.compute.precision == Precision::float32 ? 1e-7 : 2e-16;
   const double steps = std::clamp(static_cast<double>(description.timeline.steps), 300.0, 1e5);
-  return std::max(description.accuracy.tolerance.value_or(1), rounding * steps);
+  // What a large recoil has thrown far is spread thinly, and weighs more in the mean squares.
+  constexpr double cells_of_a_state = 4;
+  double cells = cells_of_a_state;
+  for (const Axis axis : description.grid.axes())
+    cells = std::max(cells, largest_recoil(axis, description) / description.grid[axis].spacing());
+  const double share = std::max(std::pow(cells_of_a_state / cells, 2), 1e-4);
+  return std::max(share * description.accuracy.tolerance.value_or(1), rounding * steps);
 }
 
 double margin_of_cuts(const Timeline& timeline) {

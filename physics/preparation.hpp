@@ -21,6 +21,10 @@ JumpWidths least_widths_of_a_jump(const Description& description, Axis axis);
 /// sum over the points is then the integral, wherever the step lies between them.
 Expression band_limited(const Expression& weight, const Description& description);
 
+/// The furthest that one jump moves the state along this axis, where that would take it past the
+/// strips at the edges of the box. Otherwise 0.
+double recoil_along(Axis axis, const Description& description);
+
 /// The tolerance that the edges of a grid are held to. No larger grid takes them below the
 /// rounding.
 double tolerance_of_grid(const Description& description);

@@ -19,6 +19,7 @@ add_library(wigner_propagators STATIC
   fused/pass_source.cpp
   fused/plan.cpp
   fused/plane_passes.cpp
+  fused/plane_phases.cpp
   fused/roots.cpp
   fused/shapes.cpp
   fused/step_plan.cpp
@@ -45,6 +46,7 @@ set(device_files
   propagators/fused/long_lines.cuh
   propagators/fused/plane.cuh
   propagators/fused/plane_factors.cuh
+  propagators/fused/plane_phases.cuh
   propagators/fused/plane_rescaling.cuh
   propagators/fused/plane_shears.cuh
   propagators/fused/planes.cu

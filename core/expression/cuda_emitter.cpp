@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "core/expression/table.hpp"
 #include "core/expression/tape.hpp"
@@ -49,6 +50,8 @@ std::string CudaEmitter::constant(const Expression& expression) {
     arrays_.push_back({constants_.size(), array});
   }
   constants_.push_back(expression.value());
+  if (first_own_ && !expression.table())
+    return fmt::format("constants[own + {}]", constants_.size() - 1 - *first_own_);
   return fmt::format("constants[{}]", constants_.size() - 1);
 }
 
@@ -105,15 +108,32 @@ void CudaEmitter::all_of(std::string_view name, std::span<const Expression> expr
 }
 
 void CudaEmitter::one_of(std::string_view name, std::span<const Expression> expressions) {
-  std::string cases;
+  // Expressions that differ only in their parameters share their code, which is quicker to compile.
+  const std::string written = std::exchange(functions_, {});
+  std::vector<std::string> bodies;
+  std::vector<std::string> labels;
+  std::string starts;
   for (std::size_t i = 0; i < expressions.size(); ++i) {
-    function(fmt::format("{}_{}", name, i), expressions[i]);
-    cases += fmt::format("    case {0}: return {1}_{0}(at);\n", i, name);
+    first_own_ = constants_.size();
+    const std::string result = statements(expressions.subspan(i, 1)).front();
+    const std::string body = fmt::format("{}  return {};", std::exchange(functions_, {}), result);
+    const std::size_t number = std::ranges::find(bodies, body) - bodies.begin();
+    if (number == bodies.size()) {
+      bodies.push_back(body);
+      labels.emplace_back();
+    }
+    labels[number] += fmt::format("case {}: ", i);
+    starts += fmt::format("{}, ", *first_own_);
   }
-  functions_ += fmt::format(
-      "\ninline double {}(int which, const Point& at) {{\n"
-      "  switch (which) {{\n{}  }}\n  return 0;\n}}\n",
-      name, cases);
+  first_own_.reset();
+  functions_ = fmt::format(
+      "{0}\n__device__ constexpr int {1}_starts[] = {{{2}0}};\n"
+      "inline double {1}(int which, const Point& at) {{\n"
+      "[[maybe_unused]] const int own = {1}_starts[which];\nswitch (which) {{\n",
+      written, name, starts);
+  for (std::size_t i = 0; i < bodies.size(); ++i)
+    functions_ += fmt::format("{}{{\n{}\n}}\n", labels[i], bodies[i]);
+  functions_ += "}\nreturn 0;\n}\n";
 }
 
 std::string CudaEmitter::source() const {

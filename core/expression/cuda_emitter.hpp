@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include "core/expression/expression.hpp"
 
 namespace wigner {
@@ -38,6 +39,7 @@ class CudaEmitter {
   std::string functions_;
   std::vector<double> constants_;
   std::vector<ConstantArray> arrays_;
+  std::optional<std::size_t> first_own_;  ///< Within `one_of`, of the constants of an expression.
 };
 
 /// Source text for exactly this double.

@@ -95,7 +95,7 @@ GridMonitor::GridMonitor(const Description& description)
                     tolerance ? edge_share * *tolerance : highest_edge_weight};
     tails_[axis] = {spectral_tail_name(axis), axis, tolerance.value_or(highest_spectral_tail)};
     if (grid_[axis].is_periodic()) continue;
-    probes_.push_back(edge_indicator(grid_, axis));
+    probes_.push_back(edge_indicator(grid_, axis, tolerance ? recoil_along(axis, description) : 0));
     indicator_of_probe_.push_back(edges_[axis]);
 
     const Speeds speeds(axis, flows, description);

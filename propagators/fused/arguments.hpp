@@ -20,8 +20,11 @@ struct PassArguments {
   void* factors;            ///< Each a Factor for lines.cu, and a Decay for the others.
   PreciseComplex* spectra;  ///< (integrand, mode of a row, row)
   PreciseComplex* rescalings;
+  double* phases;      ///< See plane_phases.cuh.
   double* plane_sums;  ///< (column, plane)
 };
+
+constexpr int surface_values_of_a_thread = 8;
 
 /// For half of the longest axis: a matrix, and a phase for each mode.
 constexpr int most_entries_of_a_rescaling = 128 * 129;

@@ -11,21 +11,26 @@ namespace {
 
 class LoadedPass {
  public:
-  LoadedPass(const fused::Pass& pass, gpu::Device& device)
+  /// Phases that change are worked out before each pass, so all share `changing_phases`.
+  LoadedPass(const fused::Pass& pass, gpu::Device& device, void* changing_phases)
       : kernel_(pass.kernel),
         module_(device.load(pass.source)),
         launch_(pass.launch),
         factors_{"tabulate_factors", pass.factors, device.allocate(pass.factors.bytes)},
         spectra_{"tabulate_spectra", pass.spectra, device.allocate(pass.spectra.bytes)},
-        rescalings_{"tabulate_rescalings", pass.rescalings,
-                    device.allocate(pass.rescalings.bytes)} {}
+        rescalings_{"tabulate_rescalings", pass.rescalings, device.allocate(pass.rescalings.bytes)},
+        phases_{"tabulate_phases", pass.phases,
+                device.allocate(pass.phases.depends_on_time ? 0 : pass.phases.bytes)},
+        phase_values_(pass.phases.depends_on_time ? changing_phases : phases_.memory.get()) {}
 
   /// Adds its own tables to the arguments.
   void run(kernels::PassArguments arguments) {
     arguments.factors = factors_.memory.get();
     arguments.spectra = static_cast<kernels::PreciseComplex*>(spectra_.memory.get());
     arguments.rescalings = static_cast<kernels::PreciseComplex*>(rescalings_.memory.get());
+    arguments.phases = static_cast<double*>(phase_values_);
     update(factors_, arguments);
+    if (arguments.close || arguments.open) update(phases_, arguments);
     update(rescalings_, arguments);
     if (arguments.record) update(spectra_, arguments);
     module_->launch(kernel_, launch_, arguments);
@@ -51,6 +56,8 @@ class LoadedPass {
   LoadedTable factors_;
   LoadedTable spectra_;
   LoadedTable rescalings_;
+  LoadedTable phases_;
+  void* phase_values_;
 };
 
 void for_each_pass(const FusedPlan& plan, auto visit) {
@@ -59,6 +66,14 @@ void for_each_pass(const FusedPlan& plan, auto visit) {
   for (const auto& part : plan.body) {
     if (const auto* const pass = std::get_if<fused::Pass>(&part)) visit(*pass);
   }
+}
+
+std::size_t bytes_of_changing_phases(const FusedPlan& plan) {
+  std::size_t most = 0;
+  for_each_pass(plan, [&](const fused::Pass& pass) {
+    if (pass.phases.depends_on_time) most = std::max(most, pass.phases.bytes);
+  });
+  return most;
 }
 
 FusedPlan plan_and_start_compiling(const Problem& problem, gpu::Device& device) {
@@ -75,10 +90,13 @@ FusedPlan plan_and_start_compiling(const Problem& problem, gpu::Device& device) 
 class FusedPropagator final : public GpuPropagator {
  public:
   FusedPropagator(const Problem& given, GpuState& state, const FusedPlan& plan)
-      : GpuPropagator(given, state), records_in_kick_(plan.records_in_kick) {
-    for (const fused::Pass& pass : plan.kick) kick_.emplace_back(pass, state.device());
+      : GpuPropagator(given, state),
+        records_in_kick_(plan.records_in_kick),
+        phases_(state.device().allocate(bytes_of_changing_phases(plan))) {
+    for (const fused::Pass& pass : plan.kick)
+      kick_.emplace_back(pass, state.device(), phases_.get());
     const auto add = [&](const fused::Pass& planned) {
-      LoadedPass& pass = body_.emplace_back(planned, state.device());
+      LoadedPass& pass = body_.emplace_back(planned, state.device(), phases_.get());
       add_field_update(planned.field_delay);
       add_pass([this, &pass](double time) { run(pass, time, {.close = true}); });
     };
@@ -110,10 +128,12 @@ class FusedPropagator final : public GpuPropagator {
               .factors = nullptr,
               .spectra = nullptr,
               .rescalings = nullptr,
+              .phases = nullptr,
               .plane_sums = plane_sums()});
   }
 
   bool records_in_kick_;
+  gpu::Memory phases_;
   std::deque<LoadedPass> kick_;
   std::deque<LoadedPass> body_;
 };
@@ -134,9 +154,10 @@ Backend fused_backend(gpu::Device& device) {
 }
 
 double fused_bytes(const Problem& problem, const FusedPlan& plan) {
-  std::size_t tables = plan.steps ? plan.steps->table_bytes : 0;
+  std::size_t tables = plan.steps ? plan.steps->table_bytes : bytes_of_changing_phases(plan);
   for_each_pass(plan, [&](const fused::Pass& pass) {
     tables += pass.factors.bytes + pass.spectra.bytes + pass.rescalings.bytes;
+    if (!pass.phases.depends_on_time) tables += pass.phases.bytes;
   });
   return GpuPropagator::bytes(problem) + static_cast<double>(tables);
 }

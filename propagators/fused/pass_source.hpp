@@ -1,5 +1,6 @@
 #pragma once
 
+#include "propagators/fused/passes.hpp"
 // What the generated headers of all fused kernels have in common.
 
 #include <complex>
@@ -30,5 +31,14 @@ gpu::Launch add_shape(SourceBuilder& source, const BlockShape& shape, Index bloc
 /// alike at every step, and heats the state. So in single precision this gives up a little of the
 /// angle for a size much nearer to 1 than rounding would leave.
 std::complex<double> root_of_unity(Index k, Index order, Precision precision);
+
+struct PlanePhases {
+  Table table;
+  Expression rest;  ///< What is left to work out for each mode.
+};
+
+/// For plane_phases.cuh, from the part of a phase that depends on both wave numbers of a plane.
+PlanePhases add_phases(SourceBuilder& source, const Expression& coupled, AxisRange spectral,
+                       Index complex_rows, const Grid& grid);
 
 }  // namespace wigner::fused

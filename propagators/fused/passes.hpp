@@ -23,6 +23,7 @@ struct Pass {
   Table factors{};
   Table spectra{};
   Table rescalings{};
+  Table phases{};
   std::optional<double> field_delay = std::nullopt;  ///< That of the stage which it begins.
 };
 

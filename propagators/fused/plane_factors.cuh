@@ -14,26 +14,9 @@
 // separate: acts_before_closing, acts_after_opening, and parts_of_sides(at, results), which gives
 // for each the damping and then the phase, of the row and then along it.
 
-#include "propagators/fused/arguments.hpp"
-#include "propagators/fused/row.cuh"
+#include "propagators/fused/plane_phases.cuh"
 
 namespace wigner::kernels {
-
-/// The complex rows of the planes that lie interleaved in memory: one plane of momenta, or all the
-/// planes of positions.
-constexpr int interleaved_rows = complex_rows * row_stride;
-
-/// Places all that is the same along one of `interleaved_rows`, in the set of planes `set`.
-__forceinline__ Point start_of_row(const PassArguments& given, int set, int row) {
-  Point at(given.time);
-  if constexpr (row_axis == axis_p_y) {
-    at.place_in_plane(given.state.grid, axis_x, set);
-  } else {
-    at.place_in_plane(given.state.grid, axis_p_x, row % row_stride);
-  }
-  at.place(given.state.grid, column_axis, row / row_stride);
-  return at;
-}
 
 /// One thread for each stored decay.
 extern "C" __global__ void tabulate_factors(Given<PassArguments> given) {
@@ -105,11 +88,13 @@ struct PlaneFactors {
         [&](Complex value, int mode) {
           at.place(given.state.grid, row_axis, mode);
           const PartialFactor along = along_row[mode];
+          const double looked_up = look_up_phase(given, set, row, mode, at);
           double rest[2];
           coupled(at, rest);
           Decay decay = damping_separates ? own.decay * along.decay : Decay::of(rest[1]);
           if (damping_is_stored) decay = {__ldg(stored + Offset{mode} * interleaved_rows)};
-          const Factor factor = Factor::of(decay, own.phase + along.phase + rest[0]);
+          const Factor factor =
+              Factor::of(decay, own.phase + along.phase + (phase_is_stored ? looked_up : rest[0]));
           if (acts_before_closing && given.close)
             value = value * sides[0][mode] * sides[0][columns + k];
           if (given.close) value = value * factor;

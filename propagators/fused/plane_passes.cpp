@@ -82,16 +82,18 @@ class RowWork {
     source.integer("row_stride", stride_of(stage_.spectral.last, grid_));
     source.integer("rows", rows_);
     source.boolean("packs_rows", packs_rows_);
-    const Table factors = add_factors(source);
+    const SortedTerms phase = terms_by_axis(stage_.phase, stage_.spectral);
+    const PlanePhases phases =
+        add_phases(source, phase.coupled, stage_.spectral, complex_rows(), grid_);
+    const Table factors = add_factors(source, {{phase.left, phase.right}, phases.rest});
     const Table spectra = add_integrands(source);
-    return {std::move(kernel), source.build(file), launch, factors, spectra};
+    return {std::move(kernel), source.build(file), launch, factors, spectra, {}, phases.table};
   }
 
  private:
   [[nodiscard]] bool damping_separates() const { return damping_.coupled.is_number(0); }
 
-  Table add_factors(SourceBuilder& source) const {
-    const SortedTerms phase = terms_by_axis(stage_.phase, stage_.spectral);
+  Table add_factors(SourceBuilder& source, const SortedTerms& phase) const {
     source.function("phase_of_row", phase.left);
     source.function("phase_along_row", phase.right);
     const bool separates = damping_separates();

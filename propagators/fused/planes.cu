@@ -24,11 +24,11 @@ struct Shared {
 static_assert(sizeof(Shared) <= shared_bytes);
 
 /// Has the L2 cache fetch this block's share of a plane of `Size` values.
-template <int Size>
+template <int Size, class Value = Real>
 __forceinline__ void prefetch_plane(const void* values, int number) {
   constexpr int share = Size / cluster;
   prefetch<threads>(
-      static_cast<const Real*>(values) + Offset{number} * Size + rank_in_cluster() * share, share);
+      static_cast<const Value*>(values) + Offset{number} * Size + rank_in_cluster() * share, share);
 }
 
 /// From the loaded plane up to the second round of the rows.
@@ -73,6 +73,7 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
   shared.factors.tabulate(given, number);
   __syncthreads();
   if (damping_is_stored) prefetch_plane<modes_in_a_plane>(given.factors, number);
+  if (phase_is_stored) prefetch_plane<modes_in_a_plane, double>(given.phases, number);
   go_on_to_rows(given, plane, shared.factors.of_packed_row(given.close));
   __syncthreads();
   RunningSums running{};

@@ -74,6 +74,9 @@ Index add_stages(SourceBuilder& source, const Scheme& scheme, const Grid& grid, 
     phases.push_back(stage.phase);
     dampings.push_back(stage.damping);
   }
+  // Each of those has its own copy of a round of the transform.
+  constexpr Index most_brief_stages = 8;
+  if (std::ranges::count(are_brief, 1) > most_brief_stages) std::ranges::fill(are_brief, 0);
   source.integer("stage_count", std::ssize(axes));
   source.list("axis_of", axes);
   source.list("table_of", tables);

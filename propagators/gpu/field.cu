@@ -4,18 +4,28 @@
 
 namespace wigner::kernels {
 
-/// One block for each momentum plane. The padding stays 0.
+/// One block for each momentum plane, from the last, so that the kick finds the first in the cache.
+/// The padding stays 0.
 extern "C" __global__ void __launch_bounds__(block_size)
     sum_density(Given<DensityArguments> given) {
   const GridView& grid = given.state.grid;
-  const Real* const plane = plane_of_block(given.state);
+  const int number = plane_count(grid) - 1 - block_index();
+  const int size = plane_size(grid);
+  const Real* const plane = given.state.cells + Offset{number} * size;
   double sum = 0;
+  if (size % 2 == 0) {
 #pragma unroll 8
-  for (int cell = thread_index(); cell < plane_size(grid); cell += block_size) sum += plane[cell];
+    for (int pair = thread_index(); pair < size / 2; pair += block_size) {
+      const Complex values = reinterpret_cast<const Complex*>(plane)[pair];
+      sum += static_cast<double>(values.re) + values.im;
+    }
+  } else {
+    for (int cell = thread_index(); cell < size; cell += block_size) sum += plane[cell];
+  }
   sum = block_sum<block_size>(sum);
   if (thread_index() != 0) return;
   const int width = grid.points[axis_y];
-  given.padded[block_index() / width * given.padded_columns + block_index() % width] = sum;
+  given.padded[number / width * given.padded_columns + number % width] = sum;
 }
 
 /// One thread for each fine mode. It also clears the padded density, which a transform may have

@@ -93,9 +93,9 @@ __forceinline__ void idle_for(int cycles) {
 }
 
 /// Has a block of `Threads` ask the L2 cache for values that it will soon read.
-template <int Threads>
-__forceinline__ void prefetch(const Real* values, int count) {
-  constexpr int values_in_a_line = 128 / sizeof(Real);
+template <int Threads, class Value>
+__forceinline__ void prefetch(const Value* values, int count) {
+  constexpr int values_in_a_line = 128 / sizeof(Value);
 #pragma unroll
   for (int first = 0; first < count; first += Threads * values_in_a_line) {
     const int index = first + threadIdx.x * values_in_a_line;

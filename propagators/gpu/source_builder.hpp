@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <limits>
 
@@ -41,6 +42,13 @@ class SourceBuilder : public CudaEmitter {
 
   /// constexpr int name(int j), which gives the jth of these.
   void list(std::string_view name, std::span<const Index> values) {
+    if (constexpr std::size_t most_choices = 24; values.size() > most_choices) {
+      definitions_ += fmt::format(
+          "__device__ constexpr int all_{0}[] = {{{1}}};\n"
+          "constexpr int {0}(int j) {{ return j < {2} ? all_{0}[j] : -1; }}\n",
+          name, fmt::join(values, ", "), values.size());
+      return;
+    }
     std::string choices;
     for (std::size_t j = 0; j < values.size(); ++j)
       choices += fmt::format("j == {} ? {} : ", j, values[j]);

@@ -339,6 +339,13 @@ Grid resolving_peaks(const Description& description, const Region& region) {
   const PerAxis<double> waves = waves_of(with_events(description), grid, region);
   for (const Axis axis : grid.axes()) {
     resolve(axis, waves[axis]);
+    // Wherever the state gets, the box must hold one more jump.
+    const Interval held = extent_of(grid[axis]).span;
+    const auto [least, most] = region.axes[axis];
+    if (const double leap = recoil_along(axis, description); leap > 0) {
+      grid[axis] = axis_holding({held.hull({least - leap, most + leap}), grid[axis].highest_wave()},
+                                grid[axis]);
+    }
     // A wave k in V scatters by hbar k, which must not take the state once round the box.
     const Axis partner = partner_of(axis);
     const Interval span = extent_of(grid[partner]).span;
@@ -373,8 +380,12 @@ double fastest_rate(const Description& description, const Region& region) {
     const double lightness = curvature(h.kinetic, p) + share_of_mixed * curvature(h.mixed, p);
     rate = std::max({rate, largest_in_time(run.environment.friction.at(index)),
                      std::sqrt(stiffness) * std::sqrt(lightness)});
-    for (const LinearPart& part : of_jumps)
-      rate = std::max(rate, largest_in_time(part.factor) * std::abs(part.rates[p][p]));
+    // The momenta shrink towards 0 and are pushed back, and between the two must stay in the box.
+    const double widths_away = std::abs(region.axes[p].at(0.5)) / region.axes[p].width();
+    for (const LinearPart& part : of_jumps) {
+      rate = std::max(
+          rate, largest_in_time(part.factor) * std::abs(part.rates[p][p]) * (1 + 30 * widths_away));
+    }
   }
   const bool has_contact =
       run.mean_field && !run.mean_field->contact.vanishes() && h.dynamics == Dynamics::quantum;

@@ -151,3 +151,10 @@ def test_a_correlation_that_is_zero_by_symmetry_meets_its_tolerance(on_cpu):
 )
 def test_what_cannot_act_is_refused(refusal, tables, words):
     assert words in refusal(**tables)
+
+
+@pytest.mark.parametrize("start", [-3, 10.25])
+def test_a_period_counts_from_the_start(on_cpu, start):
+    tables = {"hamiltonian": {"kinetic": "0"}, "events": [{"every": 1, "kick": "-x"}]}
+    series = on_cpu(**tables, time={"start": start, "end": start + 3.5}).series
+    hold("mean_p_x", series["mean_p_x"], np.floor(series["time"] - start + 1e-9), 1e-3)

@@ -291,3 +291,34 @@ RING = {"x": {"min": 0, "max": "2*pi", "periodic": True}}
 )
 def test_what_the_method_cannot_do_is_refused(refusal, tables, words):
     assert words in refusal(**tables)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("recoil", "rate", "grid"),
+    [(12, 0.01, {}), (20, 1e-4, {}), (12, 0.01, {"x": 6, "p_x": 16})],
+)
+def test_a_rare_large_recoil(on_cpu, recoil, rate, grid):
+    """It is a steady force, and a diffusion. The scale of the energy is over 2."""
+    series = on_cpu(
+        grid={axis: {"min": -w, "max": w, "points": 10 * w} for axis, w in grid.items()},
+        hamiltonian=TRAP,
+        environment={"jumps": [{"operator": f"exp({recoil}*i*x)", "rate": rate}]},
+        initial={"type": "oscillator", "omega": 1},
+        time={"end": 1, "step": 0.1},
+    ).series
+    time, force = series["time"], rate * recoil
+    hold("mean_x", series["mean_x"], force * (1 - np.cos(time)), 1e-3)
+    energy = 0.5 + force * recoil / 2 * time + force**2 * (1 - np.cos(time))
+    hold("the energy", series["energy"], energy, 2e-3)
+
+
+def test_a_loss_towards_a_far_point(on_cpu):
+    result = on_cpu(
+        hamiltonian={"kinetic": "0", "mixed": "((x - 1000)^2 + (p_x + 300)^2)/2"},
+        environment={"jumps": [{"operator": "(x - 1000 + i*(p_x + 300))/sqrt(2)", "rate": 0.4}]},
+        initial={"type": "oscillator", "omega": 1, "center": {"x": 1001, "p_x": -300}},
+    )
+    series = result.series
+    assert np.ptp(result.frames["x"]) < 12
+    hold("mean_x", series["mean_x"] - 1000, np.exp((1j - 0.2) * series["time"]).real, 1e-3)

@@ -239,3 +239,21 @@ def test_a_filamentation_ends_as_inaccurate(on_cpu):
 )
 def test_what_has_no_field_is_refused(refusal, tables, words):
     assert words in refusal(**tables)
+
+
+def test_a_condensate_fills_a_second_well(on_cpu):
+    """Against Gross and Pitaevskii's equation in imaginary time."""
+    x = np.linspace(-8, 8, 128, endpoint=False)
+    potential, kinetic = (x**2 - 16) ** 2 / 4 + x / 2, (2 * np.pi * np.fft.fftfreq(128, 1 / 8)) ** 2 / 2
+    psi = np.ones(128)
+    for _ in range(8000):
+        psi = psi * np.exp(-0.0005 * (potential + 20 * psi**2))
+        psi = np.fft.ifft(np.exp(-0.0005 * kinetic) * np.fft.fft(psi)).real
+        psi /= np.sqrt(psi @ psi / 8)
+    series = on_cpu(
+        hamiltonian={"potential": "(x^2 - 16)^2/4 + x/2"},
+        mean_field={"contact": 20},
+        initial={"type": "ground"},
+        time={"end": 0.1},
+    ).series
+    hold("mean_x", series["mean_x"], x @ psi**2 / 8, 4e-3)

@@ -118,3 +118,18 @@ def test_equilibrium_in_a_magnetic_field(anywhere, temperature):
 def test_a_level_that_is_no_one_state_is_refused(refusal, potential, level, words):
     initial = {"type": "ground", "level": level}
     assert words in refusal(hamiltonian={"potential": potential}, initial=initial)
+
+
+@pytest.mark.parametrize(
+    ("potential", "level", "energy", "place"),
+    [
+        ("min(x^2/2, (x - 15)^2/2 + 0.3)", 1, 0.8, 15),
+        ("min(x^2/2, (x - 15)^2/2 + 0.3)", 2, 1.5, 0),
+        ("min(x^2/2, 2*(x - 12)^2 + 1)", 2, 2, 12),
+        ("min(x^2/2, 2*(x - 12)^2 + 1)", 3, 2.5, 0),
+    ],
+)
+def test_levels_count_over_all_wells(on_cpu, potential, level, energy, place):
+    initial = {"type": "ground", "level": level}
+    row = first_row(on_cpu(hamiltonian={"potential": potential}, initial=initial, time={"end": 0.1}))
+    hold("the level", [row["energy"], row["mean_x"]], [energy, place], 1e-3)

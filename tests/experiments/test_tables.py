@@ -78,6 +78,8 @@ def changed(number, *row):
         (changed(9, "", "1"), {}, "line 9 has a gap in column 1"),
         (changed(1, ROWS[0][0], ""), {}, "line 1 is neither a header nor a whole row"),
         (changed(1, ROWS[0][0], "n/a"), {}, "line 1 is neither a header nor a whole row"),
+        (changed(1, "(7.5)", "1"), {}, "line 1 is neither a header nor a whole row"),
+        (changed(1, "7.5-", "1"), {}, "line 1 is neither a header nor a whole row"),
         (changed(3, ROWS[2][0], "NaN"), {}, "line 3 has no finite number"),
         (changed(3, ROWS[2][0], "1e999"), {}, "line 3 has no finite number"),
         (text().replace(".", ","), {}, "decimal comma"),
