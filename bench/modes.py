@@ -15,7 +15,7 @@ from typing import Any
 import dynamiqs as dq
 import jax
 import numpy as np
-from peers import END, Solver, print_first_within
+from peers import END, Solver, print_first_within, start_table
 
 import wigner_sim
 
@@ -101,7 +101,7 @@ def ours(problem: Problem, tolerance: float) -> Solver:
 
 def fock_basis(problem: Problem, n: int, rtol: float = 1e-5) -> Solver:
     """dynamiqs, with its sparse operators and adaptive steps."""
-    modes = dq.destroy(n, n) if len(problem.phases) == 2 else (dq.destroy(n),)
+    modes: Any = dq.destroy(n, n) if len(problem.phases) == 2 else (dq.destroy(n),)
     positions = [(a + a.dag()) / np.sqrt(2) for a in modes]
     momenta = [1j * (a.dag() - a) / np.sqrt(2) for a in modes]
     h, weights = problem.drive * momenta[0], []
@@ -138,13 +138,7 @@ def compare(name: str) -> None:
         print_first_within(TARGET, right, f"{name} | {label}", solver, settings)
 
 
-def main() -> None:
-    dq.set_precision("double")
-    dq.set_progress_meter(False)
-    print("| problem | solver | setting | seconds | error |\n|---|---|---|---|---|")
-    for name in sys.argv[1:] or PROBLEMS:
-        compare(name)
-
-
 if __name__ == "__main__":
-    main()
+    start_table()
+    for chosen in sys.argv[1:] or PROBLEMS:
+        compare(chosen)

@@ -195,13 +195,13 @@ def compare(name: str, with_slow_peers: bool) -> None:
         print_first_within(TARGET, right, f"{name} | {label}", solver, settings)
 
 
-def main() -> None:
+def start_table() -> None:
     dq.set_precision("double")
     dq.set_progress_meter(False)
     print("| problem | solver | setting | seconds | error |\n|---|---|---|---|---|")
-    for name in [word for word in sys.argv[1:] if word != "--all"] or PROBLEMS:
-        compare(name, "--all" in sys.argv)
 
 
 if __name__ == "__main__":
-    main()
+    start_table()
+    for chosen in [word for word in sys.argv[1:] if word != "--all"] or PROBLEMS:
+        compare(chosen, "--all" in sys.argv)

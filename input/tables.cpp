@@ -94,6 +94,7 @@ TableData read_variable(const fs::path& path, const std::string& variable,
     throw ReadError("it has more than the limit of 10^7 values; thin it");
 
   std::vector<std::string> names;
+  names.reserve(shape.size());
   for (unsigned i = 0; i < shape.size(); ++i) names.push_back(file.dimension_name(variable, i));
   const std::vector<std::size_t> order = order_of(names, coordinates);
   std::vector<std::vector<double>> points;

@@ -157,7 +157,7 @@ std::vector<Component> components_of(const Polynomials& polynomials, const Pair&
 
 }  // namespace
 
-Quadratures::Quadratures(const Polynomials& polynomials, const Grid& grid) : rest(polynomials) {
+Quadratures::Quadratures(Polynomials polynomials, const Grid& grid) : rest(std::move(polynomials)) {
   Pair aspects{1, 1};
   for (const auto& [index, q, p] : grid.freedoms()) {
     center[q] = grid[q].center();

@@ -14,7 +14,7 @@ struct Quadratures {
   };
 
   /// It takes few shears, and small ones beside the aspect of the box.
-  Quadratures(const Polynomials& polynomials, const Grid& grid);
+  Quadratures(Polynomials polynomials, const Grid& grid);
 
   PerAxis<double> center;
   std::vector<Sheared> sheared;

@@ -126,9 +126,9 @@ void require_linear_jumps_to_fit(const Description& d) {
     for (const LinearPart& part : flow_of_linear_jumps(alone)) {
       for (const auto& [index, q, p] : d.grid.freedoms()) {
         const auto grows = [&, &axis = q](Axis row) { return part.rates[row][axis] != 0; };
-        if (!(d.grid[q].is_periodic() && std::ranges::any_of(all_axes, grows)) &&
-            !(d.grid[p].is_discrete() && part.diffusion[p][p] != 0))
-          continue;
+        const bool has_no_period = d.grid[q].is_periodic() && std::ranges::any_of(all_axes, grows);
+        const bool leaves_the_ring = d.grid[p].is_discrete() && part.diffusion[p][p] != 0;
+        if (!has_no_period && !leaves_the_ring) continue;
         throw KeyError(jump.key + ".operator",
                        fmt::format("grid.{0} is periodic, and this grows with {0}; write it with "
                                    "sin, cos or exp(i*...)",

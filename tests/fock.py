@@ -15,7 +15,9 @@ def weyl(x, p, of_x, of_p):
     """The mean over all orders of the factors."""
     orders = set(itertools.permutations("x" * of_x + "p" * of_p))
     unit = np.eye(len(x))
-    products = (np.linalg.multi_dot([unit, unit, *(x if f == "x" else p for f in o)]) for o in orders)
+    products = (
+        np.linalg.multi_dot([unit, unit, *(x if f == "x" else p for f in o)]) for o in orders
+    )
     return sum(products) / len(orders)
 
 

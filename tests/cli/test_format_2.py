@@ -40,6 +40,15 @@ def test_a_finished_run_is_extended(run, tmp_path, name):
         hold(key, extended[key], unbroken[key], 1e-3)
 
 
+@pytest.mark.parametrize("name", ["two_times", "mean_field"])
+def test_a_checkpoint_with_more_states_or_a_field_resumes(run, tmp_path, name):
+    output = shutil.copytree(STORED / name, tmp_path / name)
+    options = {"config": STORED / name / "config.toml"}
+    resumed = run({}, "--resume", output=output, **options).series
+    for key, values in run(**options).series.items():
+        hold(key, resumed[key], values, 1e-12)
+
+
 def test_a_snapshot_starts_a_run(run):
     path = STORED / "finished/snapshots/w_000000.h5"
     result = run({"initial": state("file", path=str(path)), "time.end": 0.1}, config=PACKET_CONFIG)

@@ -33,7 +33,12 @@ def test_events_at_one_time_act_in_the_order_of_the_file(on_cpu):
     move, lens = {"time": 2, "kick": "p_x"}, {"time": 2, "kick": "x^2/2"}
     still = {"kinetic": "0"}
     for events, momentum in (([move, lens], -2.5), ([lens, move], -1.5)):
-        hold("mean_p_x", on_cpu(hamiltonian=still, events=events).series["mean_p_x"][-1], momentum, 1e-4)
+        hold(
+            "mean_p_x",
+            on_cpu(hamiltonian=still, events=events).series["mean_p_x"][-1],
+            momentum,
+            1e-4,
+        )
 
 
 def test_a_kick_by_the_width_of_the_box_is_seen(on_cpu):
@@ -85,7 +90,9 @@ def test_the_survival_and_correlations_against_a_fock_basis(anywhere):
 
     def at_the_end(state):
         def evolve(rho, times):
-            return fock.evolve(rho, times, lambda t: energy, lambda t: [0.1**0.5 * (X + 1j * P)])[-1]
+            return fock.evolve(rho, times, lambda t: energy, lambda t: [0.1**0.5 * (X + 1j * P)])[
+                -1
+            ]
 
         return evolve(passing @ evolve(state, [0, 0.63]) @ passing.conj().T, [0.63, 2])
 
@@ -138,7 +145,10 @@ def test_a_correlation_that_is_zero_by_symmetry_meets_its_tolerance(on_cpu):
         ({"events": [{"time": 1, "filter": "2*(x > 1)"}]}, "cannot pass more than all"),
         ({"events": [{"every": 1e-9, "kick": "x"}]}, "the limit of 100000"),
         ({"events": [{"tme": 1, "kick": "x"}]}, "did you mean events.time?"),
-        ({"observables": {"correlations": {"a": {"later": "x"}}}}, "a.earlier: this key is missing"),
+        (
+            {"observables": {"correlations": {"a": {"later": "x"}}}},
+            "a.earlier: this key is missing",
+        ),
         (
             {"observables": {"correlations": {"a": {"later": "x", "earlier": "x + p_x"}}}},
             "positions alone",

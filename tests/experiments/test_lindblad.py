@@ -45,7 +45,9 @@ def random_system(seed, names, in_time):
             "center": dict(zip(names, start.tolist(), strict=True)),
             "covariance": covariance.tolist(),
         },
-        "observables": {"custom": {f"m_{a}_{b}": f"{a}*{b}" for a in names for b in names if a < b}},
+        "observables": {
+            "custom": {f"m_{a}_{b}": f"{a}*{b}" for a in names for b in names if a < b}
+        },
     }
 
     def rate(t, flat):
@@ -238,7 +240,9 @@ def test_every_coefficient_of_the_bath_may_change(anywhere):
         "position_diffusion": "0.02*t",
         "absorption": "t^2",
     }
-    series = anywhere(hamiltonian=TRAP, environment=environment, accuracy={"tolerance": 1e-5}).series
+    series = anywhere(
+        hamiltonian=TRAP, environment=environment, accuracy={"tolerance": 1e-5}
+    ).series
     exact = solve_ivp(rate, (0, 2), [2.75, 0, 0.5], t_eval=series["time"], rtol=1e-11, atol=1e-12).y
     hold("the moments", [series["mean_x2"], series["mean_p_x2"]], exact[[0, 2]], 2e-5)
     hold("the norm", series["norm"], np.exp(-(series["time"] ** 3) / 3), 1e-6)
@@ -250,7 +254,12 @@ def test_classical_dynamics_takes_the_drift_and_the_diffusion_of_a_jump(on_cpu):
         environment={"jumps": [{"operator": "exp(2*i*x)", "rate": 0.3}]},
     ).series
     hold("mean_p_x", series["mean_p_x"], 0.3 * series["time"], 1e-5)
-    hold("the variance", series["mean_p_x2"] - series["mean_p_x"] ** 2, 0.25 + 0.3 * series["time"], 1e-4)
+    hold(
+        "the variance",
+        series["mean_p_x2"] - series["mean_p_x"] ** 2,
+        0.25 + 0.3 * series["time"],
+        1e-4,
+    )
 
 
 def test_a_jump_damps_a_landau_orbit(on_cpu):

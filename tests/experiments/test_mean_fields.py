@@ -19,7 +19,9 @@ def damped_wave(series, since):
     late = series["time"] > since
     time, wave = series["time"][late], series["wave"][late]
     fit = curve_fit(
-        lambda t, a, b, rate, omega: np.exp(-rate * t) * (a * np.cos(omega * t) + b * np.sin(omega * t)),
+        lambda t, a, b, rate, omega: (
+            np.exp(-rate * t) * (a * np.cos(omega * t) + b * np.sin(omega * t))
+        ),
         time,
         wave / abs(wave).max(),
         [1, 1, 0.15, 1.4],
@@ -62,7 +64,12 @@ def test_the_quantum_shift_of_the_plasma_frequency(anywhere):
 
     expected = fsolve(dielectric, [0.15, 1.4])
     assert expected[1] > 1.4156 + 0.01
-    hold("the rate and the frequency", damped_wave(plasma(anywhere, {"hbar": hbar}), 8), expected, 3e-4)
+    hold(
+        "the rate and the frequency",
+        damped_wave(plasma(anywhere, {"hbar": hbar}), 8),
+        expected,
+        3e-4,
+    )
 
 
 @pytest.mark.slow
@@ -99,7 +106,6 @@ def test_the_growth_of_a_two_stream_instability(anywhere):
         accuracy=OFF,
     ).series
     expected = brentq(dielectric, 0.05, 1)
-    print(expected)
     hold("the rate", np.log(series["wave"][-1] / series["wave"][-21]) / 5, expected, 1e-4)
 
 
@@ -244,7 +250,10 @@ def test_what_has_no_field_is_refused(refusal, tables, words):
 def test_a_condensate_fills_a_second_well(on_cpu):
     """Against Gross and Pitaevskii's equation in imaginary time."""
     x = np.linspace(-8, 8, 128, endpoint=False)
-    potential, kinetic = (x**2 - 16) ** 2 / 4 + x / 2, (2 * np.pi * np.fft.fftfreq(128, 1 / 8)) ** 2 / 2
+    potential, kinetic = (
+        (x**2 - 16) ** 2 / 4 + x / 2,
+        (2 * np.pi * np.fft.fftfreq(128, 1 / 8)) ** 2 / 2,
+    )
     psi = np.ones(128)
     for _ in range(8000):
         psi = psi * np.exp(-0.0005 * (potential + 20 * psi**2))

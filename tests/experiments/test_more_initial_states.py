@@ -24,10 +24,17 @@ def test_a_displaced_state(anywhere, temperature):
 def test_a_covariance(anywhere, refusal):
     def start(covariance, **options):
         initial = {"type": "gaussian", "covariance": covariance}
-        return anywhere(initial=initial, observables={"custom": {"both": "x*p_x"}}, **BRIEF, **options)
+        return anywhere(
+            initial=initial, observables={"custom": {"both": "x*p_x"}}, **BRIEF, **options
+        )
 
     row = first_row(start([[2, -1.2], [-1.2, "1/1"]]))
-    hold("the moments", [row["mean_x2"], row["both"], row["purity"]], [2, -1.2, 0.5 / 0.56**0.5], 2e-5)
+    hold(
+        "the moments",
+        [row["mean_x2"], row["both"], row["purity"]],
+        [2, -1.2, 0.5 / 0.56**0.5],
+        2e-5,
+    )
     assert "uncertainty relation" in start([[1, 0.9], [0.9, 1]], status=1).stderr
     for covariance, words in {
         ((1, 2), (2, 1)): "not positive definite",
@@ -35,7 +42,9 @@ def test_a_covariance(anywhere, refusal):
         ((1, 0, 0), (0, 1, 0), (0, 0, 1)): "expected 2 rows",
         ((1, 0), (0,)): "a list of rows",
     }.items():
-        assert words in refusal(initial={"type": "gaussian", "covariance": [*map(list, covariance)]})
+        assert words in refusal(
+            initial={"type": "gaussian", "covariance": [*map(list, covariance)]}
+        )
 
 
 @pytest.mark.parametrize("level", [1, 4])
@@ -80,7 +89,9 @@ def lowest_level(potential):
 @pytest.mark.parametrize(("distance", "tilt"), [(3, 0), (5, 0), (4, 1e-5)])
 def test_the_ground_state_of_a_deep_double_well(on_cpu, distance, tilt):
     potential = f"(x^2 - {distance}^2)^2/(2*{distance}^2) + {tilt}*x"
-    result = on_cpu(hamiltonian={"potential": potential}, initial={"type": "ground"}, time={"end": 0.1})
+    result = on_cpu(
+        hamiltonian={"potential": potential}, initial={"type": "ground"}, time={"end": 0.1}
+    )
     row = first_row(result)
     exact = lowest_level(lambda x: (x**2 - distance**2) ** 2 / (2 * distance**2) + tilt * x)
     hold("the energy", row["energy"], exact, 1e-3)
@@ -131,5 +142,7 @@ def test_a_level_that_is_no_one_state_is_refused(refusal, potential, level, word
 )
 def test_levels_count_over_all_wells(on_cpu, potential, level, energy, place):
     initial = {"type": "ground", "level": level}
-    row = first_row(on_cpu(hamiltonian={"potential": potential}, initial=initial, time={"end": 0.1}))
+    row = first_row(
+        on_cpu(hamiltonian={"potential": potential}, initial=initial, time={"end": 0.1})
+    )
     hold("the level", [row["energy"], row["mean_x"]], [energy, place], 1e-3)

@@ -24,7 +24,6 @@ def test_the_error_of_the_gibbs_state_falls_as_the_fourth_power_of_hbar(anywhere
         [drift_of_the_gibbs_state(anywhere, hbar, bath) for hbar in (0.6, 0.3)]
         for bath in ("high_temperature", "semiclassical")
     )
-    print(old, new)
     hold("the power of the usual bath", np.log2(old[0] / old[1]), 2, 0.15)
     hold("the power of the semiclassical one", np.log2(new[0] / new[1]), 4, 0.2)
 
@@ -34,7 +33,11 @@ def rate_of_escape(start, hbar, **more):
     axis = {"min": -9, "max": 9, "points": 96}
     series = start(
         grid={"x": {"min": "-4*pi/sqrt(2)", "max": "4*pi/sqrt(2)", "points": 96}, "p_x": axis},
-        hamiltonian={"potential": "2*cos(x/sqrt(2)) + 8*(x/7.5)^16", "hbar": hbar, **more.pop("h", {})},
+        hamiltonian={
+            "potential": "2*cos(x/sqrt(2)) + 8*(x/7.5)^16",
+            "hbar": hbar,
+            **more.pop("h", {}),
+        },
         environment={"friction": 1, "temperature": 1, **more},
         initial={"type": "gaussian", "center": {"x": "pi*sqrt(2)"}, "sigma": {"x": 1, "p_x": 1}},
         time={"end": 30, "step": 0.05, "order": 4},
@@ -80,7 +83,7 @@ def test_coupled_oscillators_reach_the_covariance_of_second_order(on_cpu):
 @pytest.mark.parametrize(
     ("bath", "temperature", "words"),
     [
-        ("high_temperature", 1, 'by about 0.076 of <p^2>'),
+        ("high_temperature", 1, "by about 0.076 of <p^2>"),
         ("semiclassical", 0.6, "by about 0.008"),
         ("semiclassical", 2, None),
         ("high_temperature", 12, None),

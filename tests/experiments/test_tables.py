@@ -49,7 +49,10 @@ SAVED = {
     "a decimal comma": (text(";").replace(".", ","), {}),
     "a decimal comma and tabs": (text("\t").replace(".", ","), {}),
     "a decimal comma and spaces": (text(" ").replace(".", ","), {}),
-    "quoted decimal commas": (text(rows=[[f'"{a}"' for a in r] for r in ROWS]).replace(".", ","), {}),
+    "quoted decimal commas": (
+        text(rows=[[f'"{a}"' for a in r] for r in ROWS]).replace(".", ","),
+        {},
+    ),
     "a header in Latin-1": (text(above="r/Å,E\n").encode("latin-1"), {}),
     "names": (text(",", WIDE, 'A title\nn, R ,flag,"Energy"\n'), {"columns": ["r", "energy"]}),
     "names in a comment": (text(" ", WIDE, "# n r flag energy\n"), {"columns": ["r", "energy"]}),
@@ -100,7 +103,9 @@ def test_a_faulty_table_is_refused_with_its_line(read, content, keys, words):
 
 def test_it_is_scipys_spline_with_its_derivative(anywhere, tmp_path):
     (tmp_path / "bond.csv").write_text(text())
-    result = anywhere(**FIXED, tables={"b": {"path": "bond.csv"}}, hamiltonian={"potential": "b(x)"})
+    result = anywhere(
+        **FIXED, tables={"b": {"path": "bond.csv"}}, hamiltonian={"potential": "b(x)"}
+    )
     spline, frames = CubicSpline(POINTS, VALUES), result.frames
     density = frames["w_x_p_x"].sum(2) / frames["w_x_p_x"].sum((1, 2))[:, None]
     hold("V", result.series["potential_energy"], density @ spline(frames["x"]), 1e-12)
@@ -113,7 +118,7 @@ def test_a_surface_from_netcdf(anywhere, tmp_path):
     surface = xarray.DataArray(values, {"y": y, "x": x}, name="energy")
     surface.to_netcdf(tmp_path / "surface.nc", engine="h5netcdf")
     result = anywhere(
-        **{**FIXED, "grid": dict.fromkeys(("x", "y", "p_x", "p_y"), {**GRID["x"], "points": 20})},
+        **{**FIXED, "grid": {a: {**GRID["x"], "points": 20} for a in ("x", "y", "p_x", "p_y")}},
         tables={"s": {"path": "surface.nc", "variable": "energy"}},
         hamiltonian={"potential": "s(x, y)"},
     )
@@ -143,7 +148,9 @@ def test_a_brief_pulse_in_a_table(anywhere, tmp_path):
     np.savetxt(tmp_path / "pulse.txt", np.c_[t, 100 * np.exp(-(((t - 1.23) / 0.005) ** 2))])
     tables = {"pulse": {"path": "pulse.txt"}}
     series = anywhere(
-        tables=tables, hamiltonian={"potential": "t < 1.5 ? -pulse(t)*x : 0"}, time={"end": 2, "step": 0.5}
+        tables=tables,
+        hamiltonian={"potential": "t < 1.5 ? -pulse(t)*x : 0"},
+        time={"end": 2, "step": 0.5},
     ).series
     hold("mean_p_x", series["mean_p_x"][-1], np.sqrt(np.pi) / 2, 1e-3)
     unguarded = anywhere(tables=tables, hamiltonian={"potential": "-pulse(t)*x"}, status=2)

@@ -100,7 +100,12 @@ def check_coupled_oscillators(series, frames):
     assert frames["purity_x"].min() == pytest.approx(0.5, abs=0.02)
     assert series["quanta_y"][-1] > 1.45
     fast, slow = (np.cos(np.sqrt(1 + coupling) * series["time"]) for coupling in (0.25, -0.25))
-    hold("the beats", [series["mean_x"], series["mean_y"]], [(fast + slow) / 2, (fast - slow) / 2], 0.01)
+    hold(
+        "the beats",
+        [series["mean_x"], series["mean_y"]],
+        [(fast + slow) / 2, (fast - slow) / 2],
+        0.01,
+    )
 
 
 def check_kerr_cat(series, frames):
