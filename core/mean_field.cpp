@@ -34,8 +34,8 @@ FieldGrid::FieldGrid(const Grid& given, double hbar) : grid(given) {
 Expression FieldGrid::field() const {
   std::array<Expression, 2> places;
   for (const auto& [index, q, p] : grid.freedoms()) {
-    const auto parameter = [&](const char* name, double value) {
-      return Expression::parameter(std::string(name).append(name_of(q)), value);
+    const auto parameter = [axis = q](const char* name, double value) {
+      return Expression::parameter(std::string(name).append(name_of(axis)), value);
     };
     const double length = grid[q].spacing() * static_cast<double>(padded[index]);
     places[index] = (coordinate(q) - parameter("min ", grid[q].min)) *
@@ -54,7 +54,7 @@ Expression FieldGrid::field() const {
 }
 
 Expression bound(const Expression& expression, const double* coefficients) {
-  const Expression address = Expression::parameter(
+  Expression address = Expression::parameter(
       address_name, static_cast<double>(reinterpret_cast<std::uintptr_t>(coefficients)));
   return fold<Expression>(expression, [&](const Expression& node, auto operands) {
     if (node.name() == address_name) return address;

@@ -110,7 +110,7 @@ class Subspace {
     const std::vector<Wave> vectors = diagonalise(matrix);
     std::vector<Index> order(count);
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](Index n) { return matrix[n][n].real(); });
+    std::ranges::sort(order, {}, [&](Index n) { return std::pair(matrix[n][n].real(), n); });
     const std::vector<Wave> basis = std::exchange(waves, std::vector(count, Wave(waves[0].size())));
     levels.resize(count);
     parallel_for(count, [&](Index n) {

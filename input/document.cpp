@@ -153,7 +153,7 @@ std::string text_of_table(std::string_view section,
     const bool braced = table != section;
     const bool opens = i == 0 || parent_of(entries[i - 1].first) != table;
     const bool closes = i + 1 == entries.size() || parent_of(entries[i + 1].first) != table;
-    if (braced && opens) text += fmt::format("{} = {{ ", without_table(table, section));
+    if (braced && opens) text += fmt::format("{} = {{ ", table.substr(section.size() + 1));
     text += fmt::format("{} = {}", last_part(key), to_text(value));
     if (braced) text += closes ? " }" : ", ";
     if (!braced || closes) text += '\n';

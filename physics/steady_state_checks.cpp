@@ -91,34 +91,35 @@ void check_uncertainty(const Description& description, const DegreeOfFreedom& fr
                    bath.diffusion[p].value())});
 }
 
+/// In the plane of the positions. An edge has itself for a neighbour.
+std::vector<Index> neighbours_of(Index cell, const Grid& grid) {
+  const GridIndex extents = extents_of(variables_of(position_axes), grid);
+  std::vector<Index> cells;
+  for (const auto& [index, q, p] : grid.freedoms()) {
+    const Index place = unflatten(cell, extents)[q];
+    for (const Index next : {place - 1, place + 1}) {
+      const Index wrapped = (next + extents[q]) % extents[q];
+      const Index step = wrapped == next || grid[q].is_periodic() ? wrapped - place : 0;
+      cells.push_back(cell + step * (q == Axis::x ? extents[Axis::y] : 1));
+    }
+  }
+  return cells;
+}
+
 /// The cells that lead down to the lowest well inside the box, that well first. Beyond a barrier V
 /// may fall further.
 std::vector<Index> cells_of_the_well(const std::vector<double>& heights, const Grid& grid) {
-  const GridIndex extents = extents_of(variables_of(position_axes), grid);
-  // An edge has itself for a neighbour.
-  const auto neighbours = [&](Index cell) {
-    std::vector<Index> cells;
-    for (const auto& [index, q, p] : grid.freedoms()) {
-      const Index place = unflatten(cell, extents)[q];
-      for (const Index next : {place - 1, place + 1}) {
-        const Index wrapped = (next + extents[q]) % extents[q];
-        const Index step = wrapped == next || grid[q].is_periodic() ? wrapped - place : 0;
-        cells.push_back(cell + step * (q == Axis::x ? extents[Axis::y] : 1));
-      }
-    }
-    return cells;
-  };
   std::vector<Index> well;
   for (Index cell = 0; cell < std::ssize(heights); ++cell) {
     if (!well.empty() && heights[cell] >= heights[well.front()]) continue;
     const auto is_no_lower = [&](Index next) {
       return next != cell && heights[next] >= heights[cell];
     };
-    if (std::ranges::all_of(neighbours(cell), is_no_lower)) well = {cell};
+    if (std::ranges::all_of(neighbours_of(cell, grid), is_no_lower)) well = {cell};
   }
   std::vector<bool> is_in(heights.size());
   for (std::size_t n = 0; n < well.size(); ++n) {
-    for (const Index next : neighbours(well[n])) {
+    for (const Index next : neighbours_of(well[n], grid)) {
       if (is_in[next] || next == well.front() || heights[next] < heights[well[n]]) continue;
       is_in[next] = true;
       well.push_back(next);

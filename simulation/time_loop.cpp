@@ -118,6 +118,7 @@ void Simulation::compile(const Timeline& timeline) {
 std::vector<Sums> Simulation::step_all(Step last, Cadence cadence, Stagger stagger) {
   std::vector<Sums> sums = propagator_->advance(last, cadence, stagger);
   std::vector<std::vector<Sums>> others;
+  others.reserve(two_times_.propagators.size());
   for (const std::unique_ptr<Propagator>& other : two_times_.propagators)
     others.push_back(other->advance(last, cadence, stagger));
   two_times_.complete(sums, others, *state_, description());
@@ -127,6 +128,7 @@ std::vector<Sums> Simulation::step_all(Step last, Cadence cadence, Stagger stagg
 Sums Simulation::measure_all() {
   std::vector sums{propagator_->measure()};
   std::vector<std::vector<Sums>> others;
+  others.reserve(two_times_.propagators.size());
   for (const std::unique_ptr<Propagator>& other : two_times_.propagators)
     others.push_back({other->measure()});
   two_times_.complete(sums, others, *state_, description());

@@ -127,7 +127,8 @@ std::vector<Finding> SeriesMonitor::new_findings(const GridMonitor& grid, Health
   };
   consider(findings(log));
   consider(grid.findings(log));
-  if (std::ranges::none_of(all_axes, fails)) consider(secondary_findings(log));
+  const std::vector<Finding> secondary = secondary_findings(log);
+  if (!secondary.empty() && std::ranges::none_of(all_axes, fails)) consider(secondary);
   return {log.findings.begin() + known, log.findings.end()};
 }
 

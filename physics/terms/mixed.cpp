@@ -54,14 +54,14 @@ Term mixed_energy(const Description& d) {
     return parts;
   };
   const Polynomials with_momenta = terms_where(all, has_momenta);
-  const Linear linear{
+  Linear linear{
       hamiltonian_flow(terms_where(
           with_momenta, [](const Powers& p) { return !has_positions(p) || is_bilinear(p); })),
       is_of_degree(with_momenta, 2)};
   return {.kick = exponent_of(position_axes, has_positions),
           .drift = exponent_of(momentum_axes, has_momenta),
           .sheared = sheared,
-          .linear = [linear] { return linear; }};
+          .linear = [own = std::move(linear)] { return own; }};
 }
 
 }  // namespace wigner
