@@ -159,6 +159,24 @@ Expression Scope::meaning_of(const std::string& name, const Definition& definiti
   return Expression::parameter(std::string(parameter_prefix) + name, constant(key, item));
 }
 
+namespace {
+
+void refuse_usual_slips(const Token& name, VariableSet allowed) {
+  const auto refusal = [&](const std::string& text) { return SyntaxError(name.offset, text); };
+  if (name.text == "mass") throw refusal("the mass is a pair; write mass_x or mass_y");
+  if ((name.text == "j" || name.text == "I") && allowed.contains(Variable::imaginary_unit)) {
+    throw refusal(fmt::format(
+        "'{}' is not defined; write i for the imaginary unit, or define it under [parameters]",
+        name.text));
+  }
+  if (name.text == "e") throw refusal("'e' is not defined; write exp(...) for a power of e");
+  if (is_function_name(name.text)) {
+    throw refusal(fmt::format("'{0}' is a function; write {0}(...)", name.text));
+  }
+}
+
+}  // namespace
+
 Expression Scope::look_up(const Token& name, VariableSet allowed) {
   const auto refusal = [&](const std::string& text) { return SyntaxError(name.offset, text); };
   const auto found = meanings_.find(name.text);
@@ -188,16 +206,7 @@ Expression Scope::look_up(const Token& name, VariableSet allowed) {
     throw refusal(fmt::format("'{}'{} cannot stand here; use only {}{}the parameters", name.text,
                               depends, list_of(allowed, has_y_), allowed.empty() ? "" : ", and "));
   }
-  if (name.text == "mass") throw refusal("the mass is a pair; write mass_x or mass_y");
-  if ((name.text == "j" || name.text == "I") && allowed.contains(Variable::imaginary_unit)) {
-    throw refusal(fmt::format(
-        "'{}' is not defined; write i for the imaginary unit, or define it under [parameters]",
-        name.text));
-  }
-  if (name.text == "e") throw refusal("'e' is not defined; write exp(...) for a power of e");
-  if (is_function_name(name.text)) {
-    throw refusal(fmt::format("'{0}' is a function; write {0}(...)", name.text));
-  }
+  refuse_usual_slips(name, allowed);
   std::vector<std::string> known;
   known.reserve(meanings_.size() + definitions_.size());
   for (const auto& [other, meaning] : meanings_) known.push_back(other);

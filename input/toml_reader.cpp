@@ -43,6 +43,7 @@ Value value_of(const std::string& key, const toml::node& node) {
     return row.is_array() && row.as_array()->size() == items.size();
   };
   if (items.empty() && std::ranges::count(listed_tables, key) > 0) return {Unusable{empty_table}};
+  // NOLINTNEXTLINE(modernize-use-ranges): the iterators of TOML++ are not those of a range
   if (!items.empty() && std::all_of(items.begin(), items.end(), is_a_row)) {
     array.rows = items.size();
     for (const toml::node& row : items) {
@@ -128,14 +129,18 @@ void require_shallow_keys(std::string_view text, const std::string& file_name) {
   }
 }
 
+std::string_view remedy_for_a_repeat(std::string_view line) {
+  const auto has = [&](std::string_view part) { return line.find(part) != std::string_view::npos; };
+  if (has("events]") || has("jumps]"))
+    return "head each of them with double brackets, as in [[events]]";
+  return has("initial]") ? "head each state of a mixture with [[initial]]"
+                         : "give each key and each [table] once";
+}
+
 /// What to write instead, for the slips that people make in TOML.
 std::string_view remedy_for(std::string_view line, std::string_view complaint) {
   const auto has = [&](std::string_view part) { return line.find(part) != std::string_view::npos; };
-  if (complaint.find("redefine") != std::string_view::npos && (has("events]") || has("jumps]")))
-    return "head each of them with double brackets, as in [[events]]";
-  if (complaint.find("redefine") != std::string_view::npos)
-    return has("initial]") ? "head each state of a mixture with [[initial]]"
-                           : "give each key and each [table] once";
+  if (complaint.find("redefine") != std::string_view::npos) return remedy_for_a_repeat(line);
   if (has("\u201c") || has("\u201d") || has("\u2018") || has("\u2019")) {
     return "use straight quotes (\")";
   }

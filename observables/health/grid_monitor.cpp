@@ -164,11 +164,11 @@ std::vector<Finding> GridMonitor::findings(const HealthLog& log) const {
       findings.push_back(lacks_box ? of_edge(axis, time) : of_spectrum(axis, time));
     }
   }
-  if (precision_ == Precision::float32) {
-    for (Finding& finding : findings) {
-      finding.afterword = ". After many steps, it may also be the rounding of single precision";
-    }
-  }
+  const std::string_view of_rounding =
+      precision_ == Precision::float32
+          ? ". After many steps, it may also be the rounding of single precision"
+          : "";
+  for (Finding& finding : findings) finding.afterword += of_rounding;
   for (const Indicator& table : tables_) {
     if (table.largest(log) <= table.limit) continue;
     findings.push_back(weight_beyond(table.name.substr(beyond_a_table.size()), table.largest(log),

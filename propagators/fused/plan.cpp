@@ -114,7 +114,7 @@ std::optional<FusedPlan> plan_two_freedoms(const Problem& problem,
   if (plan.kick.empty()) plan.kick = fused::plan_planes(half_kick, integrands, grid, platform);
   if (plan.kick.empty()) return std::nullopt;
   if (first) {
-    plan.after_opening = plan_stage(*std::exchange(first, std::nullopt), grid, platform);
+    plan.after_opening = plan_stage(*first, grid, platform);
     if (plan.after_opening.empty()) return std::nullopt;
   }
 

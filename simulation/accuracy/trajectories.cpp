@@ -49,6 +49,17 @@ void add_reach(const std::vector<double>& places, double first_radius, Interval&
   if (span.is_finite()) reached = reached.hull(span);
 }
 
+double diffusion_along(Axis axis, double time, const Description& run,
+                       const LinearParts& of_jumps) {
+  const auto now = [&](const Expression& rate) {
+    return substitute(rate, {{Variable::time, time}}).value();
+  };
+  double diffusion = now(run.environment.diffusion[axis]);
+  for (const LinearPart& part : of_jumps)
+    diffusion += now(part.factor) * part.diffusion[axis][axis];
+  return diffusion;
+}
+
 }  // namespace
 
 Grid holding_trajectories(const Description& description, double steps) {
@@ -75,12 +86,7 @@ Grid holding_trajectories(const Description& description, double steps) {
       std::vector<double>& places = points.coordinates[axis];
       const std::vector<double> speed = evaluate_on(tapes[static_cast<std::size_t>(axis)], points);
       for (std::size_t n = 0; n < paths; ++n) places[n] += duration * speed[n];
-      const auto now = [&](const Expression& rate) {
-        return substitute(rate, {{Variable::time, points.times.front()}}).value();
-      };
-      double diffusion = now(run.environment.diffusion[axis]);
-      for (const LinearPart& part : of_jumps)
-        diffusion += now(part.factor) * part.diffusion[axis][axis];
+      const double diffusion = diffusion_along(axis, points.times.front(), run, of_jumps);
       const double jump = std::sqrt(2 * diffusion * duration);
       std::uint64_t bits = signs();
       for (std::size_t n = on_the_rim; n < paths; ++n, bits /= 2)
