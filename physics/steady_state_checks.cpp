@@ -189,7 +189,7 @@ std::optional<std::string> note_on_equilibrium(const Description& description) {
           : "For a colder bath, write the jump operators of the oscillator";
   return fmt::format(
       "at hbar omega/kT = {:.2g}, the equilibrium of this bath is off from the quantum Gibbs state "
-      "by about {:.2g} of <p^2>, and rates of escape by more. That error is the model's, and is in "
+      "by about {:.2g} of <p^2>, and rates of escape by more. That is the model's, and is in "
       "no estimate. {}",
       2 * z, error, remedy);
 }

@@ -19,7 +19,7 @@ BAD = [
     {"hamiltonian.potential": "k/x"},
     {"initial.center.x": 100},
     {"initial": state("wavefunction", psi="exp(-x^2/2 + 30*i*x)")},
-    {"initial": state("ground", potential="(x^2 - 16)^2/32")},  # Only cooling shows the fault.
+    {"initial": state("ground", potential="(x^2 - 16)^2/32", level=1)},  # Found only when built.
 ]
 
 
