@@ -280,7 +280,7 @@ def test_damaged_text_in_one_of_many_runs_spoils_no_other(tmp_path):
     whole = path.read_bytes()
     first_size = whole.index(b"GCOL") + 24
     size = int.from_bytes(whole[first_size : first_size + 4], "little")
-    for wrong in (size - 100, *(size ^ 0xFF << bits for bits in (8, 16, 24))):
+    for wrong in (size // 2, *(size ^ 0xFF << bits for bits in (8, 16, 24))):
         path.write_bytes(whole[:first_size] + wrong.to_bytes(4, "little") + whole[first_size + 4 :])
         assert "--index 70 --overwrite" in sweep("--collect", status=1, timeout=60).stdout
         collected = sweep.results()
