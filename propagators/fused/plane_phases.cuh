@@ -38,8 +38,8 @@ constexpr int surface_columns = 1 << (surface_form / functions::log_length_along
 /// One thread for each stored phase, or for a few coefficients of a surface.
 extern "C" __global__ void tabulate_phases(Given<PassArguments> given) {
   const GridView& grid = given.state.grid;
-  const Offset line = global_index() / complex_rows;
-  const auto row = static_cast<int>(global_index() % complex_rows);
+  [[maybe_unused]] const Offset line = global_index() / complex_rows;
+  [[maybe_unused]] const auto row = static_cast<int>(global_index() % complex_rows);
   if constexpr (phase_is_stored) {
     if (line / columns >= plane_count(grid)) return;
     Point at = start_of_row(given, static_cast<int>(line / columns), row);
