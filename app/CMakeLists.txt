@@ -21,5 +21,8 @@ add_library(wigner_app STATIC
 target_link_libraries(wigner_app PUBLIC wigner_report PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(wigner_sim cli/info.cpp cli/main.cpp)
+if(TARGET wigner_mpi)
+  add_dependencies(wigner_sim wigner_mpi)
+endif()
 target_link_libraries(wigner_sim PRIVATE wigner_app CLI11::CLI11)
 target_compile_options(wigner_sim PRIVATE -O0)  # Optimising CLI11 would be a tenth of the build.

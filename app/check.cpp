@@ -10,8 +10,10 @@ namespace {
 
 class Check {
  public:
-  Check(const config::Config& config, Console& console)
-      : config_(config), description_(config.description), console_(console) {}
+  Check(const config::Config& config, Console& console, int processes)
+      : config_(config), description_(config.description), console_(console) {
+    if (processes > 1) resources_.processes = processes;
+  }
 
   /// `sweep` is the same config, if it has one.
   Cost report(const std::optional<config::Sweep>& sweep) {
@@ -82,10 +84,32 @@ class Check {
 
   [[nodiscard]] std::string memory_of(const Choice& choice) const {
     const auto [on_gpu, on_host] = choice.need;
-    return on_gpu > 0 ? fmt::format("{} of GPU memory, of which {} is free", format_bytes(on_gpu),
-                                    format_bytes(resources_.gpu_bytes))
-                      : fmt::format("{} of main memory, of which {} is free", format_bytes(on_host),
-                                    format_bytes(resources_.host_bytes));
+    return fmt::format("{} of {} memory{}, of which {} is free",
+                       format_bytes(on_gpu > 0 ? on_gpu : on_host), on_gpu > 0 ? "GPU" : "main",
+                       in_each(choice),
+                       format_bytes(on_gpu > 0 ? resources_.gpu_bytes : resources_.host_bytes));
+  }
+
+  static const char* in_each(const Choice& choice) {
+    return choice.sharing.is_split ? " in each process" : "";
+  }
+
+  [[nodiscard]] std::string traffic_line(const Choice& choice) const {
+    const Sharing& sharing = choice.sharing;
+    if (resources_.processes < 2) return "";
+    if (!sharing.is_split)
+      return labelled_line(
+          "traffic", "none: " + note_on_sharing(choice, description_.grid, resources_.processes));
+    return labelled_line(
+        "traffic", fmt::format("each of {} processes sends up to {} a step, in {:g} exchange{}",
+                               sharing.processes, format_bytes(sharing.bytes_sent),
+                               sharing.exchanges, sharing.exchanges == 1 ? "" : "s"));
+  }
+
+  [[nodiscard]] Resources planned_gpus() const {
+    Resources planned = gpu_node();
+    planned.processes = resources_.processes;
+    return planned;
   }
 
   /// Throws a KeyError if it can run neither here nor, from a machine without one, on a GPU.
@@ -97,12 +121,12 @@ class Check {
       choice_ = *choice;
       const std::string why = asked_for ? "as asked" : "because " + choice->reason();
       lines = labelled_line("propagator", fmt::format("{} ({}), {}", name_of(choice->kind),
-                                                      hardware_.name_for(choice->kind), why)) +
-              labelled_line("memory", memory_of(*choice));
+                                                      hardware_.name_for(*choice), why)) +
+              labelled_line("memory", memory_of(*choice)) + traffic_line(*choice);
     }
     const auto* const no_gpu = std::get_if<Refusal>(&resources_.gpu);
     const bool may_move = no_gpu != nullptr && asked_for != PropagatorKind::cpu;
-    const Attempt there = may_move ? attempt(asked_for, gpu_node()) : here;
+    const Attempt there = may_move ? attempt(asked_for, planned_gpus()) : here;
     const auto* const on_gpu = std::get_if<Choice>(&there);
     if (lines.empty() && on_gpu == nullptr)
       throw KeyError(std::get<KeyError>(asked_for ? there : here));
@@ -114,10 +138,12 @@ class Check {
                                                   asked_for ? "" : " and too little memory"));
     }
     const std::string& why = on_gpu->why_not_faster;
-    return lines + labelled_line("on a GPU",
-                                 fmt::format("{}, with {} of GPU memory{}", name_of(on_gpu->kind),
-                                             format_bytes(on_gpu->need.gpu_bytes),
-                                             why.empty() ? "" : ", because " + why));
+    return lines +
+           labelled_line("on a GPU",
+                         fmt::format("{}, with {} of GPU memory{}{}", name_of(on_gpu->kind),
+                                     format_bytes(on_gpu->need.gpu_bytes), in_each(*on_gpu),
+                                     why.empty() ? "" : ", because " + why)) +
+           traffic_line(*on_gpu);
   }
 
   std::string sweep_line(const config::Sweep& runs) {
@@ -125,7 +151,7 @@ class Check {
         sweep::validate(runs, sweep::all_runs(runs), [&](const Compute& asked) {
           const bool may_move = std::holds_alternative<Refusal>(resources_.gpu) &&
                                 asked.propagator != PropagatorKind::cpu;
-          return may_move ? gpu_node() : resources_;
+          return may_move ? planned_gpus() : resources_;
         });
     for (const std::string& note : plan.notes) {
       if (std::ranges::count(config_.unused, note) == 0) console_.note(note);
@@ -163,13 +189,13 @@ class Check {
 
 }  // namespace
 
-Cost check(const config::Source& source, Console& console) {
+Cost check(const config::Source& source, Console& console, int processes) {
   config::Config config = source.parse();
   const auto sweep = config.sweep ? std::optional(config::Sweep(source)) : std::nullopt;
   return config::locating_errors(config, [&] {
     open_initial_files(config);
     config.description = starting_point(config.description);
-    return Check(config, console).report(sweep);
+    return Check(config, console, processes).report(sweep);
   });
 }
 

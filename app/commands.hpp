@@ -15,7 +15,8 @@ struct Cost {
   std::optional<Choice> choice;  ///< Empty if it can run only on another machine.
   double disk_bytes = 0;
 };
-Cost check(const config::Source& source, Console& console);
+/// With several `processes`, each is taken to have the memory of this one.
+Cost check(const config::Source& source, Console& console, int processes = 1);
 
 /// Prints the build and the hardware.
 void info_command();

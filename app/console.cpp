@@ -9,6 +9,7 @@
 #include <iostream>
 
 #include "physics/checks.hpp"
+#include "simulation/team/team.hpp"
 #include "support/text.hpp"
 
 namespace wigner {
@@ -103,6 +104,11 @@ void Console::on_setup(const Setup& setup) {
   if (verbosity == Verbosity::all && (!trial_ || trial_->role == accuracy::Role::main)) {
     const std::optional<std::string> text = note_on_equilibrium(setup.description);
     if (text && said_.insert("equilibrium").second) note(*text);
+    if (const Team* const team = Team::joined(); team != nullptr && team->processes().count > 1) {
+      const std::string how =
+          note_on_sharing(setup.choice, setup.description.grid, team->processes().count);
+      if (said_.insert(how).second) note(how);
+    }
   }
   const Compute& asked = setup.description.compute;
   if (asked.propagator || (trial_ && trial_->role != accuracy::Role::main)) return;

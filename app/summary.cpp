@@ -28,7 +28,7 @@ std::string summarize(const Simulation& simulation, Ending ending,
   };
   const PropagatorKind kind = simulation.setup().choice.kind;
   line("grid", fmt::format("{}, on {} ({})", format_points(description.grid), name_of(kind),
-                           simulation.setup().hardware.name_for(kind)));
+                           simulation.setup().hardware.name_for(simulation.setup().choice)));
   const bool has_errors = verdict && !verdict->errors.empty();
   if (has_errors) {
     const accuracy::Error worst = std::ranges::max(verdict->errors, {}, &accuracy::Error::excess);

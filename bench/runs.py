@@ -51,6 +51,7 @@ def run(
     output: str = NO_OUTPUT,
     environment: Mapping[str, str] | None = None,
     watch_memory: bool = False,
+    launcher: tuple[str, ...] = (),
 ) -> Result:
     config, step, axes = (
         (CONFIG, STEP, AXES) if case.freedoms == 2 else (LINE, LINE_STEP, AXES[::2])
@@ -67,7 +68,7 @@ def run(
     ]
     idle = peak = used_gpu_mib() if watch_memory else 0
     with tempfile.TemporaryDirectory() as directory:
-        command = [str(program), "run", str(config), "--quiet", "--output", directory]
+        command = [*launcher, str(program), "run", str(config), "--quiet", "--output", directory]
         command += [f"--set={setting}" for setting in settings]
         start = time.perf_counter()
         with subprocess.Popen(

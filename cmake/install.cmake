@@ -11,6 +11,11 @@ set(shared_files ${CMAKE_INSTALL_DATADIR}/wigner_sim)
 # Libraries from environment modules or conda are then found where they were at the build.
 set_target_properties(wigner_sim PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS wigner_sim)
+if(TARGET wigner_mpi)
+  # The program looks for it there, whatever the system calls its folder of libraries.
+  cmake_path(APPEND SKBUILD_DATA_DIR lib/wigner_sim OUTPUT_VARIABLE modules)
+  install(TARGETS wigner_mpi DESTINATION ${modules})
+endif()
 install(DIRECTORY configs docs DESTINATION ${shared_files})
 install(FILES README.md CHANGELOG.md CITATION.cff CONTRIBUTING.md DESTINATION ${shared_files})
 install(FILES python/tour.ipynb DESTINATION ${shared_files}/python)

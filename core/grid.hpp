@@ -42,6 +42,18 @@ struct AxisGrid {
   std::optional<double> conjugate_max = std::nullopt;
   Topology topology = Topology::open;
 
+  /// In the slab of one process, the points are every `stride`th of the whole axis from `first` on.
+  /// Only `variable_tables` gives their coordinates.
+  struct Part {
+    Index whole = 1;
+    Index first = 0;
+    Index stride = 1;
+
+    bool operator==(const Part&) const = default;
+  };
+  std::optional<Part> part = std::nullopt;
+
+  [[nodiscard]] Part place() const { return part.value_or(Part{points, 0, 1}); }
   bool operator==(const AxisGrid&) const = default;
   [[nodiscard]] bool is_periodic() const { return topology == Topology::periodic; }
   [[nodiscard]] bool is_discrete() const { return topology == Topology::discrete; }
@@ -51,7 +63,9 @@ struct AxisGrid {
     const double middle = (min + max) / 2;
     return 10 * middle < length() && -10 * middle < length() ? 0 : middle;
   }
-  [[nodiscard]] double spacing() const { return length() / static_cast<double>(points); }
+  [[nodiscard]] double spacing() const {
+    return length() / static_cast<double>(part ? part->whole : points);
+  }
   [[nodiscard]] std::vector<double> coordinates() const;
 
   /// Signed, in the order of an FFT. The Nyquist mode has no sign, and counts as 0.
@@ -75,7 +89,7 @@ struct Grid : PerAxis<AxisGrid> {
   [[nodiscard]] AxisRange positions() const { return {Axis::x, freedoms().back().position}; }
   [[nodiscard]] AxisRange momenta() const { return {Axis::p_x, freedoms().back().momentum}; }
 
-  [[nodiscard]] bool has(Axis axis) const { return (*this)[axis].points > 1; }
+  [[nodiscard]] bool has(Axis axis) const { return (*this)[axis].points > 1 || (*this)[axis].part; }
 
   [[nodiscard]] bool has_a_period() const {
     return (*this)[Axis::x].is_periodic() || (*this)[Axis::y].is_periodic();

@@ -23,6 +23,7 @@ struct FieldGrid {
   /// A kick samples it up to hbar/2 times the wave numbers of the momenta beyond the box. A
   /// classical one has an hbar of 0.
   FieldGrid(const Grid& given, double hbar);
+  FieldGrid() = default;
 
   /// The field as a function of the positions, by a spline through the fine points. It counts as a
   /// function of the time, so that nothing keeps its values. Until it is `bound`, it is 0.

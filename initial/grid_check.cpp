@@ -62,7 +62,7 @@ struct EdgeHeights {
 };
 
 EdgeHeights edge_heights_along(Axis axis, const CellSums& sums, const Grid& grid) {
-  const auto& [min, max, n, window, topology] = grid[axis];
+  const auto& [min, max, n, window, topology, part] = grid[axis];
   EdgeHeights heights;
   for (const auto& axes : projections_with(axis, grid)) {
     const Lines lines(sums, axes, axis, grid);

@@ -65,8 +65,9 @@ SpareMemory spare_memory_for_initial_state(const Description& description) {
     }
     spare.state_bytes = std::max(spare.state_bytes, bytes);
     if (const auto* const stored = std::get_if<StoredState>(&component.state)) {
-      spare.host_bytes =
-          std::max(spare.host_bytes, resampling_bytes(initial::open(*stored)->grid(), grid));
+      const auto [state, buffers] = resampling_bytes(initial::open(*stored)->grid(), grid);
+      spare.resampling = {std::max(spare.resampling.state, state),
+                          std::max(spare.resampling.buffers, buffers)};
     }
   }
   return spare;

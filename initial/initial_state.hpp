@@ -3,6 +3,7 @@
 #include "physics/description.hpp"
 #include "physics/findings.hpp"
 #include "propagators/propagator.hpp"
+#include "propagators/resampling.hpp"
 #include "support/errors.hpp"
 
 namespace wigner {
@@ -36,8 +37,8 @@ struct SpareMemory {
   double state_bytes = 0;  ///< In the memory that holds the state.
   double cpu_table_bytes = 0;
   double fused_table_bytes = 0;
-  double host_bytes = 0;
-  double copies = 1;  ///< Of the whole run: one for each state that it holds.
+  ResamplingBytes resampling{};  // NOLINT(readability-redundant-member-init): mostly none
+  double copies = 1;             ///< Of the whole run: one for each state that it holds.
 };
 
 SpareMemory spare_memory_for_stepping(const Description& description);

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "outputs/results_directory.hpp"
-#include "support/errors.hpp"
+#include "support/processes.hpp"
 
 namespace wigner {
 namespace {
@@ -130,9 +130,10 @@ void DirectoryLock::require_abandoned() const {
 }
 
 void DirectoryLock::refuse() const {
-  throw InputError(fmt::format(
-      "another run is writing to {}; wait for it to end, or choose another directory with --output",
-      path_.parent_path().string()));
+  throw InputError(
+      fmt::format("another run is writing to {}; wait for it to end, or choose another directory "
+                  "with --output{}",
+                  path_.parent_path().string(), advice_on_srun()));
 }
 
 /// A disk that fails here fails the results too, and that is the error to report.

@@ -18,7 +18,7 @@ Provenance provenance_of(const config::Config& config, const Setup& setup, std::
           .hbar = run.hamiltonian.hbar,
           .propagator = std::string(name_of(setup.choice.kind)),
           .precision = std::string(name_of(run.compute.precision)),
-          .device = setup.hardware.name_for(setup.choice.kind),
+          .device = setup.hardware.name_for(setup.choice),
           .numbers = numbers};
 }
 

@@ -27,7 +27,12 @@ add_library(wigner_propagators STATIC
   gpu/gpu_field.cpp
   gpu/gpu_propagator.cpp
   gpu/gpu_rescaler.cpp
-  gpu/gpu_state.cpp)
+  gpu/gpu_state.cpp
+  slabs/partition.cpp
+  slabs/slab.cpp
+  slabs/slab_plan.cpp
+  slabs/slab_stepper.cpp
+  slabs/transport.cpp)
 target_link_libraries(wigner_propagators PUBLIC wigner_device PRIVATE PkgConfig::FFTW)
 
 # What NVRTC may include, by its path in the source tree.
@@ -77,11 +82,19 @@ embed_files(wigner_propagators wigner::device_files propagators/gpu/source_build
 if(CUDAToolkit_FOUND)
   add_library(wigner_device STATIC
     device/cuda/compiler.cpp
+    device/cuda/cuda_copy_queue.cpp
     device/cuda/cuda_device.cpp
     device/cuda/cuda_module.cpp
     device/cuda/cufft_transform.cpp
+    device/cuda/nccl.cpp
     device/cuda/toolkit_library.cpp)
-  # The driver, NVRTC and cuFFT are loaded when needed: the program must start where there are none.
+  find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV NCCL_ROOT ENV NCCL_HOME
+            PATH_SUFFIXES include)
+  if(NCCL_INCLUDE_DIR)
+    target_include_directories(wigner_device SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
+    set_source_files_properties(device/cuda/nccl.cpp PROPERTIES COMPILE_DEFINITIONS WIGNER_HAS_NCCL)
+  endif()
+  # The driver and the libraries are loaded when needed: the program must start where there are none.
   target_link_libraries(wigner_device PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
   set_source_files_properties(device/cuda/toolkit_library.cpp PROPERTIES
     COMPILE_DEFINITIONS WIGNER_TOOLKIT_OF_THE_BUILD="${CUDAToolkit_LIBRARY_DIR}")

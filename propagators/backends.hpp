@@ -11,7 +11,8 @@ Backend cpu_backend();
 double cpu_bytes(const Problem& problem);
 
 /// A state in main memory.
-std::unique_ptr<State> make_cpu_state(const Grid& grid, Precision precision);
+std::unique_ptr<LocalState> make_cpu_state(const Grid& grid, Precision precision,
+                                           const BorrowedMemory& memory = {});
 
 /// cuFFT's real transforms around generated kernels. Takes any problem.
 Backend cufft_backend(gpu::Device& device);

@@ -10,8 +10,8 @@ namespace wigner {
 Problem with_field_of(State& state, Problem problem) {
   Scheme& scheme = problem.scheme;
   if (!scheme.field) return problem;
-  problem.field_solver = state.make_field_solver(scheme.field->first, scheme.field->second,
-                                                 scheme.timeline.first_time);
+  problem.field_solver = dynamic_cast<LocalState&>(state).make_field_solver(
+      scheme.field->first, scheme.field->second, scheme.timeline.first_time);
   const auto bind = [&](Expression& a) { a = bound(a, problem.field_solver->coefficients()); };
   const auto bind_stage = [&](Multiply& stage) {
     if (!stage.field_delay) return;
@@ -43,11 +43,7 @@ std::vector<Sums> Propagator::advance(Step last, Cadence cadence, Stagger stagge
   const Timeline& timeline = problem_.scheme.timeline;
   if (last <= step_ || last > timeline.steps) throw std::logic_error("no such step lies ahead");
 
-  if (stagger_ == Stagger::whole_step) {
-    update_field(timeline.time(step_));
-    kick(timeline.time(step_), {.open = true});
-    end_opening();
-  }
+  if (stagger_ == Stagger::whole_step) open(timeline.time(step_));
   std::vector<Step> recorded;
   while (step_ < last) {
     ++step_;
@@ -61,8 +57,18 @@ std::vector<Sums> Propagator::advance(Step last, Cadence cadence, Stagger stagge
   return collect(recorded);
 }
 
-void Propagator::take_step(double start, double end, Kick parts) {
+void Propagator::open(double time) {
+  update_field(time);
+  kick(time, {.open = true});
+  end_opening();
+}
+
+void Propagator::run_body(double start) {
   for (const auto& pass : body_) pass(start);
+}
+
+void Propagator::take_step(double start, double end, Kick parts) {
+  run_body(start);
   update_field(end);
   kick(end, parts);
   if (parts.open) end_opening();

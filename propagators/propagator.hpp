@@ -6,6 +6,10 @@
 
 namespace wigner {
 
+namespace slabs {
+class SlabStepper;
+}
+
 /// All that a propagator is told. It names no physical term and no observable.
 struct Problem {
   Grid grid;
@@ -13,6 +17,7 @@ struct Problem {
   FactoredProbes probes;
   Precision precision = Precision::float64;
   std::shared_ptr<FieldSolver> field_solver = nullptr;  ///< See `with_field_of`.
+  bool has_a_kick = true;  ///< If not, it is a part of a step on slabs, and only its body is run.
 
   [[nodiscard]] double state_bytes() const { return grid.bytes(real_bytes(precision)); }
 };
@@ -61,7 +66,6 @@ class Propagator {
   /// Needs the state at a whole step.
   Sums measure();
 
- protected:
   /// What one pass does around the whole step at some time, in this order.
   struct Kick {
     bool close = false;   ///< The half kick that ends the step before.
@@ -69,6 +73,7 @@ class Propagator {
     bool open = false;    ///< The half kick that begins the step after.
   };
 
+ protected:
   [[nodiscard]] const Problem& problem() const { return problem_; }
 
   /// Appends to what a step does between its kicks. The argument is the time of the step's start.
@@ -90,6 +95,8 @@ class Propagator {
   virtual void take_step(double start, double end, Kick parts);
 
  private:
+  friend class slabs::SlabStepper;
+
   /// One that closes a step always follows its body, so a back end may merge the two.
   virtual void kick(double time, Kick parts) = 0;
 
@@ -100,6 +107,8 @@ class Propagator {
   virtual std::vector<double> take_records() = 0;
 
   void update_field(double time) const;
+  void open(double time);
+  void run_body(double start);
   void end_opening();
   std::vector<Sums> collect(std::span<const Step> steps);
 
@@ -115,6 +124,9 @@ class Propagator {
 struct Backend {
   std::function<std::unique_ptr<State>(const Grid&, Precision)> make_state;
   std::function<std::unique_ptr<Propagator>(Problem, State&)> compile;
+  /// A state in memory that is there already, for the slab of a process.
+  std::function<std::unique_ptr<LocalState>(const Grid&, Precision, const BorrowedMemory&)>
+      make_view = nullptr;
 
   /// A hint that this propagator comes soon, so that its kernels compile while the state is built.
   std::function<void(const Problem&)> expect = [](const Problem& /*problem*/) {};

@@ -12,8 +12,8 @@
 namespace wigner {
 namespace {
 
-/// The last interpolation, along x, makes this many slabs at a time.
-constexpr Index slabs_in_a_batch = 16;
+/// The last interpolation, along x, takes about so many cells at a time.
+constexpr Index cells_in_a_batch = Index{1} << 21;
 
 bool have_same_points(const AxisGrid& a, const AxisGrid& b) {
   return a.points == b.points &&
@@ -36,6 +36,24 @@ void apply_to_slab(const Multiply& kick, Grid grid, Index x, std::vector<double>
   const double position = grid[Axis::x].coordinates()[x];
   grid[Axis::x] = {position, position + grid[Axis::x].spacing(), 1};
   cpu::Multiplier<double>::make(kick, grid)->apply(slab.data(), 0, {});
+}
+
+void interpolate_along_x(const std::vector<double>& matrix, State& source, State& target) {
+  const Index from = source.grid()[Axis::x].points;
+  const Index to = target.grid()[Axis::x].points;
+  const Index slab_size = target.grid().cells() / to;
+  const Index most = cells_in_a_batch / std::max(from, to);
+  for (Index first = 0; first < slab_size; first += most) {
+    const Index width = std::min(most, slab_size - first);
+    std::vector<double> lines(from * width);
+    std::vector<double> results(to * width);
+    for (Index x = 0; x < from; ++x)
+      source.read(x * slab_size + first, std::span(lines).subspan(x * width, width));
+    cpu::multiply_lines(matrix, Axis::x, {{from, 1, 1, width}}, lines.data(), results.data());
+    if (width == slab_size) target.write(0, results);
+    for (Index x = 0; width < slab_size && x < to; ++x)
+      target.write(x * slab_size + first, std::span(results).subspan(x * width, width));
+  }
 }
 
 }  // namespace
@@ -89,7 +107,10 @@ Integrals resample(StateSource& reader, const std::optional<Multiply>& kick, Sta
 
   const Index slab_size = target.cells() / target[Axis::x].points;
   const std::vector<double>& along_x = matrices[Axis::x];
-  std::vector<double> slabs(along_x.empty() ? 0 : source[Axis::x].points * slab_size);
+  Grid halfway = target;
+  halfway[Axis::x] = source[Axis::x];
+  const std::unique_ptr<State> slabs =
+      along_x.empty() ? nullptr : state.make_in_main_memory(halfway);
   Integrals content;
   for (Index x = 0; x < source[Axis::x].points; ++x) {
     GridIndex extents = source.extents();
@@ -108,27 +129,13 @@ Integrals resample(StateSource& reader, const std::optional<Multiply>& kick, Sta
       extents[axis] = target[axis].points;
       slab = std::move(result);
     }
-    if (along_x.empty()) {
-      state.write(x * slab_size, slab);
-    } else {
-      std::ranges::copy(slab, slabs.begin() + x * slab_size);
-    }
+    (slabs ? *slabs : state).write(x * slab_size, slab);
   }
-  if (along_x.empty()) return content;
-
-  GridIndex extents = target.extents();
-  extents[Axis::x] = source[Axis::x].points;
-  for (Index x = 0; x < target[Axis::x].points; x += slabs_in_a_batch) {
-    const Index count = std::min(slabs_in_a_batch, target[Axis::x].points - x);
-    std::vector<double> batch(count * slab_size);
-    cpu::multiply_lines(std::span(along_x).subspan(x * extents[Axis::x], count * extents[Axis::x]),
-                        Axis::x, extents, slabs.data(), batch.data());
-    state.write(x * slab_size, batch);
-  }
+  if (slabs) interpolate_along_x(along_x, *slabs, state);
   return content;
 }
 
-double resampling_bytes(const Grid& source, const Grid& target) {
+ResamplingBytes resampling_bytes(const Grid& source, const Grid& target) {
   double largest_slab = 1;
   double matrices = 0;
   for (const Axis axis : all_axes) {
@@ -137,12 +144,11 @@ double resampling_bytes(const Grid& source, const Grid& target) {
     if (have_same_points(source[axis], target[axis])) continue;
     matrices += static_cast<double>(source[axis].points * target[axis].points);
   }
-  const Index held_slabs = have_same_points(source[Axis::x], target[Axis::x])
-                               ? 0
-                               : source[Axis::x].points + slabs_in_a_batch;
-  return (4 * largest_slab + matrices) * sizeof(double) +
-         static_cast<double>(held_slabs) * target.bytes(sizeof(double)) /
-             static_cast<double>(target[Axis::x].points);
+  const double buffers = (4 * largest_slab + matrices) * sizeof(double);
+  if (have_same_points(source[Axis::x], target[Axis::x])) return {0, buffers};
+  Grid halfway = target;
+  halfway[Axis::x] = source[Axis::x];
+  return {halfway.bytes(sizeof(double)), buffers + 2 * cells_in_a_batch * sizeof(double)};
 }
 
 }  // namespace wigner

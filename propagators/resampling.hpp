@@ -24,7 +24,11 @@ std::vector<double> interpolation_matrix(const AxisGrid& source, std::span<const
                                          double spacing);
 
 /// The main memory that `resample` takes.
-double resampling_bytes(const Grid& source, const Grid& target);
+struct ResamplingBytes {
+  double state = 0;  ///< For a state, which processes share.
+  double buffers = 0;
+};
+ResamplingBytes resampling_bytes(const Grid& source, const Grid& target);
 
 /// The matrix of a Rescale on its axis, as (point of the result, point of the state).
 ///

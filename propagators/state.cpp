@@ -13,7 +13,7 @@ Index marginal_cells(const Grid& grid) {
 }
 
 Index projection_sums(const Grid& grid) {
-  Index count = State::sums_of_a_plane * grid.cells(position_axes);
+  Index count = LocalState::sums_of_a_plane * grid.cells(position_axes);
   if (!grid.has(Axis::y)) return count;
   for (const auto& [first, second] : projection_axes) {
     if (!position_axes.contains(second)) count += grid[first].points * grid[second].points;
@@ -78,8 +78,8 @@ void State::copy_out(Index first_cell, Index count, void* destination) {
   read_bytes(first_cell * real_bytes(precision_), count * real_bytes(precision_), destination);
 }
 
-CellSums State::project() {
-  const auto [x_points, y_points, rows, columns] = grid_.extents().values;
+CellSums LocalState::project() {
+  const auto [x_points, y_points, rows, columns] = grid().extents().values;
   const Index planes = x_points * y_points;
   sum_planes();
 
@@ -90,7 +90,7 @@ CellSums State::project() {
     starts[projection_of(first, second)] = end;
     end += shape.outer * shape.inner;
   };
-  if (grid_.has(Axis::y)) {
+  if (grid().has(Axis::y)) {
     form_marginal({x_points, y_points, rows * columns});  // Over y.
     project_on(Axis::x, Axis::p_x, {x_points * rows, columns, 1});
     project_on(Axis::x, Axis::p_y, {x_points, rows, columns});
@@ -103,18 +103,18 @@ CellSums State::project() {
 
   const double* const gathered = gathered_sums();
   const auto over_planes = [&](Index kind) {
-    return unit_ * std::accumulate(gathered + kind * planes, gathered + (kind + 1) * planes, 0.0);
+    return unit() * std::accumulate(gathered + kind * planes, gathered + (kind + 1) * planes, 0.0);
   };
   CellSums sums{.planes = {},
                 .total = over_planes(0),
                 .negative = over_planes(1),
-                .square = unit_ * over_planes(2)};
-  for (const auto& [first, second] : projections_on(grid_)) {
+                .square = unit() * over_planes(2)};
+  for (const auto& [first, second] : projections_on(grid())) {
     std::vector<double>& plane = sums.planes[projection_of(first, second)];
-    plane.resize(grid_[first].points * grid_[second].points);
-    if (grid_.has(Axis::y)) {
+    plane.resize(grid()[first].points * grid()[second].points);
+    if (grid().has(Axis::y)) {
       const double* sum = gathered + starts[projection_of(first, second)];
-      for (double& value : plane) value = unit_ * *sum++;
+      for (double& value : plane) value = unit() * *sum++;
     } else {
       read(0, plane);
     }

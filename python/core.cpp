@@ -121,8 +121,8 @@ struct Cells {
     for (const Axis axis : state->grid().axes()) shape.push_back(state->grid()[axis].points);
     const bool is_single = state->precision() == Precision::float32;
     return nb::ndarray<nb::array_api>(
-               state->cells(), shape.size(), shape.data(), owner_of(new Cells(*this)), nullptr,
-               is_single ? nb::dtype<float>() : nb::dtype<double>(),
+               cells_of_local(*state), shape.size(), shape.data(), owner_of(new Cells(*this)),
+               nullptr, is_single ? nb::dtype<float>() : nb::dtype<double>(),
                gpu ? nb::device::cuda::value : nb::device::cpu::value, gpu.value_or(0))
         .cast();
   }
@@ -341,9 +341,9 @@ class Solver final : private Recorder {
   std::unique_ptr<Simulation> simulation_;
 };
 
-nb::tuple check_config(const config::Source& source, const nb::callable& tell) {
+nb::tuple check_config(const config::Source& source, const nb::callable& tell, int processes) {
   Cost cost;
-  without_gil(tell, [&](Console& console) { cost = check(source, console); });
+  without_gil(tell, [&](Console& console) { cost = check(source, console, processes); });
   const std::optional<Choice>& choice = cost.choice;
   return nb::make_tuple(cost.summary, cost.timeline.steps, cost.timeline.step_size,
                         choice ? std::optional(name_of(choice->kind)) : std::nullopt,

@@ -3,6 +3,9 @@ add_library(wigner_simulation STATIC
   negativity.cpp
   setup.cpp
   simulation.cpp
+  team/orders.cpp
+  team/shared_backend.cpp
+  team/team.cpp
   time_loop.cpp
   two_times.cpp
   accuracy/comparison.cpp

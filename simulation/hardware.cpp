@@ -8,6 +8,7 @@
 
 #include "propagators/backends.hpp"
 #include "propagators/field_solver.hpp"
+#include "simulation/team/team.hpp"
 #include "support/host.hpp"
 #include "support/text.hpp"
 
@@ -27,38 +28,102 @@ struct Obstacle {
   bool is_memory = false;
 };
 
-std::variant<MemoryNeed, Refusal> need_of(PropagatorKind kind, const Problem& problem,
-                                          const SpareMemory& spare, const Resources& resources) {
-  const double of_field = problem.scheme.field ? field_bytes(problem.scheme.field->second) : 0;
-  const double beside_state = spare.state_bytes + of_field + margin_bytes;
-  if (kind == PropagatorKind::cpu) {
-    return MemoryNeed{0, spare.copies * cpu_bytes(problem) + spare.cpu_table_bytes + beside_state +
-                             of_field + spare.host_bytes};
-  }
-  if (const auto* const none = std::get_if<Refusal>(&resources.gpu)) return *none;
-  const auto on_gpu = [&](double bytes) {
-    return MemoryNeed{spare.copies * bytes + beside_state,
-                      spare.host_bytes + of_field + margin_bytes};
-  };
-  if (kind == PropagatorKind::cufft) return on_gpu(cufft_bytes(problem));
-
-  const auto plan = plan_fused(problem, std::get<gpu::DeviceInfo>(resources.gpu));
-  if (const auto* const refusal = std::get_if<Refusal>(&plan)) return *refusal;
-  return on_gpu(fused_bytes(problem, std::get<FusedPlan>(plan)) + spare.fused_table_bytes);
+/// For stepping in one process. `fused` must have a plan.
+double bytes_of(PropagatorKind kind, const Problem& problem, const gpu::DeviceInfo* card) {
+  if (kind == PropagatorKind::cpu) return cpu_bytes(problem);
+  if (kind == PropagatorKind::cufft) return cufft_bytes(problem);
+  const auto plan = plan_fused(problem, *card);
+  if (const auto* const refusal = std::get_if<Refusal>(&plan))
+    throw KeyError("compute.propagator", refusal->reason + "; write \"cufft\"");
+  return fused_bytes(problem, std::get<FusedPlan>(plan));
 }
 
-std::optional<Obstacle> obstacle_to(PropagatorKind kind,
-                                    const std::variant<MemoryNeed, Refusal>& need,
-                                    const Resources& resources) {
-  if (const auto* const refusal = std::get_if<Refusal>(&need)) return Obstacle{refusal->reason};
-  const auto lack = [&](double bytes, double available, std::string_view place) {
-    return Obstacle{fmt::format("{} needs {} of {} memory and {} is free", name_of(kind),
-                                format_bytes(bytes), place, format_bytes(available)),
-                    true};
+slabs::TableBytes table_bytes_of(PropagatorKind kind, const gpu::DeviceInfo* card) {
+  return [=](const Problem& part) {
+    const double marginal = static_cast<double>(marginal_cells(part.grid)) * sizeof(double);
+    // `cpu` keeps marginals of its own, but only one part of a step has them.
+    const double marginals = kind == PropagatorKind::cpu ? 2 * marginal : marginal;
+    return bytes_of(kind, part, card) - part.state_bytes() - marginals;
   };
-  const auto [on_gpu, on_host] = std::get<MemoryNeed>(need);
-  if (on_gpu > resources.gpu_bytes) return lack(on_gpu, resources.gpu_bytes, "GPU");
-  if (on_host > resources.host_bytes) return lack(on_host, resources.host_bytes, "main");
+}
+
+/// Whether or not the memory holds it.
+std::variant<Choice, Refusal> need_of(PropagatorKind kind, const Problem& problem,
+                                      const SpareMemory& spare, const Resources& resources) {
+  const bool is_on_cpu = kind == PropagatorKind::cpu;
+  const auto* const card = std::get_if<gpu::DeviceInfo>(&resources.gpu);
+  if (!is_on_cpu && card == nullptr) return std::get<Refusal>(resources.gpu);
+  if (kind == PropagatorKind::fused) {
+    const auto plan = plan_fused(problem, *card);
+    if (const auto* const refusal = std::get_if<Refusal>(&plan)) return *refusal;
+  }
+
+  Choice choice;
+  choice.kind = kind;
+  const double of_field = problem.scheme.field ? field_bytes(problem.scheme.field->second) : 0;
+  double stepping = 0;
+  double share = 1;
+  if (resources.processes > 0 && slabs::can_split(problem.grid, resources.processes, is_on_cpu)) {
+    const slabs::SlabCost cost =
+        slabs::cost_on_slabs(problem, resources.processes, table_bytes_of(kind, card));
+    const double row =
+        problem.grid.bytes(sizeof(double)) / static_cast<double>(problem.grid[Axis::x].points);
+    stepping = cost.state_bytes + cost.table_bytes + (is_on_cpu ? 2 * row : 0);
+    share = cost.state_bytes / problem.state_bytes();
+    choice.sharing = {true, resources.processes, cost.exchanges, cost.bytes_sent,
+                      is_on_cpu ? "MPI" : resources.gpu_exchange};
+  } else {
+    stepping = bytes_of(kind, problem, card) + of_field / spare.copies;
+  }
+  stepping *= spare.copies;
+  const double tables = is_on_cpu ? spare.cpu_table_bytes
+                                  : (kind == PropagatorKind::fused ? spare.fused_table_bytes : 0);
+  const double with_state = stepping + share * (spare.state_bytes + tables) + margin_bytes;
+  const double on_host = share * spare.resampling.state + spare.resampling.buffers + of_field;
+  choice.need = is_on_cpu ? MemoryNeed{0, with_state + on_host}
+                          : MemoryNeed{with_state, on_host + margin_bytes};
+  // Snapshots of a split state do not wait in the first process, which would then hold it all.
+  if (!choice.sharing.is_split)
+    choice.spare_host_bytes = resources.host_bytes - (is_on_cpu ? stepping : 0) - margin_bytes;
+  return choice;
+}
+
+/// A clause on how many GPUs would hold it, or nothing.
+std::string gpus_for(PropagatorKind kind, const Problem& problem, const SpareMemory& spare,
+                     Resources resources) {
+  constexpr double of_a_large_card = 78.0 * (1 << 30);
+  if (std::get<gpu::DeviceInfo>(resources.gpu).total_bytes == 0)
+    resources.gpu_bytes = of_a_large_card;
+  const double fewest = std::max(2.0, spare.copies * problem.state_bytes() / resources.gpu_bytes);
+  if (!(fewest <= most_points)) return "";
+  for (int count = std::max(static_cast<int>(fewest), resources.processes + 1);
+       slabs::can_split(problem.grid, count, false); count += 1 + count / 16) {
+    resources.processes = count;
+    if (std::get<Choice>(need_of(kind, problem, spare, resources)).need.gpu_bytes >
+        resources.gpu_bytes)
+      continue;
+    return fmt::format(" ({0} GPUs with {1} each would hold it, as in mpirun -n {0})", count,
+                       format_bytes(resources.gpu_bytes));
+  }
+  return "";
+}
+
+std::optional<Obstacle> obstacle_to(const std::variant<Choice, Refusal>& either,
+                                    const Resources& resources, auto advice) {
+  if (const auto* const refusal = std::get_if<Refusal>(&either)) return Obstacle{refusal->reason};
+  const auto& choice = std::get<Choice>(either);
+  const auto lack = [&](double bytes, double available, std::string_view place) {
+    const int count = choice.sharing.processes;
+    return fmt::format("{} needs {} of {} memory{} and {} is free", name_of(choice.kind),
+                       format_bytes(bytes), place,
+                       count > 1 ? fmt::format(" in each of {} processes", count) : "",
+                       format_bytes(available));
+  };
+  const auto [on_gpu, on_host] = choice.need;
+  if (on_gpu > resources.gpu_bytes)
+    return Obstacle{lack(on_gpu, resources.gpu_bytes, "GPU") + advice(), true};
+  if (on_host > resources.host_bytes)
+    return Obstacle{lack(on_host, resources.host_bytes, "main"), true};
   return std::nullopt;
 }
 
@@ -93,12 +158,13 @@ Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> a
   Obstacle last;
   for (const PropagatorKind kind : all_propagator_kinds) {
     if (asked_for && kind != asked_for) continue;
-    const auto need = need_of(kind, problem, spare, resources);
-    const std::optional<Obstacle> obstacle = obstacle_to(kind, need, resources);
+    auto need = need_of(kind, problem, spare, resources);
+    const std::optional<Obstacle> obstacle = obstacle_to(need, resources, [&] {
+      return last.is_memory ? "" : gpus_for(kind, problem, spare, resources);
+    });
     if (!obstacle) {
-      const double taken = kind == PropagatorKind::cpu ? spare.copies * cpu_bytes(problem) : 0;
-      return {kind, reasons, resources.host_bytes - taken - margin_bytes,
-              std::get<MemoryNeed>(need)};
+      std::get<Choice>(need).why_not_faster = reasons;
+      return std::get<Choice>(need);
     }
     if (obstacle->reason != last.reason)
       reasons += (reasons.empty() ? "" : "; ") + obstacle->reason;
@@ -112,6 +178,19 @@ Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> a
                  fmt::format("this propagator cannot run here: {}. Write \"auto\" to take the "
                              "fastest that can",
                              reasons));
+}
+
+std::string note_on_sharing(const Choice& choice, const Grid& grid, int processes) {
+  if (choice.sharing.is_split) {
+    return fmt::format("{} processes share the grid, and exchange it by {}", processes,
+                       choice.sharing.transport);
+  }
+  return fmt::format(
+      "the first of the {} processes runs this alone, as {}", processes,
+      slabs::can_split(grid, processes, true)
+          ? "one GPU is the quickest for one degree of freedom"
+          : fmt::format("they can share only a grid with {} points on each position, and {} on p_x",
+                        processes, 2 * processes));
 }
 
 Step steps_between_spectra(PropagatorKind kind, const Grid& grid) {
@@ -141,7 +220,7 @@ std::map<std::pair<int, int>, std::shared_ptr<Hardware::Gpu>>& Hardware::open_gp
 }
 
 Hardware::Hardware(const Compute& compute)
-    : threads_(compute.threads > 0 ? compute.threads : default_threads()) {
+    : compute_(compute), threads_(compute.threads > 0 ? compute.threads : default_threads()) {
   if (compute.propagator == PropagatorKind::cpu) return;
   const std::lock_guard lock(opening_mutex);
   std::shared_ptr<Gpu>& first = open_gpus()[{compute.device, 0}];
@@ -156,6 +235,8 @@ std::shared_ptr<Hardware::Gpu> Hardware::open(int card) {
   why_no_gpu_ = {survey.why_none};
   if (survey.devices.empty()) return nullptr;
   require_gpu(card, survey);
+  if (const Team* const team = Team::joined())
+    card = (card + team->processes().rank_on_node) % static_cast<int>(survey.devices.size());
   auto opened = gpu::open_device(card);
   if (const auto* const refusal = std::get_if<Refusal>(&opened)) {
     why_no_gpu_ = *refusal;
@@ -163,6 +244,13 @@ std::shared_ptr<Hardware::Gpu> Hardware::open(int card) {
   }
   return std::make_shared<Gpu>(std::get<0>(std::move(opened)));
 }
+
+void Hardware::provide_gpu(std::unique_ptr<gpu::Device> device) {
+  const std::lock_guard lock(opening_mutex);
+  open_gpus()[{0, 0}] = std::make_shared<Gpu>(std::move(device));
+}
+
+gpu::Device* Hardware::device() const { return gpu_ ? gpu_->device.get() : nullptr; }
 
 void Hardware::join_batch(double bytes) {
   static std::atomic<int> queues = 0;
@@ -192,6 +280,12 @@ std::shared_ptr<void> Hardware::use() const {
 }
 
 Resources Hardware::resources() const {
+  Team* const team = Team::joined();
+  return team == nullptr ? own_resources()
+                         : std::get<Resources>(team->give(orders::Survey{compute_}));
+}
+
+Resources Hardware::own_resources() const {
   // In a batch, no choice may depend on what the others take. A run keeps to its share, or leaves.
   constexpr double ample_bytes = 1e15;
   if (gpu_ && own_queue != 0) return {gpu_->device->info(), ample_bytes, ample_bytes};
@@ -201,12 +295,28 @@ Resources Hardware::resources() const {
           available_memory()};
 }
 
-std::string Hardware::name_for(PropagatorKind kind) const {
-  if (kind != PropagatorKind::cpu) return gpu_->device->info().name;
-  return fmt::format("{}, {}", processor_name(), format_count(threads_, "thread"));
+std::string Hardware::name_for(const Choice& choice) const {
+  std::string name =
+      choice.kind != PropagatorKind::cpu
+          ? gpu_->device->info().name
+          : fmt::format("{}, {}", processor_name(), format_count(threads_, "thread"));
+  const Sharing& sharing = choice.sharing;
+  if (!sharing.is_split) return name;
+  return fmt::format("{} {}, each with {}{}", sharing.processes,
+                     sharing.processes == 1 ? "process" : "processes", name,
+                     sharing.transport.empty() ? "" : "; " + sharing.transport);
 }
 
 Backend Hardware::backend(PropagatorKind kind) const {
+  Team* const team = Team::joined();
+  if (team == nullptr) return own_backend(kind);
+  Compute chosen = compute_;
+  chosen.propagator = kind;
+  return shared_backend(*team, chosen, own_backend(kind),
+                        table_bytes_of(kind, gpu_ ? &gpu_->device->info() : nullptr));
+}
+
+Backend Hardware::own_backend(PropagatorKind kind) const {
   if (kind == PropagatorKind::cpu) return cpu_backend();
   return (kind == PropagatorKind::fused ? fused_backend : cufft_backend)(*gpu_->device);
 }

@@ -115,7 +115,7 @@ void Simulation::adopt(const Description& next, std::shared_ptr<StateSource> sou
   shifter_.reset();
   field_of_frames_.reset();
   SpareMemory spare = spare_memory_for_stepping(next);
-  if (source) spare.host_bytes = resampling_bytes(source->grid(), next.grid);
+  if (source) spare.resampling = resampling_bytes(source->grid(), next.grid);
   if (!source) {
     spare.state_bytes =
         -setup_->problem.state_bytes() * static_cast<double>(description().observables.states());
@@ -198,7 +198,7 @@ Simulation Simulation::clone(Observers first) const {
 std::shared_ptr<State> Simulation::copy_of_state(double unit) const {
   const auto in_use = setup_->hardware.use();
   const Resources free = setup_->hardware.resources();
-  const double bytes = setup_->problem.state_bytes();
+  const double bytes = setup_->problem.state_bytes() / setup_->choice.sharing.processes;
   if (bytes > (setup_->choice.kind == PropagatorKind::cpu ? free.host_bytes : free.gpu_bytes)) {
     throw RunError(
         fmt::format("the memory has no room for a copy of W, of {}", format_bytes(bytes)));

@@ -58,11 +58,27 @@ std::vector<char*> environment_without_places() {
   return kept;
 }
 
-/// Returns our end of the channel.
-int spawn(std::string argument, const std::vector<int>& cpus, pid_t& id) {
-  const OnCpus moved(cpus);
+std::array<int, 2> connected_sockets() {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail(errno);
+  return ends;
+}
+
+/// Returns our end of the channel.
+int start_thread(const std::function<ExitStatus(const Channel&)>& work, std::thread& thread,
+                 ExitStatus& status) {
+  const auto [ours, theirs] = connected_sockets();
+  thread = std::thread([work, &status, descriptor = theirs] {
+    const Channel channel(descriptor);
+    status = work(channel);
+  });
+  return ours;
+}
+
+/// Likewise.
+int spawn(std::string argument, const std::vector<int>& cpus, pid_t& id) {
+  const OnCpus moved(cpus);
+  const std::array<int, 2> ends = connected_sockets();
   const Channel their_end(ends[1]);
 
   posix_spawn_file_actions_t actions;
@@ -92,19 +108,26 @@ int spawn(std::string argument, const std::vector<int>& cpus, pid_t& id) {
 Subprocess::Subprocess(const std::string& argument, const std::vector<int>& cpus)
     : channel_(spawn(argument, cpus, id_)) {}
 
+Subprocess::Subprocess(const std::function<ExitStatus(const Channel&)>& work)
+    : channel_(start_thread(work, thread_, status_of_thread_)) {}
+
 Subprocess::~Subprocess() {
   signal(SIGTERM);
   wait();
 }
 
 void Subprocess::signal(int number) const {
-  if (!status_) ::kill(id_, number);
+  if (!status_ && id_ != 0) ::kill(id_, number);
 }
 
 int Subprocess::wait() {
   if (status_) return *status_;
   channel_.hang_up();
   while (channel_.receive()) continue;  // It must never wait for room to write.
+  if (thread_.joinable()) {
+    thread_.join();
+    return status_.emplace(static_cast<int>(status_of_thread_));
+  }
   int status = 0;
   while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) continue;
   return status_.emplace(WIFSIGNALED(status) ? killed_by_signal + WTERMSIG(status)

@@ -2,9 +2,13 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
+
+#include "support/errors.hpp"
 
 namespace wigner {
 
@@ -39,6 +43,8 @@ class Subprocess {
  public:
   /// It runs on these CPUs, or with none on those of the calling thread. Throws a RunError.
   Subprocess(const std::string& argument, const std::vector<int>& cpus);
+  /// A thread in its place, for work that needs this very process. It shares the signals of that.
+  explicit Subprocess(const std::function<ExitStatus(const Channel&)>& work);
   Subprocess(const Subprocess&) = delete;
   Subprocess& operator=(const Subprocess&) = delete;
   ~Subprocess();  ///< Asks it to stop, and waits for that.
@@ -54,6 +60,8 @@ class Subprocess {
 
  private:
   pid_t id_ = 0;
+  ExitStatus status_of_thread_ = ExitStatus::failed;
+  std::thread thread_;
   Channel channel_;
   std::optional<int> status_;
 };

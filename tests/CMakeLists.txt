@@ -28,8 +28,10 @@ add_executable(wigner_tests
   propagators/gpu_test.cpp
   propagators/harness.cpp
   propagators/kernel_source_test.cpp
+  propagators/slab_plan_test.cpp
   simulation/hardware_test.cpp
   simulation/simulation_test.cpp
+  simulation/team_test.cpp
   support/cards.cpp
   support/fixtures.cpp
   support/main.cpp
@@ -67,8 +69,8 @@ function(add_pytest name)
     ENVIRONMENT "WIGNER_SIM=$<TARGET_FILE:wigner_sim>"
     SKIP_REGULAR_EXPRESSION "= [0-9]+ skipped(, [0-9]+ deselected)? in")
 endfunction()
-set(suites tests/accuracy tests/cli tests/experiments tests/physics tests/python tests/report
-    tests/test_layout.py)
+set(suites tests/accuracy tests/cli tests/experiments tests/physics tests/processes tests/python
+    tests/report tests/test_layout.py)
 add_pytest(quick ${suites} -n auto -m "not gpu and not slow")
 add_pytest(slow ${suites} -n auto -m "not gpu and slow")
 add_pytest(gpu_runs ${suites} -m gpu)
@@ -79,3 +81,6 @@ set_tests_properties(gpu gpu_runs PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 RUN_
 # Only compiled here, for the warnings and the linter. scripts/test-install runs it.
 add_library(example OBJECT ../examples/release.cpp)
 target_link_libraries(example PRIVATE wigner_outputs)
+
+add_executable(slab_passes ../bench/slab_passes.cpp)
+target_link_libraries(slab_passes PRIVATE wigner_outputs)

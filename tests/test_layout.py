@@ -36,6 +36,8 @@ def test_each_library_is_known_to_one_folder():
     for header, home in {
         "toml++/": "input",
         "hdf5": "hdf5",
+        "mpi": "support/mpi",
+        "nccl": "propagators/device",
         "cuda": "propagators/device",
     }.items():
         for folder in FOLDERS:

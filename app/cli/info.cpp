@@ -39,6 +39,7 @@ void info_command() {
                      format_bytes(static_cast<double>(card.total_bytes)),
                      format_bytes(static_cast<double>(card.shared_bytes_per_block))));
   }
+  line("MPI", describe_mpi());
   line("propagators", survey.devices.empty() ? "cpu" : "fused, cufft, cpu");
   const std::filesystem::path cache = gpu::KernelCache::default_directory();
   line("kernel cache", cache.empty() ? "none (set WIGNER_SIM_CACHE)" : cache.string());

@@ -11,6 +11,7 @@
 #include "app/run.hpp"
 #include "app/sweep/worker.hpp"
 #include "report/report.hpp"
+#include "simulation/team/team.hpp"
 #include "support/host.hpp"
 #include "support/text.hpp"
 
@@ -121,10 +122,6 @@ std::string converge_command(const Options& options) {
 }
 
 ExitStatus dispatch(int argc, char** argv) {
-  Hdf5File::skip_clean_up_at_exit();
-  omp_set_num_threads(default_threads());
-  if (argc == 2 && std::string_view(argv[1]) == sweep::worker_argument) return sweep::serve();
-
   CLI::App app("Solves for the Wigner function W(x, y, p_x, p_y) of a quantum system.",
                "wigner_sim");
   app.set_version_flag("--version", "wigner_sim " + program_version());
@@ -140,8 +137,12 @@ ExitStatus dispatch(int argc, char** argv) {
   CLI::App* const sweep =
       add_running_command(app, "sweep", "Run it with each of the values of its [sweep]", options);
   add_sweep_options(sweep, sweep_options);
-  const CLI::App* const check = add_config_command(
+  CLI::App* const check = add_config_command(
       app, "check", "Validate a config, and say what its run would take", options);
+  int processes = 1;
+  check->add_option("--processes", processes, "If so many processes share the grid")
+      ->type_name("N")
+      ->check(CLI::Range(1, static_cast<int>(most_points)).description(""));
   CLI::App* const converge =
       add_config_command(app, "converge", "Estimate the errors from step, points and box", options);
   add_output_options(converge, "Keep the four runs there", options);
@@ -171,7 +172,7 @@ ExitStatus dispatch(int argc, char** argv) {
     status = sweep_command(options, sweep_options);
   } else if (check->parsed()) {
     Console console(Verbosity::all);
-    std::cout << wigner::check(options.source(), console).summary;
+    std::cout << wigner::check(options.source(), console, processes).summary;
   } else if (converge->parsed()) {
     std::cout << converge_command(options);
   } else if (report->parsed()) {
@@ -187,9 +188,34 @@ ExitStatus dispatch(int argc, char** argv) {
   return status;
 }
 
-ExitStatus dispatch_and_report(int argc, char** argv) {
+/// For any process of a team but the first.
+ExitStatus follow(Team& team) {
+  const StopRequest stop;
+  if (const std::optional<std::string> error = team.serve()) {
+    print_message("error", *error);
+    team.processes().abort(ExitStatus::failed);
+  }
+  return ExitStatus::done;
+}
+
+ExitStatus start(std::span<char*> arguments, std::optional<Team>& team) {
+  Hdf5File::skip_clean_up_at_exit();
+  omp_set_num_threads(default_threads());
+  if (arguments.size() == 2 && std::string_view(arguments[1]) == sweep::worker_argument)
+    return sweep::serve();
+  // The tasks of a sweep are independent, whoever starts them.
+  const auto names_a_task = [](std::string_view word) { return word.starts_with("--index"); };
+  if (std::ranges::none_of(arguments, names_a_task)) {
+    if (auto processes = join_processes(arguments)) team.emplace(std::move(processes));
+  }
+  if (team && team->processes().rank > 0) return follow(*team);
+  if (team) slabs::Transport::asked_for();
+  return dispatch(static_cast<int>(arguments.size()), arguments.data());
+}
+
+ExitStatus start_and_report(std::span<char*> arguments, std::optional<Team>& team) {
   try {
-    return dispatch(argc, argv);
+    return start(arguments, team);
   } catch (const std::exception&) {
     const auto [status, message] = result_of_exception();
     print_message(status == ExitStatus::stopped ? "note" : "error", message);
@@ -205,7 +231,9 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, the status of a child is lost.
-  const wigner::ExitStatus status = wigner::dispatch_and_report(argc, argv);
+  std::optional<wigner::Team> team;
+  const wigner::ExitStatus status = wigner::start_and_report(std::span(argv, argc), team);
+  if (team && team->processes().rank == 0) team->end(status);
   wigner::Hardware::close_gpus();
   return static_cast<int>(status);
 }

@@ -5,6 +5,7 @@
 
 #include <numeric>
 
+#include "simulation/team/team.hpp"
 #include "support/host.hpp"
 #include "support/text.hpp"
 
@@ -75,6 +76,12 @@ const gpu::DeviceInfo& Machine::smallest_gpu() {
 }
 
 Resources Machine::resources_for(const Compute& compute) {
+  if (Team::joined() != nullptr) {
+    const auto known = std::ranges::find(of_team_, compute, &std::pair<Compute, Resources>::first);
+    return known != of_team_.end()
+               ? known->second
+               : of_team_.emplace_back(compute, Hardware(compute).resources()).second;
+  }
   if (compute.propagator == PropagatorKind::cpu) return {Refusal{}, 0, host_bytes_};
   if (survey().devices.empty()) return {Refusal{survey().why_none}, 0, host_bytes_};
   if (devices_.empty()) require_gpu(compute.device, survey());
@@ -83,7 +90,14 @@ Resources Machine::resources_for(const Compute& compute) {
 }
 
 std::vector<Slot> Machine::slots_for(const Plan& plan, std::optional<int> jobs) {
+  if (Team::joined() != nullptr && (jobs.value_or(1) > 1 || !devices_.empty())) {
+    throw InputError(
+        "under a launcher, all processes share each run in turn; leave out --jobs and --devices, "
+        "or the launcher");
+  }
   if (plan.demands.empty()) return {};
+  if (Team::joined() != nullptr)
+    return {Slot{.device = std::nullopt, .threads = omp_get_max_threads(), .cpus = {}}};
   const int cores = omp_get_max_threads();
   const bool uses_a_gpu = plan.uses_a_gpu();
   const bool deals_gpus =

@@ -34,6 +34,7 @@ class Machine {
   std::vector<int> devices_;
   std::optional<gpu::Survey> survey_;  ///< It takes a while, so a sweep on the CPU does without.
   double host_bytes_;
+  std::vector<std::pair<Compute, Resources>> of_team_;
 };
 
 }  // namespace wigner::sweep

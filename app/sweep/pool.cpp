@@ -8,6 +8,7 @@
 #include <list>
 
 #include "app/sweep/worker.hpp"
+#include "simulation/team/team.hpp"
 #include "support/text.hpp"
 
 namespace wigner::sweep {
@@ -48,8 +49,13 @@ std::string cause_of_death(int status) {
       signal == SIGKILL ? ", perhaps for lack of memory; give it more, or take fewer --jobs" : "");
 }
 
-void send_setup(const Subprocess& worker, const Work& work, const Slot& slot,
-                std::optional<double> seconds_left) {
+/// The one worker of a team is its first process.
+void start_worker(std::optional<Subprocess>& place, const Work& work, const Slot& slot,
+                  std::optional<double> seconds_left) {
+  const Subprocess& worker =
+      Team::joined() != nullptr
+          ? place.emplace([](const Channel& channel) { return serve(channel); })
+          : place.emplace(worker_argument, slot.cpus);
   const WorkerSetup setup{work.sweep.source(), work.directory.path(), work.old_results,
                           seconds_left, slot};
   worker.channel().send(setup.to_message());
@@ -124,10 +130,7 @@ class Pool {
     if (std::exchange(job.has_a_batch, task.is_in_a_batch) && !task.is_in_a_batch)
       job.worker.reset();
     if (std::exchange(job.has_hung_up, false)) job.worker.reset();
-    if (!job.worker) {
-      send_setup(job.worker.emplace(worker_argument, job.slot.cpus), work_, job.slot,
-                 stop_.seconds_left());
-    }
+    if (!job.worker) start_worker(job.worker, work_, job.slot, stop_.seconds_left());
     const double gpu_bytes = has_slots_to_spare() ? task.demand->memory.gpu_bytes : 0;
     Message order{task.is_in_a_batch ? batch_tag : run_tag, std::to_string(task.demand->run),
                   std::to_string(gpu_bytes)};
@@ -276,8 +279,9 @@ void require_a_valid_run(const Work& work, const std::vector<Slot>& slots, Effor
   std::string first_fault;
   auto demand = work.plan.demands.begin();
   for (const Slot& slot : slots) {
-    Subprocess worker(worker_argument, slot.cpus);
-    send_setup(worker, work, slot, std::nullopt);
+    std::optional<Subprocess> started;
+    start_worker(started, work, slot, std::nullopt);
+    Subprocess& worker = started.value();
     for (; demand != work.plan.demands.end(); ++demand) {
       worker.channel().send(
           {check_tag, std::to_string(demand->run), std::to_string(static_cast<int>(effort))});

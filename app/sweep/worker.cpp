@@ -187,8 +187,9 @@ WorkerSetup WorkerSetup::from(const Message& message) {
   return setup;
 }
 
-ExitStatus serve() {
-  const Channel channel(STDIN_FILENO);
+ExitStatus serve() { return serve(Channel(STDIN_FILENO)); }
+
+ExitStatus serve(const Channel& channel) {
   const std::optional<Message> first = channel.receive();
   return first ? serve(WorkerSetup::from(*first), channel) : ExitStatus::failed;
 }

@@ -42,6 +42,7 @@ inline constexpr const char* alone_tag = "alone";    ///< Why the run cannot sta
 
 /// Is a worker, until its parent hangs up.
 ExitStatus serve();
+ExitStatus serve(const Channel& channel);
 ExitStatus serve(const WorkerSetup& setup, const Channel& channel);
 
 }  // namespace wigner::sweep

@@ -34,9 +34,18 @@ std::vector<LineEvaluator> evaluators_for(const Expression& expression, const Gr
 std::array<std::vector<double>, axis_variable_count> variable_tables(const Grid& grid) {
   std::array<std::vector<double>, axis_variable_count> tables;
   for (const Axis axis : all_axes) {
-    tables[static_cast<std::size_t>(coordinate(axis))] = grid[axis].coordinates();
-    tables[static_cast<std::size_t>(wave_number(axis))] = grid[axis].wave_numbers();
-    tables[static_cast<std::size_t>(nyquist_wave(axis))] = grid[axis].nyquist_waves();
+    AxisGrid whole = grid[axis];
+    const AxisGrid::Part part = whole.place();
+    whole.points = part.whole;
+    const auto set = [&](Variable variable, std::vector<double> values) {
+      for (Index j = 0; whole.part && j < grid[axis].points; ++j)
+        values[j] = values[part.first + j * part.stride];
+      values.resize(grid[axis].points);
+      tables[static_cast<std::size_t>(variable)] = std::move(values);
+    };
+    set(coordinate(axis), whole.coordinates());
+    set(wave_number(axis), whole.wave_numbers());
+    set(nyquist_wave(axis), whole.nyquist_waves());
   }
   return tables;
 }

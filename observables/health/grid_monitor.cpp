@@ -186,7 +186,7 @@ std::vector<Finding> GridMonitor::findings(const HealthLog& log) const {
 }
 
 Finding GridMonitor::of_edge(Axis axis, double time) const {
-  const auto& [min, max, points, window, topology] = grid_[axis];
+  const auto& [min, max, points, window, topology, part] = grid_[axis];
   const double added = (growth - 1) * (max - min) / 2;
   return {small_box(axis),
           fmt::format("the state reaches the edge of the box on {} at t = {:.6g}, and wraps round",

@@ -19,8 +19,9 @@ class CpuPropagator final : public Propagator {
   CpuPropagator(Problem given, State& state)
       : Propagator(with_field_of(state, std::move(given)), state),
         grid_(problem().grid),
-        cells_(static_cast<Real*>(state.cells())),
-        half_kick_(Multiplier::make(problem().scheme.half_kick, grid_)),
+        state_(dynamic_cast<LocalState&>(state)),
+        half_kick_(problem().has_a_kick ? Multiplier::make(problem().scheme.half_kick, grid_)
+                                        : nullptr),
         probe_sums_(problem().probes, grid_) {
     if (const std::optional<Multiply>& first = problem().scheme.after_opening) add(*first);
     end_opening_passes();
@@ -31,6 +32,8 @@ class CpuPropagator final : public Propagator {
  private:
   using Multiplier = cpu::Multiplier<Real>;
 
+  [[nodiscard]] Real* cells() const { return static_cast<Real*>(state_.cells()); }
+
   void add(const Rescale& stage) {
     add_pass([this, stage, matrix = std::vector<double>(), factor = 0.0](double time) mutable {
       const double now = stage.factor_at(time);
@@ -38,7 +41,7 @@ class CpuPropagator final : public Propagator {
         matrix = rescaling_matrix(stage, grid_[stage.along], time);
       factor = now;
       if (now != 1 || stage.variance != 0)
-        cpu::multiply_lines(matrix, stage.along, grid_.extents(), cells_, cells_);
+        cpu::multiply_lines(matrix, stage.along, grid_.extents(), cells(), cells());
     });
   }
 
@@ -46,7 +49,7 @@ class CpuPropagator final : public Propagator {
     add_field_update(stage.field_delay);
     for (const Multiply& part : separated(stage)) {
       const std::shared_ptr<Multiplier> multiplier = Multiplier::make(part, grid_);
-      add_pass([this, multiplier](double time) { multiplier->apply(cells_, time, {}); });
+      add_pass([this, multiplier](double time) { multiplier->apply(cells(), time, {}); });
     }
   }
 
@@ -64,14 +67,14 @@ class CpuPropagator final : public Propagator {
         };
       }
     }
-    half_kick_->apply(cells_, time, pass);
+    half_kick_->apply(cells(), time, pass);
     if (parts.record) probe_sums_.finish(records_);
   }
 
   void record_sums(double time) override {
     probe_sums_.begin(time, is_full_record(step()));
     parallel_for(grid_.cells(position_axes), [&](Index plane) {
-      probe_sums_.add_plane(plane, cells_ + plane * grid_.cells(momentum_axes));
+      probe_sums_.add_plane(plane, cells() + plane * grid_.cells(momentum_axes));
     });
     probe_sums_.finish(records_);
   }
@@ -79,7 +82,7 @@ class CpuPropagator final : public Propagator {
   std::vector<double> take_records() override { return std::exchange(records_, {}); }
 
   const Grid& grid_;
-  Real* cells_;
+  const LocalState& state_;
   std::unique_ptr<Multiplier> half_kick_;
   cpu::ProbeSums probe_sums_;
   std::vector<double> records_;
@@ -88,12 +91,14 @@ class CpuPropagator final : public Propagator {
 }  // namespace
 
 Backend cpu_backend() {
-  return {make_cpu_state, [](Problem problem, State& state) -> std::unique_ptr<Propagator> {
+  return {[](const Grid& grid, Precision precision) { return make_cpu_state(grid, precision); },
+          [](Problem problem, State& state) -> std::unique_ptr<Propagator> {
             if (problem.precision == Precision::float64) {
               return std::make_unique<CpuPropagator<double>>(std::move(problem), state);
             }
             return std::make_unique<CpuPropagator<float>>(std::move(problem), state);
-          }};
+          },
+          make_cpu_state};
 }
 
 double cpu_bytes(const Problem& problem) {
@@ -101,8 +106,9 @@ double cpu_bytes(const Problem& problem) {
   const std::size_t sums =
       problem.probes.columns() * (grid.cells(position_axes) + 3 * grid.cells(momentum_axes)) +
       2 * marginal_cells(grid);
-  double bytes = problem.state_bytes() + static_cast<double>(sums) * sizeof(double) +
-                 cpu::multiplier_bytes(problem.scheme.half_kick, grid, problem.precision);
+  double bytes = problem.state_bytes() + static_cast<double>(sums) * sizeof(double);
+  if (problem.has_a_kick)
+    bytes += cpu::multiplier_bytes(problem.scheme.half_kick, grid, problem.precision);
   if (const std::optional<Multiply>& first = problem.scheme.after_opening)
     bytes += cpu::multiplier_bytes(*first, grid, problem.precision);
   for (const Stage& stage : problem.scheme.body) {

@@ -32,40 +32,45 @@ std::vector<double> sum_axis(const Value* values, const AxisSum& shape) {
 template <class Real>
 class CpuField final : public FieldSolver {
  public:
-  CpuField(const MeanField& field, const FieldGrid& points, double time, const State& state)
-      : state_(state), field_(field, points, time), sums_(state.grid().cells(position_axes)) {}
+  CpuField(const MeanField& field, const FieldGrid& points, double time, const LocalState& state)
+      : state_(state), field_(field, points, time), sums_(points.grid.cells(position_axes)) {}
 
   [[nodiscard]] const double* coefficients() const override { return field_.coefficients(); }
 
   void update(double time) override {
     const Grid& grid = state_.grid();
     const Index size = grid.cells(momentum_axes);
-    const auto sum_plane = [&](Index plane) {
+    const AxisGrid::Part x = grid[Axis::x].place();
+    const AxisGrid::Part y = grid[Axis::y].place();
+    std::ranges::fill(sums_, 0);
+    const auto sum_plane = [&, width = grid[Axis::y].points](Index plane) {
       const Real* const cells = static_cast<const Real*>(state_.cells()) + plane * size;
-      sums_[plane] = std::reduce(cells, cells + size, 0.0, std::plus<double>{});
+      sums_[(x.first + plane / width * x.stride) * y.whole + y.first + plane % width] =
+          std::reduce(cells, cells + size, 0.0, std::plus<double>{});
     };
-    parallel_for(std::ssize(sums_), sum_plane, threads_for(grid.cells()));
+    parallel_for(grid.cells(position_axes), sum_plane, threads_for(grid.cells()));
+    if (state_.sum_over_processes) state_.sum_over_processes(sums_);
     field_.solve(sums_, time,
                  state_.unit() * grid[Axis::p_x].spacing() * grid[Axis::p_y].spacing());
   }
 
  private:
-  const State& state_;
+  const LocalState& state_;
   HostField field_;
   std::vector<double> sums_;
 };
 
 template <class Real>
-class CpuState final : public State {
+class CpuState final : public LocalState {
  public:
-  CpuState(const Grid& grid, Precision precision)
-      : State(grid, precision),
+  CpuState(const Grid& grid, Precision precision, void* borrowed)
+      : LocalState(grid, precision),
         planes_(grid.cells(position_axes)),
         plane_size_(grid.cells(momentum_axes)),
-        cells_(grid.cells()),
-        sums_(projection_sums(grid)) {}
-
-  [[nodiscard]] void* cells() const override { return cells_.data(); }
+        own_cells_(borrowed != nullptr ? 1 : grid.cells()),
+        sums_(projection_sums(grid)) {
+    move_to(borrowed != nullptr ? borrowed : own_cells_.data());
+  }
 
   HostMemory allocate_on_host(std::size_t bytes) override {
     return {cpu::allocate_aligned(bytes), cpu::FftwDeleter{}};
@@ -80,7 +85,8 @@ class CpuState final : public State {
   std::vector<double> sum_products(const State& other) override {
     std::vector<double> sums(planes_);
     const auto sum_plane = [&](Index plane) {
-      const Real* const others = static_cast<const Real*>(other.cells()) + plane * plane_size_;
+      const Real* const others =
+          static_cast<const Real*>(cells_of_local(other)) + plane * plane_size_;
       sums[plane] = std::transform_reduce(others, others + plane_size_, cells_of(plane), 0.0,
                                           std::plus<double>{}, std::multiplies<double>{});
     };
@@ -88,7 +94,9 @@ class CpuState final : public State {
     return sums;
   }
 
-  [[nodiscard]] Real* cells_of(Index plane) const { return cells_.data() + plane * plane_size_; }
+  [[nodiscard]] Real* cells_of(Index plane) const {
+    return static_cast<Real*>(cells()) + plane * plane_size_;
+  }
 
   double fill_cells(const Expression& w, double factor) override {
     const Index length = grid()[grid().last_axis()].points;
@@ -136,7 +144,8 @@ class CpuState final : public State {
   void combine_cells(double weight, const State& other, double other_weight) override {
     parallel_for(planes_, [&](Index plane) {
       Real* const own = cells_of(plane);
-      const Real* const others = static_cast<const Real*>(other.cells()) + plane * plane_size_;
+      const Real* const others =
+          static_cast<const Real*>(cells_of_local(other)) + plane * plane_size_;
       for (Index i = 0; i < plane_size_; ++i)
         own[i] = static_cast<Real>(weight * own[i] + other_weight * others[i]);
     });
@@ -172,7 +181,7 @@ class CpuState final : public State {
         threads_for(grid().cells()));
   }
 
-  void form_marginal(const AxisSum& shape) override { marginal_ = sum_axis(cells_.data(), shape); }
+  void form_marginal(const AxisSum& shape) override { marginal_ = sum_axis(cells_of(0), shape); }
 
   void sum_marginal(const AxisSum& shape, Index first) override {
     std::ranges::copy(sum_axis(marginal_.data(), shape), sums_.begin() + first);
@@ -182,16 +191,22 @@ class CpuState final : public State {
 
   Index planes_;
   Index plane_size_;
-  cpu::AlignedArray<Real> cells_;
+  cpu::AlignedArray<Real> own_cells_;
   std::vector<double> marginal_;
   std::vector<double> sums_;
 };
 
 }  // namespace
 
-std::unique_ptr<State> make_cpu_state(const Grid& grid, Precision precision) {
-  if (precision == Precision::float64) return std::make_unique<CpuState<double>>(grid, precision);
-  return std::make_unique<CpuState<float>>(grid, precision);
+std::unique_ptr<LocalState> make_cpu_state(const Grid& grid, Precision precision,
+                                           const BorrowedMemory& memory) {
+  if (precision == Precision::float64)
+    return std::make_unique<CpuState<double>>(grid, precision, memory.cells);
+  return std::make_unique<CpuState<float>>(grid, precision, memory.cells);
+}
+
+std::unique_ptr<State> State::make_in_main_memory(const Grid& grid) const {
+  return make_cpu_state(grid, Precision::float64);
 }
 
 }  // namespace wigner

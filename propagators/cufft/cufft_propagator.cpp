@@ -41,9 +41,7 @@ struct LoadedStage {
 
 class CufftPropagator final : public GpuPropagator {
  public:
-  CufftPropagator(Problem given, GpuState& state)
-      : GpuPropagator(std::move(given), state),
-        half_kick_(problem().scheme.half_kick, problem(), state.device()) {
+  CufftPropagator(Problem given, GpuState& state) : GpuPropagator(std::move(given), state) {
     gpu::Device& device = state.device();
     Index cells = 0;
     Index modes = 0;
@@ -54,7 +52,8 @@ class CufftPropagator final : public GpuPropagator {
       modes = std::max(modes, batch * stage.layout.modes);
       work_bytes = std::max(work_bytes, stage.transforms.work_bytes());
     };
-    make_room_for(half_kick_);
+    if (problem().has_a_kick)
+      make_room_for(stages_.emplace_back(problem().scheme.half_kick, problem(), device));
     const auto add = [&](const Multiply& stage) {
       LoadedStage& loaded = stages_.emplace_back(stage, problem(), device);
       make_room_for(loaded);
@@ -77,7 +76,7 @@ class CufftPropagator final : public GpuPropagator {
     if (parts.record) {
       kick_around_record(time, parts);
     } else {
-      apply(half_kick_, time, parts.close && parts.open ? 2 : 1);
+      apply(stages_.front(), time, parts.close && parts.open ? 2 : 1);
     }
   }
 
@@ -113,8 +112,7 @@ class CufftPropagator final : public GpuPropagator {
                                     .inner = stage.layout.inner});
   }
 
-  LoadedStage half_kick_;
-  std::deque<LoadedStage> stages_;
+  std::deque<LoadedStage> stages_;  ///< The half kick comes first.
   gpu::Buffer<double> values_;
   gpu::Buffer<kernels::PreciseComplex> spectra_;
   gpu::Memory work_;

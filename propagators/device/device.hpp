@@ -8,6 +8,7 @@
 #include <memory>
 #include <variant>
 
+#include "propagators/device/copy_queue.hpp"
 #include "propagators/device/kernel_source.hpp"
 #include "support/errors.hpp"
 
@@ -93,6 +94,12 @@ class Device {
 
   /// The same card, for a thread whose work is to run beside that of others. Null if it cannot.
   [[nodiscard]] virtual std::unique_ptr<Device> another_queue() const { return nullptr; }
+
+  [[nodiscard]] virtual std::unique_ptr<CopyQueue> make_copy_queue() const {
+    return std::make_unique<CopyQueue>();
+  }
+  /// The same in all processes that use this card, and in no other.
+  [[nodiscard]] virtual std::string identity() const { return info().name; }
 
   virtual Memory allocate(std::size_t bytes) = 0;
 

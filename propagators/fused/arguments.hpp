@@ -21,6 +21,7 @@ struct PassArguments {
   PreciseComplex* spectra;  ///< (integrand, mode of a row, row)
   PreciseComplex* rescalings;
   double* phases;      ///< See plane_phases.cuh.
+  double* densities;   ///< (slab, plane), for drifts.cu.
   double* plane_sums;  ///< (column, plane)
 };
 

@@ -18,8 +18,8 @@ std::optional<std::vector<Expression>> parts_of(const std::array<Multiply, 2>& d
 
 }  // namespace
 
-Passes plan_slabs(const std::array<Multiply, 2>& drifts, const Grid& grid,
-                  const Platform& platform) {
+Passes plan_slabs(const std::array<Multiply, 2>& drifts, const Grid& grid, const Platform& platform,
+                  bool sums_density) {
   const auto phases = parts_of(drifts, &Multiply::phase);
   const auto dampings = parts_of(drifts, &Multiply::damping);
   if (!phases || !dampings) return {};
@@ -52,6 +52,7 @@ Passes plan_slabs(const std::array<Multiply, 2>& drifts, const Grid& grid,
   source.one_of("phase", *phases);
   source.one_of("damping", *dampings);
   source.integer("lag", lag);
+  source.boolean("sums_density", sums_density);
   const gpu::Launch launch = add_shape(source, *shape, (slabs + lag) * blocks_of_a_slab);
 
   const Index factors = 4 * (std::max(grid[Axis::x].points, grid[Axis::y].points) + 1) *
@@ -60,7 +61,9 @@ Passes plan_slabs(const std::array<Multiply, 2>& drifts, const Grid& grid,
       .bytes = factors * complex_bytes(platform.precision) + slabs * sizeof(unsigned),
       .launch = thread_for_each(std::max(factors, slabs)),
       .depends_on_time = (drifts[0].variables() | drifts[1].variables()).contains(Variable::time)};
-  return {{"drift_along_both", source.build("propagators/fused/drifts.cu"), launch, table}};
+  Pass pass{"drift_along_both", source.build("propagators/fused/drifts.cu"), launch, table};
+  pass.density_parts = sums_density ? slabs : 0;
+  return {pass};
 }
 
 }  // namespace wigner::fused

@@ -4,11 +4,13 @@
 // such pairs from each point of one line. The blocks go slab by slab, where a slab is all of x and
 // y for these lanes. Those along y follow `lag` slabs behind, and find their lines in the L2 cache.
 //
+// For a mean field, the blocks along y also sum their lanes at each point: a part of the density.
+//
 // The factors of a drift are those of up to two parts, one for each momentum.
 //
 // Generated: x_groups, x_sequences, x_twiddles, and the same for y; p_x_points, p_y_points;
 // has_part(j), phase(j, at) and damping(j, at), for j = 2 (position) + (momentum); lanes, lag,
-// resident_blocks, shared_bytes.
+// resident_blocks, shared_bytes, sums_density.
 
 #include "propagators/fused/arguments.hpp"
 #include "propagators/fused/line.cuh"
@@ -76,6 +78,12 @@ __forceinline__ void multiply(const PassArguments& given, int pair, int item, Sl
   }
 }
 
+/// Either part of a slot, so that neighbouring lanes reach all banks.
+__forceinline__ Real& sum_in(Complex& slot, int lane) {
+  constexpr int slots_across_banks = 128 / sizeof(Complex);
+  return reinterpret_cast<Real*>(&slot)[lane / slots_across_banks % 2];
+}
+
 /// The lines of a slab at this point of the other position.
 template <class Line, int Axis>
 __forceinline__ void drift(const PassArguments& given, int slab, int other) {
@@ -107,7 +115,24 @@ __forceinline__ void drift(const PassArguments& given, int slab, int other) {
     Line::first_backward(values, sequence, tile.slots(lane));
 #pragma unroll
     for (int j = 0; j < Line::groups; ++j) cell(lane, Line::point(sequence, j)) = values[j];
+    if constexpr (sums_density && Axis == axis_y) {
+#pragma unroll
+      for (int j = 0; j < Line::groups; ++j)
+        sum_in(tile.slots(lane)(j, sequence), lane) = values[j].re + values[j].im;
+    }
   });
+  if constexpr (sums_density && Axis == axis_y) {
+    __syncthreads();
+    for (int point = thread_index(); point < Line::length; point += threads) {
+      double sum = 0;
+#pragma unroll
+      for (unsigned turn = 0; turn < lanes; ++turn) {
+        const int lane = (point + turn) % lanes;
+        if (exists(lane)) sum += sum_in(tile.cells[point][lane], lane);
+      }
+      given.densities[(Offset{slab} * AlongX::length + other) * Line::length + point] = sum;
+    }
+  }
 }
 
 extern "C" __global__ void __launch_bounds__(threads, resident_blocks)

@@ -76,6 +76,12 @@ std::size_t bytes_of_changing_phases(const FusedPlan& plan) {
   return most;
 }
 
+std::size_t parts_of_densities(const FusedPlan& plan, const Grid& grid) {
+  Index most = 0;
+  for_each_pass(plan, [&](const fused::Pass& pass) { most = std::max(most, pass.density_parts); });
+  return most * grid.cells(position_axes);
+}
+
 FusedPlan plan_and_start_compiling(const Problem& problem, gpu::Device& device) {
   auto plan = plan_fused(problem, device.info());
   if (const auto* const refusal = std::get_if<Refusal>(&plan)) {
@@ -92,13 +98,17 @@ class FusedPropagator final : public GpuPropagator {
   FusedPropagator(const Problem& given, GpuState& state, const FusedPlan& plan)
       : GpuPropagator(given, state),
         records_in_kick_(plan.records_in_kick),
-        phases_(state.device().allocate(bytes_of_changing_phases(plan))) {
+        phases_(state.device().allocate(bytes_of_changing_phases(plan))),
+        densities_(state.device(), parts_of_densities(plan, given.grid)) {
     for (const fused::Pass& pass : plan.kick)
       kick_.emplace_back(pass, state.device(), phases_.get());
     const auto add = [&](const fused::Pass& planned) {
       LoadedPass& pass = body_.emplace_back(planned, state.device(), phases_.get());
       add_field_update(planned.field_delay);
-      add_pass([this, &pass](double time) { run(pass, time, {.close = true}); });
+      add_pass([this, &pass, &state, parts = planned.density_parts](double time) {
+        run(pass, time, {.close = true});
+        if (parts > 0) state.density_in_parts = {densities_.data(), parts};
+      });
     };
     std::ranges::for_each(plan.after_opening, add);
     end_opening_passes();
@@ -129,11 +139,13 @@ class FusedPropagator final : public GpuPropagator {
               .spectra = nullptr,
               .rescalings = nullptr,
               .phases = nullptr,
+              .densities = densities_.data(),
               .plane_sums = plane_sums()});
   }
 
   bool records_in_kick_;
   gpu::Memory phases_;
+  gpu::Buffer<double> densities_;
   std::deque<LoadedPass> kick_;
   std::deque<LoadedPass> body_;
 };
@@ -155,6 +167,7 @@ Backend fused_backend(gpu::Device& device) {
 
 double fused_bytes(const Problem& problem, const FusedPlan& plan) {
   std::size_t tables = plan.steps ? plan.steps->table_bytes : bytes_of_changing_phases(plan);
+  tables += parts_of_densities(plan, problem.grid) * sizeof(double);
   for_each_pass(plan, [&](const fused::Pass& pass) {
     tables += pass.factors.bytes + pass.spectra.bytes + pass.rescalings.bytes;
     if (!pass.phases.depends_on_time) tables += pass.phases.bytes;

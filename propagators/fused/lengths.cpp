@@ -8,7 +8,7 @@ namespace {
 
 constexpr Index shortest_length = 16;
 
-Index longest_length(const Grid& grid) { return grid.has(Axis::y) ? 256 : 8192; }
+Index longest_length(const Grid& grid) { return grid.has(Axis::y) ? 1024 : 8192; }
 
 /// The most nearly equal factors with `groups` a multiple of `step`. A tie gives more groups.
 Split balanced_split(Index length, Index step) {
@@ -25,7 +25,8 @@ Split balanced_split(Index length, Index step) {
 }  // namespace
 
 bool is_fast_length(Index points, const Grid& grid) {
-  return points >= shortest_length && points <= longest_length(grid) && is_smooth(points);
+  return points >= shortest_length && points <= longest_length(grid) && is_smooth(points) &&
+         (points <= 256 || points % 64 == 0 || !grid.has(Axis::y));
 }
 
 std::optional<Index> fast_length_below(Index points, const Grid& grid) {

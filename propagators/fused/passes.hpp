@@ -25,6 +25,7 @@ struct Pass {
   Table rescalings{};
   Table phases{};
   std::optional<double> field_delay = std::nullopt;  ///< That of the stage which it begins.
+  Index density_parts = 0;  ///< If it sums the density that it leaves, in so many parts.
 };
 
 using Passes = std::vector<Pass>;
@@ -42,8 +43,8 @@ struct Integrand {
 Passes plan_lines(const Multiply& stage, Axis other, const Grid& grid, const Platform& platform);
 
 /// For the drifts along x and along y. Also empty if one is no sum over the momenta.
-Passes plan_slabs(const std::array<Multiply, 2>& drifts, const Grid& grid,
-                  const Platform& platform);
+Passes plan_slabs(const std::array<Multiply, 2>& drifts, const Grid& grid, const Platform& platform,
+                  bool sums_density);
 
 /// The transform of the columns of a plane, and its reverse, which stand on either side of rows.cu.
 Passes plan_columns(AxisRange plane, const Grid& grid, const Platform& platform);

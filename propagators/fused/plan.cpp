@@ -16,10 +16,10 @@ constexpr Index most_joint_integrands = 32;
 std::optional<Refusal> refuse_lengths(const Grid& grid) {
   std::string advice;
   for (const Axis axis : grid.axes()) {
-    const Index points = grid[axis].points;
+    const Index points = grid[axis].place().whole;
     std::vector<Axis> alike;
     std::ranges::copy_if(all_axes, std::back_inserter(alike),
-                         [&](Axis other) { return grid[other].points == points; });
+                         [&](Axis other) { return grid[other].place().whole == points; });
     if (fused::is_fast_length(points, grid) || alike.front() != axis) continue;
     std::string names;
     for (const Axis other : alike)
@@ -56,23 +56,26 @@ std::vector<fused::Integrand> integrands_for_kick(const FactoredProbes& probes) 
 /// One pass for both, unless the state is so small that it stays in the L2 cache anyway, or its
 /// lines so long that two are quicker.
 fused::Passes plan_drifts(const std::array<Multiply, 2>& drifts, const Grid& grid,
-                          const fused::Platform& platform) {
+                          const fused::Platform& platform, bool precedes_field) {
   constexpr Index most_cells_for_two_passes = Index{1} << 22;
   const bool are_plain = !drifts[0].variables().meets(variables_of(Axis::p_y)) &&
                          !drifts[1].variables().meets(variables_of(Axis::p_x));
   constexpr Index longest_in_slabs = 160;
   if (!are_plain || (grid.cells() > most_cells_for_two_passes &&
                      std::max(grid[Axis::x].points, grid[Axis::y].points) <= longest_in_slabs))
-    return fused::plan_slabs(drifts, grid, platform);
+    return fused::plan_slabs(drifts, grid, platform, precedes_field);
   const fused::Passes along_x = fused::plan_lines(drifts[0], Axis::p_x, grid, platform);
   const fused::Passes along_y = fused::plan_lines(drifts[1], Axis::p_y, grid, platform);
   if (along_x.empty() || along_y.empty()) return {};
   return {along_x.front(), along_y.front()};
 }
 
-fused::Passes plan_stage(const Multiply& stage, const Grid& grid, const fused::Platform& platform) {
+fused::Passes plan_stage(const Multiply& stage, const Grid& grid, const fused::Platform& platform,
+                         bool precedes_field = false) {
   if (const auto drifts = split_by_freedom(stage)) {
-    if (fused::Passes passes = plan_drifts(*drifts, grid, platform); !passes.empty()) return passes;
+    if (fused::Passes passes = plan_drifts(*drifts, grid, platform, precedes_field);
+        !passes.empty())
+      return passes;
   }
   const auto [along, last] = stage.spectral;
   if (along != last) return fused::plan_planes(stage, {}, grid, platform);
@@ -82,6 +85,19 @@ fused::Passes plan_stage(const Multiply& stage, const Grid& grid, const fused::P
     if (other != along && stage.variables().within(allowed)) {
       return fused::plan_lines(stage, other, grid, platform);
     }
+  }
+  // On slabs, a drift in a field comes as one stage along each position.
+  const auto phase = split_sum(stage.phase, variables_of(Axis::p_x), variables_of(Axis::p_y));
+  const auto damping = split_sum(stage.damping, variables_of(Axis::p_x), variables_of(Axis::p_y));
+  const VariableSet of_a_drift =
+      variables_of(along) | VariableSet{Variable::p_x, Variable::p_y, Variable::time};
+  if (position_axes.contains(along) && stage.variables().within(of_a_drift) && phase && damping) {
+    const fused::Passes first =
+        fused::plan_lines({stage.spectral, phase->left, damping->left}, Axis::p_x, grid, platform);
+    const fused::Passes second = fused::plan_lines({stage.spectral, phase->right, damping->right},
+                                                   Axis::p_y, grid, platform);
+    return first.empty() || second.empty() ? fused::Passes{}
+                                           : fused::Passes{first.front(), second.front()};
   }
   throw InputError("fused has no kernel for a stage along one axis that depends on two others");
 }
@@ -110,24 +126,29 @@ std::optional<FusedPlan> plan_two_freedoms(const Problem& problem,
   FusedPlan plan;
   plan.records_in_kick = integrands.size() == problem.probes.integrands.size();
   std::optional<Multiply> first = problem.scheme.after_opening;
-  plan.kick = fused::plan_merged_kick(stages, half_kick, first, integrands, grid, platform);
-  if (plan.kick.empty()) plan.kick = fused::plan_planes(half_kick, integrands, grid, platform);
-  if (plan.kick.empty()) return std::nullopt;
+  if (problem.has_a_kick) {
+    plan.kick = fused::plan_merged_kick(stages, half_kick, first, integrands, grid, platform);
+    if (plan.kick.empty()) plan.kick = fused::plan_planes(half_kick, integrands, grid, platform);
+    if (plan.kick.empty()) return std::nullopt;
+  }
   if (first) {
     plan.after_opening = plan_stage(*first, grid, platform);
     if (plan.after_opening.empty()) return std::nullopt;
   }
 
+  bool field_follows = problem.has_a_kick && problem.scheme.field;
   while (!stages.empty()) {
     const Stage& stage = stages.back();
     stages = stages.first(stages.size() - 1);
     const auto* const multiply = std::get_if<Multiply>(&stage);
+    const bool precedes_field =
+        std::exchange(field_follows, multiply != nullptr && multiply->field_delay);
     if (multiply == nullptr) {
       plan.body.emplace(plan.body.begin(), std::get<Rescale>(stage));
       continue;
     }
     fused::Passes passes = fused::plan_merged_kick(stages, *multiply, first, {}, grid, platform);
-    if (passes.empty()) passes = plan_stage(*multiply, grid, platform);
+    if (passes.empty()) passes = plan_stage(*multiply, grid, platform, precedes_field);
     if (passes.empty()) return std::nullopt;
     passes.front().field_delay = multiply->field_delay;
     plan.body.insert(plan.body.begin(), passes.begin(), passes.end());
@@ -162,8 +183,9 @@ auto key_of(const Problem& problem, const gpu::DeviceInfo& device) {
   }
   for (const Expression& g : problem.probes.integrands)
     parts.emplace_back(std::tuple{g.identity(), g.identity(), position_axes});
-  return std::tuple{parts, problem.grid, problem.precision, problem.probes.routine_integrands,
-                    device};
+  return std::tuple{
+      parts, problem.grid, problem.precision, problem.probes.routine_integrands, problem.has_a_kick,
+      device};
 }
 
 }  // namespace

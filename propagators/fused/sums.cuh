@@ -127,22 +127,23 @@ __forceinline__ PreciseComplex root_of_unity(int k, int order) {
 /// joint one is stored whole, and any other as its marginals. One block for each row of each.
 extern "C" __global__ void __launch_bounds__(block_size)
     tabulate_spectra(Given<PassArguments> given) {
-  static_assert(rows <= block_size && columns <= block_size);
   if constexpr (integrand_count == 0) return;
   __shared__ PreciseComplex roots_of_column[rows];
   __shared__ PreciseComplex roots_of_row[columns];
   __shared__ PreciseComplex row[columns];
   const int which = block_index() / complex_rows;
   const int k = block_index() % complex_rows;
-  const int own = thread_index();
-  if (own < rows) {
+  const auto for_each_below = [](int count, auto work) {
+    for (int own = thread_index(); own < count; own += block_size) work(own);
+  };
+  for_each_below(rows, [&](int own) {
     roots_of_column[own] = is_packed(k) ? PreciseComplex{1, own % 2 == 0 ? 1.0 : -1.0}
                                         : root_of_unity(own * k % rows, rows);
-  }
-  if (own < columns) roots_of_row[own] = root_of_unity(own, columns);
+  });
+  for_each_below(columns, [&](int own) { roots_of_row[own] = root_of_unity(own, columns); });
   __syncthreads();
 
-  if (own < columns) {
+  for_each_below(columns, [&](int own) {
     Point at(given.time);
     at.place(given.state.grid, axis_p_y, own);
     PreciseComplex sum{};
@@ -152,22 +153,23 @@ extern "C" __global__ void __launch_bounds__(block_size)
       sum = {sum.re + g * roots_of_column[j].re, sum.im + g * roots_of_column[j].im};
     }
     row[own] = sum;
-  }
+  });
   __syncthreads();
 
-  if (own >= columns) return;
-  PreciseComplex sum{};
-  for (int j = 0; j < columns; ++j) {
-    const PreciseComplex root = roots_of_row[j * own % columns];
-    sum.re += row[j].re * root.re - row[j].im * root.im;
-    sum.im += row[j].re * root.im + row[j].im * root.re;
-  }
-  PreciseComplex* const spectrum = given.spectra + which * modes_in_a_plane;
-  if (joint_number(which) >= 0) {
-    spectrum[own * complex_rows + k] = sum;
-  } else if (k == 0 || own == 0) {
-    spectrum[k == 0 ? complex_rows - 1 + own : k - 1] = sum;
-  }
+  for_each_below(columns, [&](int own) {
+    PreciseComplex sum{};
+    for (int j = 0; j < columns; ++j) {
+      const PreciseComplex root = roots_of_row[j * own % columns];
+      sum.re += row[j].re * root.re - row[j].im * root.im;
+      sum.im += row[j].re * root.im + row[j].im * root.re;
+    }
+    PreciseComplex* const spectrum = given.spectra + which * modes_in_a_plane;
+    if (joint_number(which) >= 0) {
+      spectrum[own * complex_rows + k] = sum;
+    } else if (k == 0 || own == 0) {
+      spectrum[k == 0 ? complex_rows - 1 + own : k - 1] = sum;
+    }
+  });
 }
 
 }  // namespace wigner::kernels

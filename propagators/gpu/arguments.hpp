@@ -130,6 +130,8 @@ struct DensityArguments {
   StateView state;
   double* padded;
   Offset padded_columns;
+  const double* parts;  ///< (part, plane), for `add_density_parts`.
+  Offset part_count;
 };
 
 struct FieldArguments {

@@ -28,6 +28,28 @@ extern "C" __global__ void __launch_bounds__(block_size)
   given.padded[number / width * given.padded_columns + number % width] = sum;
 }
 
+/// The same from sums that a pass has left. A block takes `warp_size` planes.
+extern "C" __global__ void __launch_bounds__(block_size)
+    add_density_parts(Given<DensityArguments> given) {
+  constexpr int warps = block_size / warp_size;
+  __shared__ double of_warp[warps][warp_size];
+  const GridView& grid = given.state.grid;
+  const int lane = thread_index() % warp_size;
+  const int number = block_index() * warp_size + lane;
+  const bool exists = number < plane_count(grid);
+  double sum = 0;
+  wait_for_earlier_kernels();
+#pragma unroll 8
+  for (Offset part = thread_index() / warp_size; exists && part < given.part_count; part += warps)
+    sum += given.parts[part * plane_count(grid) + number];
+  of_warp[thread_index() / warp_size][lane] = sum;
+  __syncthreads();
+  if (thread_index() >= warp_size || !exists) return;
+  for (int warp = 1; warp < warps; ++warp) sum += of_warp[warp][lane];
+  const int width = grid.points[axis_y];
+  given.padded[number / width * given.padded_columns + number % width] = sum;
+}
+
 /// One thread for each fine mode. It also clears the padded density, which a transform may have
 /// overwritten.
 extern "C" __global__ void __launch_bounds__(block_size) spread_modes(Given<FieldArguments> given) {

@@ -37,8 +37,24 @@ class GpuField final : public FieldSolver {
                         state_.unit() * grid[Axis::p_x].spacing() * grid[Axis::p_y].spacing()))
       device_.upload(table_.data(), modes_.table.data(), modes_.table.size() * sizeof(double));
     const auto [rows, columns] = modes_.layout.padded;
-    module_->launch("sum_density", block_for_each_plane(grid),
-                    kernels::DensityArguments{state_.view(), padded_.data(), columns});
+    const AxisGrid::Part x = grid[Axis::x].place();
+    double* const first = padded_.data() + x.first * columns + grid[Axis::y].place().first;
+    kernels::DensityArguments arguments{state_.view(), first, x.stride * columns, nullptr, 0};
+    if (const auto parts = std::exchange(state_.density_in_parts, std::nullopt)) {
+      std::tie(arguments.parts, arguments.part_count) = std::tie(parts->values, parts->count);
+      module_->launch("add_density_parts",
+                      {.blocks = ceil_div(grid.cells(position_axes), kernels::warp_size),
+                       .threads = kernels::block_size,
+                       .starts_early = true},
+                      arguments);
+    } else {
+      module_->launch("sum_density", block_for_each_plane(grid), arguments);
+    }
+    if (state_.sum_over_processes) {
+      std::vector<double> density = gpu::download(device_, padded_.data(), x.whole * columns);
+      state_.sum_over_processes(density);
+      device_.upload(padded_.data(), density.data(), density.size() * sizeof(double));
+    }
     forward_->forward(padded_.data(), spectrum_.data(), work_.get());
     module_->launch("spread_modes", thread_for_each(modes_.fine_count),
                     kernels::FieldArguments{.modes = spectrum_.data(),

@@ -16,7 +16,7 @@ std::size_t plane_sums_in_a_record(const Problem& problem) {
 
 /// On a small grid, a launch for each record would be a good part of the step.
 std::size_t records_to_weigh(const Problem& problem) {
-  if (problem.scheme.field) return 1;  // The weights look it up.
+  if (problem.scheme.field || !problem.has_a_kick) return 1;  // The weights look a field up.
   constexpr std::size_t most_plane_sums = 1 << 19;
   return std::clamp<std::size_t>(most_plane_sums / plane_sums_in_a_record(problem), 1,
                                  kernels::most_records_to_weigh);
@@ -58,8 +58,10 @@ double GpuPropagator::bytes(const Problem& problem) {
 GpuPropagator::GpuPropagator(Problem given, GpuState& state)
     : Propagator(std::move(given), state),
       device_(state.device()),
-      view_(state.view()),
-      probe_kernels_(device_.load(probe_source(problem().probes, problem().precision))),
+      state_(state),
+      probe_kernels_(problem().has_a_kick
+                         ? device_.load(probe_source(problem().probes, problem().precision))
+                         : nullptr),
       plane_sums_(device_, records_to_weigh(problem()) * plane_sums_in_a_record(problem())),
       column_of_term_(device_, columns_of_terms(problem().probes)),
       queued_records_(device_, problem().probes.terms.size() * most_queued_records) {}
@@ -67,14 +69,14 @@ GpuPropagator::GpuPropagator(Problem given, GpuState& state)
 void GpuPropagator::add_rescaling(const Rescale& stage) {
   const auto rescaler =
       std::make_shared<GpuRescaler>(stage, problem().grid, problem().precision, device_);
-  add_pass([this, rescaler](double time) { rescaler->apply(view_.cells, time); });
+  add_pass([this, rescaler](double time) { rescaler->apply(view().cells, time); });
 }
 
 void GpuPropagator::record_sums(double time) {
   launch_queued();
   probe_kernels_->launch(
       "sum_integrands", block_for_each_plane(problem().grid),
-      kernels::SumIntegrandsArguments{.state = view_, .time = time, .plane_sums = plane_sums()});
+      kernels::SumIntegrandsArguments{.state = view(), .time = time, .plane_sums = plane_sums()});
   record_plane_sums(time);
 }
 
@@ -94,7 +96,7 @@ void GpuPropagator::weigh_records() {
   if (queued_count_ + count > most_queued_records) download_records();
   const std::size_t terms = problem().probes.terms.size();
   kernels::WeighTermsArguments arguments{
-      .grid = view_.grid,
+      .grid = view().grid,
       .times = {},
       .is_full = {},
       .plane_sums = plane_sums_.data(),

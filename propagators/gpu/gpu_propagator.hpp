@@ -15,7 +15,7 @@ class GpuPropagator : public Propagator {
  protected:
   GpuPropagator(Problem given, GpuState& state);
 
-  [[nodiscard]] const kernels::StateView& view() const { return view_; }
+  [[nodiscard]] kernels::StateView view() const { return state_.view(); }
 
   void add_rescaling(const Rescale& stage);
 
@@ -40,7 +40,7 @@ class GpuPropagator : public Propagator {
   void download_records();
 
   gpu::Device& device_;
-  kernels::StateView view_;
+  const GpuState& state_;
 
   std::shared_ptr<gpu::Module> probe_kernels_;
   gpu::Buffer<double> plane_sums_;  ///< Of several records, which one launch then weighs.
@@ -58,6 +58,9 @@ Backend gpu_backend(gpu::Device& device, auto compile) {
           },
           [compile](const Problem& problem, State& state) {
             return compile(with_field_of(state, problem), dynamic_cast<GpuState&>(state));
+          },
+          [&device](const Grid& grid, Precision precision, const BorrowedMemory& memory) {
+            return std::make_unique<GpuState>(grid, precision, device, memory);
           }};
 }
 

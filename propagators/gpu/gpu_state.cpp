@@ -21,23 +21,24 @@ double GpuState::bytes(const Grid& grid, Precision precision) {
   return grid.bytes(real_bytes(precision)) + static_cast<double>(sums) * sizeof(double);
 }
 
-GpuState::GpuState(const Grid& grid, Precision precision, gpu::Device& device)
-    : State(grid, precision),
+GpuState::GpuState(const Grid& grid, Precision precision, gpu::Device& device,
+                   const BorrowedMemory& borrowed)
+    : LocalState(grid, precision),
       device_(device),
-      cells_(device, grid.cells() * real_bytes(precision)),
+      own_cells_(device, borrowed.cells != nullptr ? 0 : grid.cells() * real_bytes(precision)),
       kernels_(device.load(SourceBuilder(precision).build("propagators/gpu/state.cu"))),
-      marginal_(device, marginal_cells(grid)),
-      sums_(device, projection_sums(grid)),
-      sums_on_host_(device.allocate_on_host(projection_sums(grid) * sizeof(double))) {
-  view_.cells = cells_.data();
-  std::ranges::transform(grid.extents().values, view_.grid.points,
+      own_marginal_(device, borrowed.cells != nullptr ? 0 : marginal_cells(grid)),
+      marginal_(borrowed.cells != nullptr ? borrowed.marginal : own_marginal_.data()),
+      sums_(device, projection_sums(grid)) {
+  move_to(borrowed.cells != nullptr ? borrowed.cells : own_cells_.data());
+  std::ranges::transform(grid.extents().values, grid_view_.points,
                          [](Index points) { return static_cast<int>(points); });
   const auto tables = variable_tables(grid);
   std::vector<double> all;
   for (const std::vector<double>& table : tables) all.insert(all.end(), table.begin(), table.end());
   variable_tables_ = {device, all};
   const double* next = variable_tables_.data();
-  std::ranges::transform(tables, view_.grid.tables, [&](const std::vector<double>& table) {
+  std::ranges::transform(tables, grid_view_.tables, [&](const std::vector<double>& table) {
     return std::exchange(next, next + table.size());
   });
 }
@@ -49,7 +50,7 @@ double GpuState::fill_cells(const Expression& w, double factor) {
   source.function("initial_value", w);
   const auto module = device_.load(source.build("propagators/gpu/fill.cu"));
   module->launch("fill", block_for_each_plane(grid()),
-                 kernels::FillArguments{view_, factor, sums_.data()});
+                 kernels::FillArguments{view(), factor, sums_.data()});
   const std::vector<double> sizes =
       gpu::download(device_, sums_.data(), grid().cells(position_axes));
   return std::accumulate(sizes.begin(), sizes.end(), 0.0);
@@ -71,7 +72,7 @@ void GpuState::fill_cells_from_modes(const ComplexExpression& modes) {
   transforms.for_each_batch([&](const kernels::Batch& batch, gpu::RealTransform& transform) {
     module->launch(
         "fill_modes", thread_for_each(batch.count * layout.modes),
-        kernels::Spectra{spectra.data(), view_.grid, batch, static_cast<int>(layout.modes)});
+        kernels::Spectra{spectra.data(), grid_view_, batch, static_cast<int>(layout.modes)});
     transform.backward(spectra.data(), values.data(), work.get());
     const Index count = batch.count * layout.size;
     kernels_->launch(
@@ -83,45 +84,47 @@ void GpuState::fill_cells_from_modes(const ComplexExpression& modes) {
 
 void GpuState::combine_cells(double weight, const State& other, double other_weight) {
   kernels_->launch("combine", block_for_each_plane(grid()),
-                   kernels::CombineArguments{view_, weight, other.cells(), other_weight});
+                   kernels::CombineArguments{view(), weight, cells_of_local(other), other_weight});
   device_.synchronize();
 }
 
 std::vector<double> GpuState::sum_products(const State& other) {
   kernels_->launch("sum_products", block_for_each_plane(grid()),
-                   kernels::OverlapArguments{view_, other.cells(), sums_.data()});
+                   kernels::OverlapArguments{view(), cells_of_local(other), sums_.data()});
   return gpu::download(device_, sums_.data(), grid().cells(position_axes));
 }
 
 void GpuState::write_bytes(std::size_t first, std::size_t count, const void* source) {
-  device_.upload(cells_.data() + first, source, count);
+  device_.upload(static_cast<std::byte*>(cells()) + first, source, count);
 }
 
 void GpuState::read_bytes(std::size_t first, std::size_t count, void* destination) {
-  device_.download(destination, cells_.data() + first, count);
+  device_.download(destination, static_cast<std::byte*>(cells()) + first, count);
 }
 
 // These are queued, and one copy at the end brings all their results.
 
 void GpuState::sum_planes() {
   kernels_->launch("sum_planes", block_for_each_plane(grid()),
-                   kernels::SumPlanesArguments{view_, sums_.data()});
+                   kernels::SumPlanesArguments{view(), sums_.data()});
 }
 
 void GpuState::form_marginal(const AxisSum& shape) {
   kernels_->launch("form_marginal", thread_for_each(shape.outer * shape.inner),
                    kernels::SumAxisArguments<kernels::Real>{cells(), shape.outer, shape.length,
-                                                            shape.inner, marginal_.data()});
+                                                            shape.inner, marginal_});
 }
 
 void GpuState::sum_marginal(const AxisSum& shape, Index first) {
   kernels_->launch("sum_marginal", thread_for_each(shape.outer * shape.inner),
-                   kernels::SumAxisArguments<double>{marginal_.data(), shape.outer, shape.length,
+                   kernels::SumAxisArguments<double>{marginal_, shape.outer, shape.length,
                                                      shape.inner, sums_.data() + first});
 }
 
 const double* GpuState::gathered_sums() {
-  device_.download(sums_on_host_.get(), sums_.data(), projection_sums(grid()) * sizeof(double));
+  const std::size_t bytes = projection_sums(grid()) * sizeof(double);
+  if (!sums_on_host_) sums_on_host_ = device_.allocate_on_host(bytes);
+  device_.download(sums_on_host_.get(), sums_.data(), bytes);
   return static_cast<const double*>(sums_on_host_.get());
 }
 

@@ -7,16 +7,16 @@
 namespace wigner {
 
 /// A state in device memory, for `cufft` and `fused` alike.
-class GpuState final : public State {
+class GpuState final : public LocalState {
  public:
-  GpuState(const Grid& grid, Precision precision, gpu::Device& device);
+  GpuState(const Grid& grid, Precision precision, gpu::Device& device,
+           const BorrowedMemory& borrowed = {});
 
   /// The device memory for the cells and the projections.
   static double bytes(const Grid& grid, Precision precision);
 
   [[nodiscard]] gpu::Device& device() const { return device_; }
-  [[nodiscard]] const kernels::StateView& view() const { return view_; }
-  [[nodiscard]] void* cells() const override { return cells_.data(); }
+  [[nodiscard]] kernels::StateView view() const { return {cells(), grid_view_}; }
 
   HostMemory allocate_on_host(std::size_t bytes) override {
     return device_.allocate_on_host(bytes);
@@ -24,6 +24,13 @@ class GpuState final : public State {
 
   std::shared_ptr<FieldSolver> make_field_solver(const MeanField& field, const FieldGrid& points,
                                                  double time) override;
+
+  /// The sums over its planes as (part, plane), if the last pass has left them for the mean field.
+  struct DensityParts {
+    const double* values;
+    Index count;
+  };
+  std::optional<DensityParts> density_in_parts;
 
  private:
   std::vector<double> sum_products(const State& other) override;
@@ -38,12 +45,13 @@ class GpuState final : public State {
   const double* gathered_sums() override;
 
   gpu::Device& device_;
-  gpu::Buffer<std::byte> cells_;
+  gpu::Buffer<std::byte> own_cells_;
   gpu::Buffer<double> variable_tables_;
-  kernels::StateView view_{};
+  kernels::GridView grid_view_{};
 
   std::shared_ptr<gpu::Module> kernels_;
-  gpu::Buffer<double> marginal_;
+  gpu::Buffer<double> own_marginal_;
+  double* marginal_;
   gpu::Buffer<double> sums_;
   HostMemory sums_on_host_;
 };

@@ -3,6 +3,7 @@
 import contextlib
 import importlib.metadata
 import json
+import numbers
 import os
 import shutil
 import signal
@@ -14,6 +15,7 @@ from wigner_sim._errors import InputError, RunError, StoppedError
 from wigner_sim._messages import Messages
 
 _NAME = "wigner_sim"
+_MOST_PROCESSES = 32768
 _INACCURATE = "the results are kept, but are inaccurate"
 
 
@@ -30,12 +32,35 @@ def find_program() -> str:
     raise FileNotFoundError("there is no program wigner_sim; put it on PATH, or set WIGNER_SIM")
 
 
-def execute(arguments: Sequence[str], quiet: bool) -> str:
+def count_of_processes(processes: int) -> int:
+    """Raises an InputError unless it is a count that a grid can be shared among."""
+    if not isinstance(processes, numbers.Integral) or not 1 <= processes <= _MOST_PROCESSES:
+        raise InputError(
+            f"processes is {processes!r}; give a whole number from 1 to {_MOST_PROCESSES}"
+        )
+    return int(processes)
+
+
+def _launcher_for(processes: int) -> list[str]:
+    if count_of_processes(processes) == 1:
+        return []
+    if not (launcher := shutil.which("mpiexec")):
+        raise InputError("several processes need mpiexec, which is not on PATH; install MPI")
+    return [launcher, "-n", str(processes)]
+
+
+def execute(arguments: Sequence[str], quiet: bool, processes: int = 1) -> str:
     """Returns the directory of the results if they are whole, else raises the message."""
-    environment = {**os.environ, "WIGNER_SIM_MESSAGES": "json"}
+    launcher = _launcher_for(processes)
+    # Under a launcher of this interpreter, the program must not take itself for one of its tasks.
+    joins = "on" if launcher else "off"
+    environment = {**os.environ, "WIGNER_SIM_MESSAGES": "json", "WIGNER_SIM_MPI": joins}
+    environment["OMPI_MCA_orte_execute_quiet"] = "1"  # Or its advice would join the messages.
     with tempfile.TemporaryFile("w+", errors="replace") as output, Messages(quiet) as tell:
         process = subprocess.Popen(
-            [find_program(), *arguments],
+            [*launcher, find_program(), *arguments],
+            stdin=subprocess.DEVNULL,
+            start_new_session=bool(launcher),
             stdout=output,
             stderr=subprocess.PIPE,
             env=environment,
@@ -46,13 +71,14 @@ def execute(arguments: Sequence[str], quiet: bool) -> str:
                 # The system and the libraries write plain lines.
                 tell(**json.loads(line)) if line.startswith("{") else tell("error", line.rstrip())
         except BaseException:
-            process.terminate()  # It takes a checkpoint, unless it is interrupted again.
+            # It takes a checkpoint, unless it is interrupted again. A launcher passes on only this.
+            process.send_signal(signal.SIGUSR1 if launcher else signal.SIGTERM)
             raise
         finally:
             try:
                 process.communicate()
             finally:
-                process.kill()
+                process.terminate() if launcher else process.kill()
         output.seek(0)
         summary = output.read()
 

@@ -25,6 +25,7 @@ def _directory_after(
     overrides: Overrides,
     output: StrPath | None,
     quiet: bool,
+    processes: int,
     **options: str | float | None,
 ) -> StrPath:
     def store(state: xarray.DataArray) -> Path:
@@ -42,7 +43,8 @@ def _directory_after(
         if isinstance(config, Mapping):
             path.write_text(to_document(config, store), encoding="utf-8")
             config = path
-        directory = execute([command, *arguments, "--", str(Path(config).expanduser())], quiet)
+        words = [command, *arguments, "--", str(Path(config).expanduser())]
+        directory = execute(words, quiet, processes)
     return directory if output is None else output
 
 
@@ -55,6 +57,7 @@ def run(
     resume: bool = False,
     max_walltime: float | None = None,
     quiet: bool = False,
+    processes: int = 1,
 ) -> xarray.Dataset:
     """Runs a config, and returns its results as `open_run` does.
 
@@ -67,13 +70,14 @@ def run(
         resume: Go on from them.
         max_walltime: Stop with a checkpoint after so many seconds.
         quiet: Show only warnings.
+        processes: So many share the grid, started by `mpiexec`.
 
     Raises:
         InputError, RunError, AccuracyError or StoppedError, with the program's message.
     """
     options = {"overwrite": bool(overwrite), "resume": bool(resume), "max_walltime": max_walltime}
     return within_tolerance(
-        open_run(_directory_after("run", config, overrides, output, quiet, **options))
+        open_run(_directory_after("run", config, overrides, output, quiet, processes, **options))
     )
 
 
@@ -86,6 +90,7 @@ def sweep(
     resume: bool = False,
     max_walltime: float | None = None,
     quiet: bool = False,
+    processes: int = 1,
     jobs: int | None = None,
     devices: Sequence[int] | None = None,
 ) -> xarray.Dataset:
@@ -97,5 +102,5 @@ def sweep(
     options = {"overwrite": bool(overwrite), "resume": bool(resume), "max_walltime": max_walltime}
     sharing = {"jobs": jobs, "devices": None if devices is None else ",".join(map(str, devices))}
     return open_sweep(
-        _directory_after("sweep", config, overrides, output, quiet, **options, **sharing)
+        _directory_after("sweep", config, overrides, output, quiet, processes, **options, **sharing)
     )

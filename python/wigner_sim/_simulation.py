@@ -24,6 +24,7 @@ from wigner_sim._configs import (
 )
 from wigner_sim._errors import InputError, RunError
 from wigner_sim._messages import Messages
+from wigner_sim._program import count_of_processes
 from wigner_sim._results import within_tolerance
 from wigner_sim._states import State, Values, in_order, save, to_host
 
@@ -259,9 +260,15 @@ def _examine(command: Any, config: Config, overrides: Overrides, quiet: bool) ->
         return command(source, tell)
 
 
-def check(config: Config, overrides: Overrides = None, *, quiet: bool = False) -> Cost:
-    """Raises what a run would refuse, gives its first warnings, and says what it would take."""
-    return Cost(*_examine(_solver().check, config, overrides, quiet))
+def check(
+    config: Config, overrides: Overrides = None, *, quiet: bool = False, processes: int = 1
+) -> Cost:
+    """Raises what a run would refuse, gives its first warnings, and says what it would take.
+
+    If several `processes` are to share the grid, the memory is that of each.
+    """
+    count = count_of_processes(processes)
+    return Cost(*_examine(lambda *given: _solver().check(*given, count), config, overrides, quiet))
 
 
 def converge(config: Config, overrides: Overrides = None, *, quiet: bool = False) -> xarray.Dataset:

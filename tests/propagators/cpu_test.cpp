@@ -53,7 +53,7 @@ void multiply(Field& field, const Grid& grid, AxisRange axes, double duration, E
     std::array<double, 2> shift{};
     double damping = 0;
     for (const Axis axis : all_axes) {
-      const auto& [min, max, n, window, topology] = grid[axis];
+      const auto& [min, max, n, window, topology, part] = grid[axis];
       const auto number = static_cast<std::size_t>(axis);
       const Index j = index[axis];
       if (axes.contains(axis)) {

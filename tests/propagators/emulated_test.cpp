@@ -61,6 +61,11 @@ TEST_CASE("emulated fused takes jumps, tables and a mean field", "[.emulated]") 
                     on_points({{16, 16, 18, 16}}, with_tables(scratch.path())));
   check_against_cpu(fused_backend(*device), on_a_line(20, 36, in_a_mean_field()));
   check_against_cpu(fused_backend(*device), on_points({{16, 18, 16, 20}}, in_a_mean_field()));
+  // With this K both drifts are one pass, which then sums the density.
+  check_against_cpu(
+      fused_backend(*device),
+      on_points({{16, 18, 16, 18}},
+                {"mean_field.contact=1", "hamiltonian.kinetic=p_x^2/2 + p_x*p_y/3 + p_y^2/2"}));
 }
 
 TEST_CASE("emulated fused takes one degree of freedom", "[.emulated]") {

@@ -15,9 +15,11 @@ FusedPlan plan_on(const gpu::DeviceInfo& card, const Overrides& overrides) {
 
 TEST_CASE("fused takes just the lengths that the manual lists") {
   const Grid grid = description_with({}).grid;
-  for (Index length = 1; length <= 600; ++length) {
+  for (Index length = 1; length <= 2100; ++length) {
     CAPTURE(length);
-    CHECK(fused::is_fast_length(length, grid) == (std::ranges::count(fast_lengths, length) == 1));
+    CHECK(
+        fused::is_fast_length(length, grid) ==
+        (std::ranges::count(fast_lengths, length) + std::ranges::count(long_lengths, length) == 1));
   }
 }
 
@@ -40,7 +42,9 @@ TEST_CASE("every plan keeps to the limits of its card") {
   card.most_blocks_in_a_cluster = GENERATE(1, 8);
   const Overrides physics =
       GENERATE(field_with_bath(), relativistic_physics(), in_single(open_physics()));
-  for (const Index length : fast_lengths) {
+  std::vector<Index> lengths(fast_lengths.begin(), fast_lengths.end());
+  lengths.insert(lengths.end(), long_lengths.begin(), long_lengths.end());
+  for (const Index length : lengths) {
     CAPTURE(card.shared_bytes_per_block, length, physics);
     FusedPlan plan = plan_on(card, on_points({{length, length, length, length}}, physics));
     for (const auto& part : plan.body) {

@@ -121,6 +121,33 @@ TEST_CASE("so it does with a field in the kick", "[.gpu][lengths]") {
   check_against_cpu(fused_backend(device()), on_points(points, merged_field()));
 }
 
+TEST_CASE("so it does with long axes", "[.gpu][lengths]") {
+  const Index length = GENERATE(from_range(long_lengths));
+  check_against_cpu(
+      fused_backend(device()),
+      on_points({{length, 16, 18, length / 2 % 64 == 0 ? length / 2 : 20}}, static_physics()));
+  check_against_cpu(fused_backend(device()),
+                    on_points({{16, length, 16, 18}}, in_single(field_with_bath())));
+}
+
+TEST_CASE("so it does with long axes and a coupled K", "[.gpu][lengths]") {
+  const Index length = GENERATE(from_range(long_lengths));
+  check_against_cpu(fused_backend(device()),
+                    on_points({{length, length, 16, 16}}, relativistic_physics()));
+}
+
+TEST_CASE("so it does with long momentum axes", "[.gpu][lengths]") {
+  const Index length = GENERATE(from_range(long_lengths));
+  check_against_cpu(fused_backend(device()),
+                    on_points({{16, 16, length, length}}, static_physics()));
+}
+
+TEST_CASE("fused sums the density in its drifts", "[.gpu]") {
+  const Overrides field{"mean_field={ contact = 1, pair = 'exp(-x^2 - y^2)' }"};
+  check_against_cpu(fused_backend(device()), on_points({{50, 54, 48, 50}}, field));
+  check_against_cpu(fused_backend(device()), on_points({{160, 20, 36, 50}}, in_single(field)));
+}
+
 TEST_CASE("so it does with one degree of freedom", "[.gpu][lengths]") {
   const Index length = GENERATE(16, 18, 20, 54, 90, 128, 162, 250, 256, 384, 486, 512, 750, 1250,
                                 1458, 2048, 4374, 6250, 8192);

@@ -8,10 +8,14 @@
 
 namespace wigner::testing {
 
-/// Every length that `fused` takes. The list is written out, so that the planner cannot shorten it.
+/// Every length up to 256 that `fused` takes. The list is written out, so that the planner cannot
+/// shorten it.
 inline constexpr std::array<Index, 32> fast_lengths{
     16, 18,  20,  24,  30,  32,  36,  40,  48,  50,  54,  60,  64,  72,  80,  90,
     96, 100, 108, 120, 128, 144, 150, 160, 162, 180, 192, 200, 216, 240, 250, 256};
+
+/// Likewise those that only several cards hold on all axes.
+inline constexpr std::array<Index, 8> long_lengths{320, 384, 512, 576, 640, 768, 960, 1024};
 
 /// A propagator and its state.
 struct Stepper {

@@ -6,6 +6,7 @@
 //   WITHOUT_COPYING=1    The file system refuses fchmod, and fails in sendfile.
 //   SYSTEM_FILES=DIR     A file under /proc or /sys is read from DIR, if it is there.
 //   WITHOUT_LIBRARY=NAME No shared library with NAME in its path can be loaded.
+//   LARGEST_ARRAY=N      FFTW has no memory for an array of more bytes.
 
 #include <dlfcn.h>
 #include <sys/types.h>
@@ -127,6 +128,11 @@ std::FILE* fopen64(const char* path, const char* mode) {
 
 int link(const char* from, const char* to) noexcept {
   return setting("WITHOUT_LOCKS") == 0 ? call_real<int>("link", from, to) : fail_with(EPERM);
+}
+
+void* fftw_malloc(std::size_t bytes) {
+  const auto limit = static_cast<std::size_t>(setting("LARGEST_ARRAY"));
+  return limit != 0 && bytes > limit ? nullptr : call_real<void*>("fftw_malloc", bytes);
 }
 
 void* dlopen(const char* path, int mode) noexcept {

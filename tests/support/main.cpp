@@ -13,6 +13,8 @@
 
 #include "app/sweep/worker.hpp"
 #include "propagators/device/device.hpp"
+#include "simulation/team/team.hpp"
+#include "tests/emulator/host_device.hpp"
 #include "tests/support/scripted_worker.hpp"
 
 /// Where there is no GPU, the [gpu] tests end with CTest's code for a skip; or with a failure, if
@@ -29,5 +31,15 @@ int main(int argc, char** argv) {
       return required != nullptr && std::string_view(required) == "1" ? EXIT_FAILURE : skipped;
     }
   }
-  return Catch::Session().run(argc, argv);
+  std::unique_ptr<wigner::Processes> processes = wigner::join_processes(std::span(argv, argc));
+  if (!processes) return Catch::Session().run(argc, argv);
+
+  // Under a launcher the first process runs the tests, with a GPU or else with the emulator.
+  wigner::Team team(std::move(processes));
+  if (wigner::gpu::survey_devices().devices.empty())
+    wigner::Hardware::provide_gpu(wigner::emulator::make_host_device());
+  if (team.processes().rank > 0) return team.serve() ? EXIT_FAILURE : EXIT_SUCCESS;
+  const bool has_passed = Catch::Session().run(argc, argv) == 0;
+  team.end(has_passed ? wigner::ExitStatus::done : wigner::ExitStatus::failed);
+  return has_passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

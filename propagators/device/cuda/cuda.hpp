@@ -7,6 +7,13 @@
 
 namespace wigner::gpu {
 
+struct Destroy {
+  void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
+  void operator()(cudaEvent_t event) const { cudaEventDestroy(event); }
+};
+using Stream = std::unique_ptr<std::remove_pointer_t<cudaStream_t>, Destroy>;
+using Event = std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, Destroy>;
+
 class LoadedModule : public Module {
  public:
   /// Its array `constants`, for the launches from now on.
@@ -32,6 +39,10 @@ inline void check(cudaError_t status, std::string_view call) {
   }
   throw GpuError(std::string(call) + " failed on the GPU: " + cudaGetErrorString(status));
 }
+
+/// `card` is the device's `identity`.
+std::unique_ptr<CopyQueue> make_cuda_copy_queue(cudaStream_t kernels, std::string card);
+AllToAll nccl_all_to_all(Processes& processes, const std::string& card, cudaStream_t stream);
 
 /// Throws MissingLibrary.
 void load_cufft();

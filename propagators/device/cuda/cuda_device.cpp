@@ -4,7 +4,6 @@
 #include <bit>
 #include <future>
 #include <map>
-#include <type_traits>
 
 #include "propagators/device/cuda/compiler.hpp"
 #include "propagators/device/cuda/cuda.hpp"
@@ -90,6 +89,16 @@ class CudaDevice final : public Device {
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
 
+  [[nodiscard]] std::unique_ptr<CopyQueue> make_copy_queue() const override {
+    return make_cuda_copy_queue(stream_.get(), identity());
+  }
+
+  [[nodiscard]] std::string identity() const override {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, index_), "cudaGetDeviceProperties");
+    return {properties.uuid.bytes, sizeof properties.uuid.bytes};
+  }
+
   void activate() override { check(cudaSetDevice(index_), "cudaSetDevice"); }
 
   [[nodiscard]] std::size_t free_bytes() const override {
@@ -173,11 +182,6 @@ class CudaDevice final : public Device {
   }
 
  private:
-  struct Destroy {
-    void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
-    void operator()(cudaEvent_t event) const { cudaEventDestroy(event); }
-  };
-
   void create_stream() {
     cudaStream_t stream = nullptr;
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreate");
@@ -209,8 +213,8 @@ class CudaDevice final : public Device {
   Target target_;
   KernelCache cache_{KernelCache::default_directory()};
   std::map<std::string, std::future<std::string>> compiling_;
-  std::unique_ptr<std::remove_pointer_t<cudaStream_t>, Destroy> stream_;
-  std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, Destroy> end_of_work_;
+  Stream stream_;
+  Event end_of_work_;
 
   // Enough for all the grids of a search for a tolerance.
   ReuseCache<LoadedModule> modules_{128};
