@@ -25,7 +25,7 @@ struct PassArguments {
   double* plane_sums;  ///< (column, plane)
 };
 
-constexpr int surface_values_of_a_thread = 8;
+constexpr int surface_values_in_a_run = 8;
 
 /// For half of the longest axis: a matrix, and a phase for each mode.
 constexpr int most_entries_of_a_rescaling = 128 * 129;

@@ -26,7 +26,7 @@ Split balanced_split(Index length, Index step) {
 
 bool is_fast_length(Index points, const Grid& grid) {
   return points >= shortest_length && points <= longest_length(grid) && is_smooth(points) &&
-         (points <= 256 || points % 64 == 0 || !grid.has(Axis::y));
+         (points <= most_points_of_a_short_axis || points % 64 == 0 || !grid.has(Axis::y));
 }
 
 std::optional<Index> fast_length_below(Index points, const Grid& grid) {

@@ -41,4 +41,7 @@ struct PlanePhases {
 PlanePhases add_phases(SourceBuilder& source, const Expression& coupled, AxisRange spectral,
                        Index complex_rows, const Grid& grid);
 
+/// The shared memory that this takes.
+std::size_t bytes_of_stencils(const Expression& coupled, AxisRange spectral, const Grid& grid);
+
 }  // namespace wigner::fused

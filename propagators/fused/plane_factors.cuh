@@ -40,6 +40,7 @@ struct alignas(2 * sizeof(double)) PartialFactor {
 struct PlaneFactors {
   PartialFactor of_row[half_rows + 1];
   PartialFactor along_row[columns];
+  SurfaceStencils stencils;
   /// For each side, along the row and then of each row.
   Factor sides[2][acts_before_closing || acts_after_opening ? columns + half_rows + 1 : 1];
 
@@ -50,6 +51,7 @@ struct PlaneFactors {
       if (entry < columns) {
         at.place(given.state.grid, row_axis, entry);
         along_row[entry] = {phase_along_row(at), Decay::of(damping_along_row(at))};
+        stencils.tabulate(at, entry);
       } else {
         at.place(given.state.grid, column_axis, entry - columns);
         of_row[entry - columns] = {phase_of_row(at), Decay::of(damping_of_row(at))};
@@ -88,7 +90,7 @@ struct PlaneFactors {
         [&](Complex value, int mode) {
           at.place(given.state.grid, row_axis, mode);
           const PartialFactor along = along_row[mode];
-          const double looked_up = look_up_phase(given, set, row, mode, at);
+          const double looked_up = stencils.look_up(given, set, row, mode, at);
           double rest[2];
           coupled(at, rest);
           Decay decay = damping_separates ? own.decay * along.decay : Decay::of(rest[1]);

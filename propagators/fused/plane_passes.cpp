@@ -71,7 +71,9 @@ class RowWork {
     return edges * (tables * complex_bytes(precision_) + 2 * sizeof(double)) +
            4 * complex_bytes(precision_) +
            most_threads_for_a_plane / kernels::warp_size * (joint_.size() + 1) * sizeof(double) +
-           2 * sizeof(kernels::PreciseComplex);
+           2 * sizeof(kernels::PreciseComplex) +
+           bytes_of_stencils(terms_by_axis(stage_.phase, stage_.spectral).coupled, stage_.spectral,
+                             grid_);
   }
 
   /// Completes a source that has the rest of what its kernel needs.
@@ -219,6 +221,8 @@ Passes in_one_pass(const Multiply& stage, const std::vector<Integrand>& integran
                    const EarlierStages& earlier, const Grid& grid, const Platform& platform) {
   const RowWork work(stage, integrands, grid, platform.precision, true, earlier.sides);
   const bool shears = !earlier.phases_of_shears.empty();
+  const Index longest = std::max(grid[Axis::p_x].points, grid[Axis::p_y].points);
+  if ((shears || earlier.rescalings) && longest > most_points_of_a_short_axis) return {};
   const Split column = (shears ? split_of_row : split_of_line)(grid[Axis::p_x].points);
   const auto shape = shape_plane({column, work.row(), work.complex_rows(),
                                   std::ranges::any_of(integrands, &Integrand::is_joint),

@@ -34,19 +34,33 @@ bool has_a_table_of_two_arguments(const Expression& phase) {
   });
 }
 
+bool stores_phases(const Expression& coupled, AxisRange spectral, const Grid& grid) {
+  return spectral == momentum_axes && !coupled.variables().contains(Variable::time) &&
+         grid.cells() <= most_cells_for_stored_phases && has_a_table_of_two_arguments(coupled);
+}
+
+double form_of(const Expression& surface) { return surface.operands()[1].value(); }
+
+/// Two, or none if the kernel cannot take them so.
+std::vector<Expression> surfaces_of_kick(const Expression& coupled, AxisRange spectral) {
+  std::vector<Expression> surfaces = surfaces_in(coupled);
+  if (spectral != momentum_axes || surfaces.size() != 2 ||
+      form_of(surfaces[0]) != form_of(surfaces[1]))
+    surfaces.clear();
+  return surfaces;
+}
+
 }  // namespace
+
+std::size_t bytes_of_stencils(const Expression& coupled, AxisRange spectral, const Grid& grid) {
+  const Index modes = surfaces_of_kick(coupled, spectral).empty() ? 0 : grid[Axis::p_y].points;
+  return (modes + 2) * 2 * (4 * sizeof(double) + sizeof(int));  // With room for padding.
+}
 
 PlanePhases add_phases(SourceBuilder& source, const Expression& coupled, AxisRange spectral,
                        Index complex_rows, const Grid& grid) {
-  const bool is_a_kick = spectral == momentum_axes;
-  const bool is_stored = is_a_kick && !coupled.variables().contains(Variable::time) &&
-                         grid.cells() <= most_cells_for_stored_phases &&
-                         has_a_table_of_two_arguments(coupled);
-  std::vector<Expression> surfaces = surfaces_in(coupled);
-  const auto form_of = [](const Expression& node) { return node.operands()[1].value(); };
-  if (!is_a_kick || is_stored || surfaces.size() != 2 ||
-      form_of(surfaces[0]) != form_of(surfaces[1]))
-    surfaces.clear();
+  const bool is_stored = stores_phases(coupled, spectral, grid);
+  const std::vector<Expression> surfaces = surfaces_of_kick(is_stored ? 0 : coupled, spectral);
   const int form = surfaces.empty() ? 0 : static_cast<int>(form_of(surfaces[0]));
   source.boolean("phase_is_stored", is_stored);
   source.function("stored_phase", is_stored ? coupled : 0);
@@ -64,8 +78,11 @@ PlanePhases add_phases(SourceBuilder& source, const Expression& coupled, AxisRan
     return {{.bytes = phases * sizeof(double), .launch = thread_for_each(phases)}, 0};
   }
   if (surfaces.empty()) return {{}, coupled};
-  const Index values = (2 * grid[Axis::x].points * complex_rows)
-                       << (form / functions::log_length_along_b);
+  const Index values =
+      2 * grid[Axis::x].points * complex_rows *
+      ((Index{1} << (form / functions::log_length_along_b)) + kernels::surface_values_in_a_run);
+  gpu::Launch launch = thread_for_each(values / 2);
+  launch.starts_early = true;
   const auto by_a_variable = [&](const Expression& node, auto operands) -> Expression {
     for (const std::size_t i : {0, 1}) {
       if (node.identity() == surfaces[i].identity()) return i == 0 ? Variable::p_x : Variable::p_y;
@@ -74,9 +91,7 @@ PlanePhases add_phases(SourceBuilder& source, const Expression& coupled, AxisRan
                ? node
                : Expression::node(node.operation(), std::move(operands));
   };
-  return {{.bytes = values * sizeof(double),
-           .launch = thread_for_each(values / kernels::surface_values_of_a_thread),
-           .depends_on_time = true},
+  return {{.bytes = values * sizeof(double), .launch = launch, .depends_on_time = true},
           fold<Expression>(coupled, by_a_variable)};
 }
 

@@ -36,7 +36,7 @@ struct Rescaling {
   }
 
   static __forceinline__ void tabulate(const PassArguments& given, int entry) {
-    static_assert(entries + modes <= most_entries_of_a_rescaling);
+    static_assert(!rescales || entries + modes <= most_entries_of_a_rescaling);
     if (entry >= entries + modes) return;
     const Point none(0);
     const double factor = rescaling(2 * (Axis - axis_p_x), none);

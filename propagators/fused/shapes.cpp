@@ -27,6 +27,8 @@ Index most_values(Split split) { return std::max(split.groups, split.sequences);
 Index best_lanes(const TileWork& work, Precision precision) {
   constexpr Index bytes_side_by_side = 256;
   const Index lanes = bytes_side_by_side / static_cast<Index>(complex_bytes(precision));
+  if (work.line.length() > most_points_of_a_short_axis)
+    return lanes / 2;  // So that several tiles fit a multiprocessor.
   if (work.along == Axis::p_y) return work.line.sequences > 8 ? lanes / 2 : lanes;
   if (precision == Precision::float32) return lanes;
 

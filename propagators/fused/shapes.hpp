@@ -10,6 +10,8 @@ namespace wigner::fused {
 
 // The lengths of an axis that `fused` takes, and how it factors them.
 
+inline constexpr Index most_points_of_a_short_axis = 256;
+
 /// Even, with no prime factor above 5, and from 16 to 256, or a multiple of 64 up to 1024.
 /// With one degree of freedom, any such up to 8192.
 bool is_fast_length(Index points, const Grid& grid);

@@ -112,7 +112,7 @@ struct WeighTermsArguments {
   bool is_full[most_records_to_weigh];  // NOLINT(modernize-avoid-c-arrays): likewise
   const double* plane_sums;             ///< (record, column, plane)
   const int* column_of_term;
-  double* term_sums;  ///< (record, term)
+  double* term_sums;  ///< (record, term, part)
 };
 
 struct SumPlanesArguments {

@@ -54,6 +54,7 @@ extern "C" __global__ void __launch_bounds__(block_size)
 /// overwritten.
 extern "C" __global__ void __launch_bounds__(block_size) spread_modes(Given<FieldArguments> given) {
   const Offset index = global_index();
+  wait_for_earlier_kernels();
   if (index < given.padded_cells) given.padded[index] = 0;
   if (index >= given.fine_count) return;
   PreciseComplex value{};

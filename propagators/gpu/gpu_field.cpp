@@ -56,7 +56,9 @@ class GpuField final : public FieldSolver {
       device_.upload(padded_.data(), density.data(), density.size() * sizeof(double));
     }
     forward_->forward(padded_.data(), spectrum_.data(), work_.get());
-    module_->launch("spread_modes", thread_for_each(modes_.fine_count),
+    gpu::Launch spreading = thread_for_each(modes_.fine_count);
+    spreading.starts_early = true;
+    module_->launch("spread_modes", spreading,
                     kernels::FieldArguments{.modes = spectrum_.data(),
                                             .table = table_.data(),
                                             .count = modes_.count,

@@ -1,6 +1,7 @@
 #include "propagators/gpu/gpu_propagator.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "propagators/gpu/source_builder.hpp"
 
@@ -22,8 +23,21 @@ std::size_t records_to_weigh(const Problem& problem) {
                                  kernels::most_records_to_weigh);
 }
 
-gpu::KernelSource probe_source(const FactoredProbes& probes, Precision precision) {
-  SourceBuilder source(precision);
+/// A record that is weighed alone takes more blocks, whose sums the host adds.
+Index parts_of_a_term(const Problem& problem) {
+  constexpr Index most = 32;
+  if (!problem.scheme.field) return 1;
+  return std::min(most, ceil_div(problem.grid.cells(position_axes), kernels::block_size));
+}
+
+std::size_t sums_in_a_record(const Problem& problem) {
+  return problem.probes.terms.size() * parts_of_a_term(problem);
+}
+
+gpu::KernelSource probe_source(const Problem& problem) {
+  const FactoredProbes& probes = problem.probes;
+  SourceBuilder source(problem.precision);
+  source.integer("parts_of_a_term", parts_of_a_term(problem));
   source.integer("term_count", std::ssize(probes.terms));
   source.integer("routine_term_count", static_cast<Index>(probes.routine_terms));
   source.integer("integrand_count", std::ssize(probes.integrands));
@@ -44,7 +58,7 @@ std::vector<int> columns_of_terms(const FactoredProbes& probes) {
 double GpuPropagator::bytes(const Problem& problem) {
   const Grid& grid = problem.grid;
   const std::size_t sums = records_to_weigh(problem) * plane_sums_in_a_record(problem) +
-                           problem.probes.terms.size() * most_queued_records;
+                           sums_in_a_record(problem) * most_queued_records;
   double bytes =
       GpuState::bytes(grid, problem.precision) + static_cast<double>(sums) * sizeof(double);
   for (const Stage& stage : problem.scheme.body) {
@@ -59,12 +73,10 @@ GpuPropagator::GpuPropagator(Problem given, GpuState& state)
     : Propagator(std::move(given), state),
       device_(state.device()),
       state_(state),
-      probe_kernels_(problem().has_a_kick
-                         ? device_.load(probe_source(problem().probes, problem().precision))
-                         : nullptr),
+      probe_kernels_(problem().has_a_kick ? device_.load(probe_source(problem())) : nullptr),
       plane_sums_(device_, records_to_weigh(problem()) * plane_sums_in_a_record(problem())),
       column_of_term_(device_, columns_of_terms(problem().probes)),
-      queued_records_(device_, problem().probes.terms.size() * most_queued_records) {}
+      queued_records_(device_, sums_in_a_record(problem()) * most_queued_records) {}
 
 void GpuPropagator::add_rescaling(const Rescale& stage) {
   const auto rescaler =
@@ -94,7 +106,7 @@ void GpuPropagator::weigh_records() {
   const std::size_t count = unweighed_.size();
   if (count == 0) return;
   if (queued_count_ + count > most_queued_records) download_records();
-  const std::size_t terms = problem().probes.terms.size();
+  const std::size_t terms = sums_in_a_record(problem());
   kernels::WeighTermsArguments arguments{
       .grid = view().grid,
       .times = {},
@@ -104,17 +116,21 @@ void GpuPropagator::weigh_records() {
       .term_sums = queued_records_.data() + queued_count_ * terms};
   std::ranges::transform(unweighed_, arguments.times, &Unweighed::time);
   std::ranges::transform(unweighed_, arguments.is_full, &Unweighed::is_full);
-  probe_kernels_->launch(
-      "weigh_terms", {.blocks = static_cast<Index>(count * terms), .threads = kernels::block_size},
-      arguments);
+  probe_kernels_->launch("weigh_terms",
+                         {.blocks = static_cast<Index>(count * terms),
+                          .threads = kernels::block_size,
+                          .starts_early = true},
+                         arguments);
   queued_count_ += count;
   unweighed_.clear();
 }
 
 void GpuPropagator::download_records() {
-  const std::size_t size = std::exchange(queued_count_, 0) * problem().probes.terms.size();
+  const std::size_t size = std::exchange(queued_count_, 0) * sums_in_a_record(problem());
   const std::vector<double> records = gpu::download(device_, queued_records_.data(), size);
-  downloaded_records_.insert(downloaded_records_.end(), records.begin(), records.end());
+  const Index parts = parts_of_a_term(problem());
+  for (auto first = records.begin(); first != records.end(); first += parts)
+    downloaded_records_.push_back(std::accumulate(first, first + parts, 0.0));
 }
 
 std::vector<double> GpuPropagator::take_records() {

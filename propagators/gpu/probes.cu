@@ -1,6 +1,6 @@
 // The sums of the probes, factored as in factored_probes.hpp.
 // Generated: integrand_count, integrands(at, results), term_count, routine_term_count,
-// term_weight(term, at).
+// term_weight(term, at), parts_of_a_term.
 
 #include "generated.cuh"
 
@@ -33,11 +33,14 @@ extern "C" __global__ void __launch_bounds__(block_size)
   }
 }
 
-/// The sum over (x, y) of a term's weight times its plane sums: a block for each in a record.
+/// The sum over (x, y) of a term's weight times its plane sums: a block for each part of each
+/// in a record.
 extern "C" __global__ void __launch_bounds__(block_size)
     weigh_terms(Given<WeighTermsArguments> given) {
-  const int record = block_index() / term_count;
-  const int term = block_index() % term_count;
+  const int record = block_index() / parts_of_a_term / term_count;
+  const int term = block_index() / parts_of_a_term % term_count;
+  const int first = block_index() % parts_of_a_term * block_size + thread_index();
+  wait_for_earlier_kernels();
   if (term >= routine_term_count && !given.is_full[record]) {
     if (thread_index() == 0) given.term_sums[block_index()] = 0;
     return;
@@ -47,7 +50,7 @@ extern "C" __global__ void __launch_bounds__(block_size)
   const double* const plane_sums = given.plane_sums + column * planes;
   Point at(given.times[record]);
   double sum = 0;
-  for (int plane = thread_index(); plane < planes; plane += block_size) {
+  for (int plane = first; plane < planes; plane += parts_of_a_term * block_size) {
     at.place_in_plane(given.grid, axis_x, plane);
     sum += term_weight(term, at) * plane_sums[plane];
   }

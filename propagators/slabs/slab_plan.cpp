@@ -71,14 +71,14 @@ std::vector<Segment> segments_of(const Stages& body, const Grid& grid) {
   return segments;
 }
 
-/// A quarter of the rows, or fewer that still fill a GPU. Equal pieces share their kernels, and
+/// Half of the rows, or fewer that still fill a GPU. Equal pieces share their kernels, and
 /// `cpu` takes rows in pairs.
 Index rows_in_a_piece(const Partition& partition) {
   constexpr std::size_t ample_bytes = 256 << 20;
   const Index rows = partition.rows();
   const Index stride = rows % 2 == 0 ? 2 : 1;
   Index piece = stride;
-  while (rows % piece != 0 || (4 * piece < rows && piece * partition.row_bytes() < ample_bytes))
+  while (rows % piece != 0 || (2 * piece < rows && piece * partition.row_bytes() < ample_bytes))
     piece += stride;
   return piece;
 }

@@ -43,7 +43,8 @@ TEST_CASE("every plan keeps to the limits of its card") {
   const Overrides physics =
       GENERATE(field_with_bath(), relativistic_physics(), in_single(open_physics()));
   std::vector<Index> lengths(fast_lengths.begin(), fast_lengths.end());
-  lengths.insert(lengths.end(), long_lengths.begin(), long_lengths.end());
+  if (card.shared_bytes_per_block > 64 << 10)
+    lengths.insert(lengths.end(), long_lengths.begin(), long_lengths.end());
   for (const Index length : lengths) {
     CAPTURE(card.shared_bytes_per_block, length, physics);
     FusedPlan plan = plan_on(card, on_points({{length, length, length, length}}, physics));

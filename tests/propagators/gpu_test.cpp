@@ -133,13 +133,16 @@ TEST_CASE("so it does with long axes", "[.gpu][lengths]") {
 TEST_CASE("so it does with long axes and a coupled K", "[.gpu][lengths]") {
   const Index length = GENERATE(from_range(long_lengths));
   check_against_cpu(fused_backend(device()),
-                    on_points({{length, length, 16, 16}}, relativistic_physics()));
+                    on_points({{length, 16, 16, 16}}, relativistic_physics()));
+  check_against_cpu(fused_backend(device()),
+                    on_points({{18, length, 16, 16}}, relativistic_physics()));
 }
 
 TEST_CASE("so it does with long momentum axes", "[.gpu][lengths]") {
   const Index length = GENERATE(from_range(long_lengths));
   check_against_cpu(fused_backend(device()),
                     on_points({{16, 16, length, length}}, static_physics()));
+  check_against_cpu(fused_backend(device()), on_points({{16, 16, 18, length}}, merged_friction()));
 }
 
 TEST_CASE("fused sums the density in its drifts", "[.gpu]") {

@@ -36,7 +36,7 @@ TEST_CASE("a step has one exchange if its drifts separate, and else two") {
   CHECK(on_cards(8, 384, static_physics()).sharing.exchanges == 1);
   CHECK(on_cards(8, 384, merged_friction()).sharing.exchanges == 1);
   CHECK(on_cards(8, 384, merged_field()).sharing.exchanges == 1);
-  CHECK(on_cards(8, 384, lossy_modes()).sharing.exchanges == 1);
+  CHECK(on_cards(8, 384, lossy_modes()).sharing.exchanges == 2);
   CHECK(on_cards(8, 384, relativistic_physics()).sharing.exchanges == 2);
   CHECK(on_cards(8, 384, static_physics()).sharing.bytes_sent == std::pow(384, 4) * 7 / 8);
 }

@@ -30,7 +30,7 @@ TEST_CASE("auto takes the fastest propagator that can run, and says why") {
         "224 points on x, p_x (it would take 216 or 240)");
   check(on_points({{8, 45, 64, 300}}), with_gpu(80), cufft,
         "8 points on x (it would take 16), nor 45 points on y (it would take 40 or 48), nor 300 "
-        "points on p_y (it would take 256)");
+        "points on p_y (it would take 256 or 320)");
   check(on_points(large, {"hamiltonian.kinetic=p_x*p_y"}), with_gpu(80), fused, "");
   check(on_points(large, {"compute.precision=single"}), with_gpu(1.2), fused, "");
   check(on_points(large, {"environment.absorption=(x*y)^2"}), with_gpu(2.2), fused, "");
