@@ -18,6 +18,7 @@ dependencies:
   - tomlplusplus
   - xxhash
   - zlib
+  - openmpi  # Without it, a run is one process.
 
   # CUDA 12 runs on drivers from 525 on. Without these five, the build is for the CPU alone.
   - cuda-version =12.9

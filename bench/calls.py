@@ -32,7 +32,7 @@ with tempfile.TemporaryDirectory() as cache:
                 "parameters.k": 1 + call / 400,
                 "output.projection_interval": 1 / (frames - 1),
             }
-            steps += 100 * wigner_sim.solve(CONFIG, change).seconds_per_step
+            steps += 100 * wigner_sim.solve(CONFIG, change).attrs["seconds_per_step"]
         seconds = time.perf_counter() - start
         print(f"| {frames} | {5 * seconds:.1f} | {5 * steps:.1f} | {seconds / steps:.2f} |")
     later = set(Path(cache).iterdir()) - kernels

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "support/decimal.hpp"
 
@@ -32,7 +33,12 @@ double Timeline::time(Step step) const {
   if (step == first) return first_time;
   const double elapsed = static_cast<double>(step - first) * step_size;
   const double time = first_time + elapsed;
-  return as_typed(time, 2 * epsilon * std::max({std::abs(time), std::abs(first_time), elapsed}));
+  const std::pair asked{time,
+                        2 * epsilon * std::max({std::abs(time), std::abs(first_time), elapsed})};
+  // Each step asks for its time again and again, and `as_typed` is slow.
+  thread_local std::pair<std::pair<double, double>, double> last;
+  if (last.first != asked) last = {asked, as_typed(time, asked.second)};
+  return last.second;
 }
 
 Step Timeline::next_multiple(double interval, Step step) const {

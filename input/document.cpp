@@ -243,11 +243,15 @@ void Document::require_all_taken(std::string_view table, const std::string& mess
 std::vector<std::pair<std::string, Value>> Document::taken_in(const std::string& section) const {
   const std::string plain_section = general_form(section);
   std::vector<std::pair<std::string, Value>> entries;
+  const auto first = taken_.lower_bound(section);
+  if (first == taken_.end() || !first->first.starts_with(section)) return entries;
   const auto add = [&](const std::string& key) {
     if (taken_.contains(key)) entries.emplace_back(key, taken_.at(key));
   };
   for (const Key& known : all_keys()) {
-    if (!lies_within(known.path, plain_section) || known.path == "output.directory") continue;
+    if (known.path.front() != plain_section.front() || !lies_within(known.path, plain_section) ||
+        known.path == "output.directory")
+      continue;
     const auto is_another_list = [&](std::string_view list) {
       return list != plain_section && lies_within(known.path, list);
     };

@@ -8,6 +8,7 @@
 
 #include "core/parallel.hpp"
 #include "observables/frames.hpp"
+#include "support/wide_vectors.hpp"
 
 namespace wigner {
 namespace {
@@ -30,65 +31,66 @@ const std::vector<double>& wave_of(Index mode, Index points) {
   return wave;
 }
 
-/// The squares of the constant mode and of the wave's, summed over `count` lines side by side.
-template <Index count>
-Pair squares_of_lines(const std::vector<double>& wave, const ProjectedLines& lines, Index first) {
-  std::array<std::array<double, count>, 3> sums{};
+/// Of the constant mode, and of the real and the imaginary part of the wave's.
+using ModeSums = std::array<FourLanes, 3>;
+
+/// The squares of the constant mode and of the wave's, summed over four lines side by side.
+Pair squares_of_four_lines(const std::vector<double>& wave, const ProjectedLines& lines,
+                           Index first) {
+  ModeSums sums{};
   for (Index j = 0; j < lines.length; ++j) {
-    const double* const w = &lines.at(first, j);
-#pragma omp simd
-    for (Index i = 0; i < count; ++i) {
-      sums[0][i] += w[i];
-      sums[1][i] += w[i] * wave[j];
-      sums[2][i] += w[i] * wave[lines.length + j];
-    }
+    const double* const row = &lines.at(first, j);
+    const FourLanes w{row[0], row[1], row[2], row[3]};
+    sums = {sums[0] + w, sums[1] + w * wave[j], sums[2] + w * wave[lines.length + j]};
   }
+  return {sum_of_lanes(sums[0] * sums[0]), sum_of_lanes(sums[1] * sums[1] + sums[2] * sums[2])};
+}
+
+/// The same for one line.
+Pair squares_of_line(const std::vector<double>& wave, const ProjectedLines& lines, Index line) {
+  const double* const cosines = wave.data();
+  const double* const sines = &wave[lines.length];
+  ModeSums sums{};
+  Index j = 0;
+  for (; lines.stride == 1 && j + 4 <= lines.length; j += 4) {
+    const double* const row = &lines.values[line * lines.length + j];
+    const FourLanes w{row[0], row[1], row[2], row[3]};
+    sums = {sums[0] + w,
+            sums[1] + w * FourLanes{cosines[j], cosines[j + 1], cosines[j + 2], cosines[j + 3]},
+            sums[2] + w * FourLanes{sines[j], sines[j + 1], sines[j + 2], sines[j + 3]}};
+  }
+  std::array total{sum_of_lanes(sums[0]), sum_of_lanes(sums[1]), sum_of_lanes(sums[2])};
+  for (; j < lines.length; ++j) {
+    const double w = lines.at(line, j);
+    total = {total[0] + w, total[1] + w * cosines[j], total[2] + w * sines[j]};
+  }
+  return {total[0] * total[0], total[1] * total[1] + total[2] * total[2]};
+}
+
+constexpr Index lines_in_a_strip = 8;
+
+WIGNER_WIDE_VECTORS Pair squares_of_strip(const std::vector<double>& wave,
+                                          const ProjectedLines& lines, Index first) {
+  const Index end = std::min(first + lines_in_a_strip, lines.count);
   Pair squares{};
-  for (Index i = 0; i < count; ++i) {
-    squares[0] += sums[0][i] * sums[0][i];
-    squares[1] += sums[1][i] * sums[1][i] + sums[2][i] * sums[2][i];
+  for (Index line = first; line < end;) {
+    const bool takes_four = lines.stride != 1 && line + 4 <= end;
+    const auto [constant, mode] =
+        takes_four ? squares_of_four_lines(wave, lines, line) : squares_of_line(wave, lines, line);
+    squares = {squares[0] + constant, squares[1] + mode};
+    line += takes_four ? 4 : 1;
   }
   return squares;
 }
 
-/// The same for one line, whose points may lie side by side.
-Pair squares_of_line(const std::vector<double>& wave, const ProjectedLines& lines, Index line) {
-  if (lines.stride != 1) return squares_of_lines<1>(wave, lines, line);
-  const double* const w = &lines.at(line, 0);
-  constexpr Index lanes = 4;
-  std::array<std::array<double, lanes>, 3> sums{};
-  const auto add = [&](Index lane, Index j) {
-    sums[0][lane] += w[j];
-    sums[1][lane] += w[j] * wave[j];
-    sums[2][lane] += w[j] * wave[lines.length + j];
-  };
-  Index j = 0;
-  for (; j + lanes <= lines.length; j += lanes) {
-#pragma omp simd
-    for (Index lane = 0; lane < lanes; ++lane) add(lane, j + lane);
-  }
-  for (; j < lines.length; ++j) add(0, j);
-  const auto square = [](const auto& sum) {
-    return std::pow(std::reduce(sum.begin(), sum.end()), 2);
-  };
-  return {square(sums[0]), square(sums[1]) + square(sums[2])};
-}
-
 double relative_size(const std::vector<double>& wave, const ProjectedLines& lines) {
-  constexpr Index strip = 8;
-  std::vector<Pair> squares(ceil_div(lines.count, strip));
-  const auto sum_strip = [&](Index number) {
-    const Index first = number * strip;
-    if (lines.stride != 1 && first + strip <= lines.count) {
-      squares[number] = squares_of_lines<strip>(wave, lines, first);
-      return;
-    }
-    for (Index line = first; line < std::min(first + strip, lines.count); ++line) {
-      const auto [constant, mode] = squares_of_line(wave, lines, line);
-      squares[number] = {squares[number][0] + constant, squares[number][1] + mode};
-    }
-  };
-  parallel_for(std::ssize(squares), sum_strip, threads_for(std::ssize(lines.values)));
+  std::vector<Pair> squares(ceil_div(lines.count, lines_in_a_strip));
+  parallel_for(
+      std::ssize(squares),
+      [&](Index strip) {
+        squares[strip] = squares_of_strip(wave, lines, strip * lines_in_a_strip);
+      },
+      threads_for(std::ssize(lines.values)));
   Pair total{};
   for (const auto& [constant, mode] : squares) total = {total[0] + constant, total[1] + mode};
   return std::sqrt(total[1] / total[0]);

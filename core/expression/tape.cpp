@@ -33,7 +33,7 @@ Tape::Tape(std::span<const Expression> expressions) {
   std::pmr::unordered_map<const void*, std::size_t> position_of_node(usual_size, &memory);
   std::pmr::map<Signature, std::size_t> position_of_tree(&memory);
   std::pmr::vector<Entry> path(&memory);
-  entries.reserve(usual_size);
+  entries.reserve(usual_size / 4);  // A larger block is far slower to get from malloc.
   for (const Expression& root : expressions) {
     path.push_back({root, {}});
     while (!path.empty()) {

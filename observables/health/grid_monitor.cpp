@@ -51,7 +51,6 @@ Index grown(Index points) {
   return 2 * static_cast<Index>(std::ceil(growth * static_cast<double>(points) / 2));
 }
 
-std::string largest_name(const std::string& indicator) { return "largest " + indicator; }
 std::string time_name(const std::string& indicator) { return "time of " + indicator; }
 
 Peak peak_of(std::string (*name_on)(Axis), const HealthLog& log) {
@@ -66,14 +65,14 @@ Peak peak_of(std::string (*name_on)(Axis), const HealthLog& log) {
 }  // namespace
 
 void GridMonitor::Indicator::read(double value, double time, HealthLog& log) const {
-  double& before = log.statistics[largest_name(name)];
+  double& before = log.statistics[name_of_largest];
   if (!std::isfinite(value) || value <= before) return;
   if (before <= limit) log.statistics[time_name(name)] = time;
   before = value;
 }
 
 double GridMonitor::Indicator::largest(const HealthLog& log) const {
-  return log.statistic(largest_name(name));
+  return log.statistic(name_of_largest);
 }
 
 double GridMonitor::Indicator::time(const HealthLog& log) const {

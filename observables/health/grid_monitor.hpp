@@ -6,6 +6,9 @@
 
 namespace wigner {
 
+/// Its name in the log.
+inline std::string largest_name(const std::string& indicator) { return "largest " + indicator; }
+
 /// How fast weight moves along an axis, which sets how often its edges must be summed.
 struct Speeds {
   Speeds(Axis axis, std::span<const Flow> flows, const Description& description);
@@ -44,6 +47,7 @@ class GridMonitor {
     std::string name;
     Axis axis;
     double limit;
+    std::string name_of_largest = largest_name(name);
 
     void read(double value, double time, HealthLog& log) const;
     [[nodiscard]] double largest(const HealthLog& log) const;

@@ -75,6 +75,7 @@ void expect_jump_in_energy(HealthLog& log, bool keeps_drift) {
 SeriesMonitor::SeriesMonitor(const Description& description, const Series& series)
     : description_(description),
       series_(series),
+      watches_energy_(description.conserves_energy() && !description.accuracy.is_searched),
       least_kinetic_energy_(GibbsDistribution(description.initial_hamiltonian().kinetic,
                                               description.grid, momentum_axes)
                                 .lowest()) {}
@@ -96,8 +97,7 @@ void SeriesMonitor::observe(const Records& records, HealthLog& log) const {
         records, series_.position_of("purity"),
         [](double purity) { return purity > highest_purity; }, impossible_state, log);
   }
-  if (description_.conserves_energy() && !description_.accuracy.is_searched)
-    observe_energy(records, log);
+  if (watches_energy_) observe_energy(records, log);
 }
 
 void SeriesMonitor::observe_energy(const Records& records, HealthLog& log) const {
@@ -134,8 +134,6 @@ std::vector<Finding> SeriesMonitor::new_findings(const GridMonitor& grid, Health
 
 std::vector<Finding> SeriesMonitor::findings(const HealthLog& log) const {
   std::vector<Finding> findings;
-  const auto noted = log.statistics.lower_bound(time_name(""));
-  if (noted == log.statistics.end() || !noted->first.starts_with(time_name(""))) return findings;
   const auto of_norm = [&](double time) {
     return fmt::format(
         "{} has left a norm below {} at t = {:.6g}, so from here on the averages may be "
@@ -146,7 +144,10 @@ std::vector<Finding> SeriesMonitor::findings(const HealthLog& log) const {
   add_if_noted(norm_too_low, log, of_norm, findings);
   if (!findings.empty()) return findings;
 
+  const std::string of_any = time_name(not_finite({}));
+  const auto noted = log.statistics.lower_bound(of_any);
   for (const Quantity& quantity : series_.quantities()) {
+    if (noted == log.statistics.end() || !noted->first.starts_with(of_any)) break;
     const auto of_quantity = [&](double time) {
       return fmt::format(
           "{} is not finite at t = {:.6g}, though the state is; check its expression at that time",

@@ -39,6 +39,7 @@ class SeriesMonitor {
 
   const Description& description_;
   const Series& series_;
+  bool watches_energy_;
   double least_kinetic_energy_;
 };
 

@@ -73,9 +73,12 @@ class CpuPropagator final : public Propagator {
 
   void record_sums(double time) override {
     probe_sums_.begin(time, is_full_record(step()));
-    parallel_for(grid_.cells(position_axes), [&](Index plane) {
-      probe_sums_.add_plane(plane, cells() + plane * grid_.cells(momentum_axes));
-    });
+    parallel_for(
+        grid_.cells(position_axes),
+        [&](Index plane) {
+          probe_sums_.add_plane(plane, cells() + plane * grid_.cells(momentum_axes));
+        },
+        cpu::threads_for_a_pass(grid_));
     probe_sums_.finish(records_);
   }
 

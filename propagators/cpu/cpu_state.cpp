@@ -6,8 +6,10 @@
 #include "core/parallel.hpp"
 #include "propagators/backends.hpp"
 #include "propagators/cpu/fftw_transform.hpp"
+#include "propagators/cpu/multiplier.hpp"
 #include "propagators/fft_layout.hpp"
 #include "propagators/field_solver.hpp"
+#include "support/wide_vectors.hpp"
 
 namespace wigner {
 namespace {
@@ -27,6 +29,23 @@ std::vector<double> sum_axis(const Value* values, const AxisSum& shape) {
     }
   });
   return sums;
+}
+
+/// Of W, of max(-W, 0) and of W^2.
+template <class Real>
+WIGNER_WIDE_VECTORS std::array<double, 3> sums_of(const Real* cells, Index count) {
+  FourLanes total{};
+  FourLanes negative{};
+  FourLanes square{};
+  const auto add = [&](const FourLanes& w) {
+    total += w;
+    negative -= w < 0 ? w : 0;
+    square += w * w;
+  };
+  Index i = 0;
+  for (; i + 4 <= count; i += 4) add(FourLanes{cells[i], cells[i + 1], cells[i + 2], cells[i + 3]});
+  for (; i < count; ++i) add(FourLanes{cells[i]});
+  return {sum_of_lanes(total), sum_of_lanes(negative), sum_of_lanes(square)};
 }
 
 template <class Real>
@@ -101,7 +120,8 @@ class CpuState final : public LocalState {
   double fill_cells(const Expression& w, double factor) override {
     const Index length = grid()[grid().last_axis()].points;
     auto evaluators =
-        for_each_thread([&] { return LineEvaluator({&w, 1}, grid(), grid().last_axis(), length); });
+        for_each_thread([&] { return LineEvaluator({&w, 1}, grid(), grid().last_axis(), length); },
+                        cpu::threads_for_a_pass(grid()));
     std::vector<double> sizes(planes_);
     parallel_for(planes_, evaluators, [&](Index plane, LineEvaluator& evaluator) {
       Real* cell = cells_of(plane);
@@ -142,13 +162,16 @@ class CpuState final : public LocalState {
   }
 
   void combine_cells(double weight, const State& other, double other_weight) override {
-    parallel_for(planes_, [&](Index plane) {
-      Real* const own = cells_of(plane);
-      const Real* const others =
-          static_cast<const Real*>(cells_of_local(other)) + plane * plane_size_;
-      for (Index i = 0; i < plane_size_; ++i)
-        own[i] = static_cast<Real>(weight * own[i] + other_weight * others[i]);
-    });
+    parallel_for(
+        planes_,
+        [&](Index plane) {
+          Real* const own = cells_of(plane);
+          const Real* const others =
+              static_cast<const Real*>(cells_of_local(other)) + plane * plane_size_;
+          for (Index i = 0; i < plane_size_; ++i)
+            own[i] = static_cast<Real>(weight * own[i] + other_weight * others[i]);
+        },
+        threads_for(grid().cells()));
   }
 
   void write_bytes(std::size_t first, std::size_t count, const void* source) override {
@@ -163,20 +186,9 @@ class CpuState final : public LocalState {
     parallel_for(
         planes_,
         [&](Index plane) {
-          double total = 0;
-          double negative = 0;
-          double square = 0;
-          const Real* const cells = cells_of(plane);
-#pragma omp simd reduction(+ : total, negative, square)
-          for (Index i = 0; i < plane_size_; ++i) {
-            const double w = cells[i];
-            total += w;
-            negative += std::abs(w) - w;
-            square += w * w;
-          }
-          sums_[plane] = total;
-          sums_[planes_ + plane] = negative / 2;
-          sums_[2 * planes_ + plane] = square;
+          const auto sums = sums_of(cells_of(plane), plane_size_);
+          for (Index kind = 0; kind < sums_of_a_plane; ++kind)
+            sums_[kind * planes_ + plane] = sums.at(kind);
         },
         threads_for(grid().cells()));
   }

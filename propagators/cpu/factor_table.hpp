@@ -6,6 +6,7 @@
 #include "core/parallel.hpp"
 #include "core/scheme.hpp"
 #include "propagators/cpu/fftw_transform.hpp"
+#include "propagators/cpu/multiplier.hpp"
 #include "propagators/fft_layout.hpp"
 
 namespace wigner::cpu {
@@ -37,21 +38,26 @@ class FactorTable {
         depends_on_time_(stage.variables().contains(Variable::time)),
         has_a_field_(stage.field_delay),
         extents_(distinct_slices(stage, grid)),
-        evaluators_(for_each_thread([&] {
-          return LineEvaluator(std::array{stage.phase, stage.damping}, grid, spectral_.last,
-                               line_length_);
-        })),
+        evaluators_(for_each_thread(
+            [&] {
+              return LineEvaluator(std::array{stage.phase, stage.damping}, grid, spectral_.last,
+                                   line_length_);
+            },
+            threads_for_a_pass(grid))),
         factors_(volume(extents_) * modes_) {
     const FftLayout layout(grid, spectral_);
     distinct_of_slice_.resize(layout.count);
-    parallel_for(layout.count, [&](Index slice) {
-      const GridIndex index = unflatten(slice, layout.extents);
-      Index distinct = 0;
-      for (const Axis axis : all_axes) {
-        if (extents_[axis] > 1) distinct = distinct * extents_[axis] + index[axis];
-      }
-      distinct_of_slice_[slice] = static_cast<std::uint32_t>(distinct);
-    });
+    parallel_for(
+        layout.count,
+        [&](Index slice) {
+          const GridIndex index = unflatten(slice, layout.extents);
+          Index distinct = 0;
+          for (const Axis axis : all_axes) {
+            if (extents_[axis] > 1) distinct = distinct * extents_[axis] + index[axis];
+          }
+          distinct_of_slice_[slice] = static_cast<std::uint32_t>(distinct);
+        },
+        threads_for(layout.count));
   }
 
   /// Works the table out, unless it already holds for this time.

@@ -49,10 +49,12 @@ class TileMultiplier final : public Multiplier<Real> {
       : tiling_(stage, grid),
         factors_(stage, grid, tiling_.mode_extents),
         transform_(tiling_.shape, tiling_.width),
-        workspaces_(for_each_thread([&] {
-          return Workspace{{tiling_.width * tiling_.size, tiling_.width * tiling_.modes},
-                           AlignedArray<Complex>(tiling_.modes)};
-        })) {}
+        workspaces_(for_each_thread(
+            [&] {
+              return Workspace{{tiling_.width * tiling_.size, tiling_.width * tiling_.modes},
+                               AlignedArray<Complex>(tiling_.modes)};
+            },
+            threads_for_a_pass(grid))) {}
 
   void apply(Real* state, double time, const Pass& pass) override {
     factors_.update(time);

@@ -1,12 +1,20 @@
 #pragma once
 
+#include <algorithm>
 #include <complex>
 #include <functional>
 
-#include "core/grid.hpp"
+#include "core/parallel.hpp"
 #include "core/scheme.hpp"
 
 namespace wigner::cpu {
+
+/// On a small grid, to wake a thread and to move the cells to its cache costs more than it saves.
+inline int threads_for_a_pass(const Grid& grid) {
+  constexpr Index fewest_cells_of_a_thread = 4096;
+  return static_cast<int>(
+      std::clamp<Index>(grid.cells() / fewest_cells_of_a_thread, 1, omp_get_max_threads()));
+}
 
 /// Carries out a Multiply on a few neighbouring slices at a time, while they are in the cache.
 ///

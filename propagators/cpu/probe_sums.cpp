@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/expression/separation.hpp"
-#include "core/parallel.hpp"
+#include "propagators/cpu/multiplier.hpp"
 
 namespace wigner::cpu {
 namespace {
@@ -57,7 +57,8 @@ ProbeSums::ProbeSums(const FactoredProbes& probes, const Grid& grid)
       tabulator_(evaluator_of(tabulated_columns_, probes, grid)),
       tables_(tabulated_columns_.size() * plane_size_),
       transform_(layout_.shape, 1),
-      evaluators_(for_each_thread([&] { return evaluator_of(evaluated_columns_, probes, grid); })),
+      evaluators_(for_each_thread([&] { return evaluator_of(evaluated_columns_, probes, grid); },
+                                  threads_for_a_pass(grid))),
       weights_(probes.weights(), grid, grid.positions().last, grid[grid.positions().last].points),
       plane_sums_(probes.columns() * planes_) {
   for (const std::size_t column : tabulated_columns_) {

@@ -15,7 +15,8 @@ class ProbeSums {
   /// Unless the record is full, the sums of the occasional terms have no meaning.
   void begin(double time, bool is_full);
 
-  // Either takes the momentum plane at the `plane`th (x, y). Threads may add planes at once.
+  // Either takes the momentum plane at the `plane`th (x, y). The `threads_for_a_pass` may add
+  // planes at once.
 
   template <class Real>
   void add_plane(Index plane, const Real* values);

@@ -86,6 +86,8 @@ def _entries(table: Mapping[str, Any], key: str, store: Store) -> Iterator[str]:
 
 def _to_toml(value: Any, key: str, store: Store, is_item: bool = False) -> str:
     """The value of this key, on one line. Its paths start from the working directory."""
+    if type(value) in (int, float):  # Most are, and the tests below take as long as a step.
+        return repr(value)
     if isinstance(value, xarray.DataArray) and _TABLE_KEY.fullmatch(key):
         value = _saved_table(value, key)
     if isinstance(value, xarray.DataArray) and value.ndim > 1:
