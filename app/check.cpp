@@ -94,16 +94,15 @@ class Check {
     return choice.sharing.is_split ? " in each process" : "";
   }
 
-  [[nodiscard]] std::string traffic_line(const Choice& choice) const {
+  [[nodiscard]] std::string traffic_line(std::string_view label, const Choice& choice) const {
     const Sharing& sharing = choice.sharing;
     if (resources_.processes < 2) return "";
     if (!sharing.is_split)
-      return labelled_line(
-          "traffic", "none: " + note_on_sharing(choice, description_.grid, resources_.processes));
+      return labelled_line(label, note_on_sharing(choice, description_.grid, resources_.processes));
     return labelled_line(
-        "traffic", fmt::format("each of {} processes sends up to {} a step, in {:g} exchange{}",
-                               sharing.processes, format_bytes(sharing.bytes_sent),
-                               sharing.exchanges, sharing.exchanges == 1 ? "" : "s"));
+        label, fmt::format("each of {} processes sends up to {} a step, in {:g} exchange{}",
+                           sharing.processes, format_bytes(sharing.bytes_sent), sharing.exchanges,
+                           sharing.exchanges == 1 ? "" : "s"));
   }
 
   [[nodiscard]] Resources planned_gpus() const {
@@ -122,14 +121,18 @@ class Check {
       const std::string why = asked_for ? "as asked" : "because " + choice->reason();
       lines = labelled_line("propagator", fmt::format("{} ({}), {}", name_of(choice->kind),
                                                       hardware_.name_for(*choice), why)) +
-              labelled_line("memory", memory_of(*choice)) + traffic_line(*choice);
+              labelled_line("memory", memory_of(*choice)) + traffic_line("traffic", *choice);
     }
     const auto* const no_gpu = std::get_if<Refusal>(&resources_.gpu);
     const bool may_move = no_gpu != nullptr && asked_for != PropagatorKind::cpu;
     const Attempt there = may_move ? attempt(asked_for, planned_gpus()) : here;
     const auto* const on_gpu = std::get_if<Choice>(&there);
-    if (lines.empty() && on_gpu == nullptr)
-      throw KeyError(std::get<KeyError>(asked_for ? there : here));
+    if (lines.empty() && on_gpu == nullptr) {
+      const auto& error = std::get<KeyError>(asked_for ? there : here);
+      std::string gpus = asked_for || !may_move ? "" : on_several_gpus(PropagatorKind::fused);
+      if (gpus.empty() && may_move && !asked_for) gpus = on_several_gpus(PropagatorKind::cufft);
+      throw KeyError(error.key(), error.what() + (gpus.empty() ? "" : ", or several GPUs" + gpus));
+    }
     if (!may_move || on_gpu == nullptr) return lines;
 
     if (lines.empty()) {
@@ -139,11 +142,16 @@ class Check {
     }
     const std::string& why = on_gpu->why_not_faster;
     return lines +
-           labelled_line("on a GPU",
-                         fmt::format("{}, with {} of GPU memory{}{}", name_of(on_gpu->kind),
-                                     format_bytes(on_gpu->need.gpu_bytes), in_each(*on_gpu),
-                                     why.empty() ? "" : ", because " + why)) +
-           traffic_line(*on_gpu);
+           labelled_line(
+               "on a GPU",
+               fmt::format("{}, with {} of GPU memory{}{}{}", name_of(on_gpu->kind),
+                           format_bytes(on_gpu->need.gpu_bytes), in_each(*on_gpu),
+                           on_several_gpus(on_gpu->kind), why.empty() ? "" : ", because " + why)) +
+           traffic_line("", *on_gpu);
+  }
+
+  [[nodiscard]] std::string on_several_gpus(PropagatorKind kind) const {
+    return kind == PropagatorKind::cpu ? "" : gpus_for(kind, problem_, spare_, planned_gpus());
   }
 
   std::string sweep_line(const config::Sweep& runs) {

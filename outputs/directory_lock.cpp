@@ -133,7 +133,7 @@ void DirectoryLock::refuse() const {
   throw InputError(
       fmt::format("another run is writing to {}; wait for it to end, or choose another directory "
                   "with --output{}",
-                  path_.parent_path().string(), advice_on_srun()));
+                  path_.parent_path().string(), advice_on_joining()));
 }
 
 /// A disk that fails here fails the results too, and that is the error to report.

@@ -10,8 +10,9 @@ namespace wigner {
 Problem with_field_of(State& state, Problem problem) {
   Scheme& scheme = problem.scheme;
   if (!scheme.field) return problem;
-  problem.field_solver = dynamic_cast<LocalState&>(state).make_field_solver(
-      scheme.field->first, scheme.field->second, scheme.timeline.first_time);
+  if (!problem.field_solver)
+    problem.field_solver = dynamic_cast<LocalState&>(state).make_field_solver(
+        scheme.field->first, scheme.field->second, scheme.timeline.first_time);
   const auto bind = [&](Expression& a) { a = bound(a, problem.field_solver->coefficients()); };
   const auto bind_stage = [&](Multiply& stage) {
     if (!stage.field_delay) return;

@@ -22,8 +22,8 @@ struct Problem {
   [[nodiscard]] double state_bytes() const { return grid.bytes(real_bytes(precision)); }
 };
 
-/// If it has a mean field: with a solver for that of the state, to which all its expressions are
-/// bound. A back end takes this step first.
+/// If it has a mean field: with a solver for that of the state, unless it has one, to which all its
+/// expressions are bound. A back end takes this step first.
 Problem with_field_of(State& state, Problem problem);
 
 /// Where `advance` leaves the state.

@@ -12,7 +12,7 @@
 namespace wigner {
 namespace {
 
-/// The last interpolation, along x, takes about so many cells at a time.
+/// The last interpolation, along x, takes so many cells at a time, or as many as a slab has.
 constexpr Index cells_in_a_batch = Index{1} << 21;
 
 bool have_same_points(const AxisGrid& a, const AxisGrid& b) {
@@ -42,7 +42,7 @@ void interpolate_along_x(const std::vector<double>& matrix, State& source, State
   const Index from = source.grid()[Axis::x].points;
   const Index to = target.grid()[Axis::x].points;
   const Index slab_size = target.grid().cells() / to;
-  const Index most = cells_in_a_batch / std::max(from, to);
+  const Index most = std::max(cells_in_a_batch, slab_size) / std::max(from, to);
   for (Index first = 0; first < slab_size; first += most) {
     const Index width = std::min(most, slab_size - first);
     std::vector<double> lines(from * width);

@@ -76,36 +76,19 @@ std::variant<Choice, Refusal> need_of(PropagatorKind kind, const Problem& proble
     stepping = bytes_of(kind, problem, card) + of_field / spare.copies;
   }
   stepping *= spare.copies;
+  // The first process has a frame as it is made and on its way to the disk.
+  const double frames = choice.sharing.is_split ? 3 * frame_bytes(problem.grid) : 0;
   const double tables = is_on_cpu ? spare.cpu_table_bytes
                                   : (kind == PropagatorKind::fused ? spare.fused_table_bytes : 0);
   const double with_state = stepping + share * (spare.state_bytes + tables) + margin_bytes;
-  const double on_host = share * spare.resampling.state + spare.resampling.buffers + of_field;
+  const double on_host =
+      share * spare.resampling.state + spare.resampling.buffers + of_field + frames;
   choice.need = is_on_cpu ? MemoryNeed{0, with_state + on_host}
                           : MemoryNeed{with_state, on_host + margin_bytes};
   // Snapshots of a split state do not wait in the first process, which would then hold it all.
   if (!choice.sharing.is_split)
     choice.spare_host_bytes = resources.host_bytes - (is_on_cpu ? stepping : 0) - margin_bytes;
   return choice;
-}
-
-/// A clause on how many GPUs would hold it, or nothing.
-std::string gpus_for(PropagatorKind kind, const Problem& problem, const SpareMemory& spare,
-                     Resources resources) {
-  constexpr double of_a_large_card = 78.0 * (1 << 30);
-  if (std::get<gpu::DeviceInfo>(resources.gpu).total_bytes == 0)
-    resources.gpu_bytes = of_a_large_card;
-  const double fewest = std::max(2.0, spare.copies * problem.state_bytes() / resources.gpu_bytes);
-  if (!(fewest <= most_points)) return "";
-  for (int count = std::max(static_cast<int>(fewest), resources.processes + 1);
-       slabs::can_split(problem.grid, count, false); count += 1 + count / 16) {
-    resources.processes = count;
-    if (std::get<Choice>(need_of(kind, problem, spare, resources)).need.gpu_bytes >
-        resources.gpu_bytes)
-      continue;
-    return fmt::format(" ({0} GPUs with {1} each would hold it, as in mpirun -n {0})", count,
-                       format_bytes(resources.gpu_bytes));
-  }
-  return "";
 }
 
 std::optional<Obstacle> obstacle_to(const std::variant<Choice, Refusal>& either,
@@ -141,6 +124,28 @@ Resources gpu_node() {
                              .multiprocessors = 132,
                              .most_blocks_in_a_cluster = 8};
   return {card, bytes, bytes};
+}
+
+std::string gpus_for(PropagatorKind kind, const Problem& problem, const SpareMemory& spare,
+                     Resources resources) {
+  constexpr double of_a_large_card = 78.0 * (1 << 30);
+  if (std::get<gpu::DeviceInfo>(resources.gpu).total_bytes == 0)
+    resources.gpu_bytes = of_a_large_card;
+  const auto need = need_of(kind, problem, spare, resources);
+  const auto* const choice = std::get_if<Choice>(&need);
+  if (choice == nullptr || choice->need.gpu_bytes <= resources.gpu_bytes) return "";
+  const double fewest = std::max(2.0, spare.copies * problem.state_bytes() / resources.gpu_bytes);
+  if (!(fewest <= most_points)) return "";
+  for (int count = std::max(static_cast<int>(fewest), resources.processes + 1);
+       slabs::can_split(problem.grid, count, false); count += 1 + count / 16) {
+    resources.processes = count;
+    if (std::get<Choice>(need_of(kind, problem, spare, resources)).need.gpu_bytes >
+        resources.gpu_bytes)
+      continue;
+    return fmt::format(" ({0} GPUs with {1} each would hold it, as in mpirun -n {0})", count,
+                       format_bytes(resources.gpu_bytes));
+  }
+  return "";
 }
 
 void require_gpu(int number, const gpu::Survey& survey) {

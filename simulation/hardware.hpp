@@ -52,6 +52,11 @@ struct Choice {
 Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> asked_for,
                          const Resources& resources, const SpareMemory& spare = {});
 
+/// A clause on how many such GPUs would hold a problem, or nothing if it fits or none would. For
+/// `gpu_node` they are H100s.
+std::string gpus_for(PropagatorKind kind, const Problem& problem, const SpareMemory& spare,
+                     Resources resources);
+
 /// How several processes share this grid, or why they do not.
 std::string note_on_sharing(const Choice& choice, const Grid& grid, int processes);
 

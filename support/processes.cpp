@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <condition_variable>
 #include <cstdlib>
 #include <filesystem>
 #include <thread>
@@ -20,6 +21,10 @@ namespace wigner {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* how_to_part = "For independent runs, set WIGNER_SIM_MPI=off";
+
+bool has_joined_others = false;
 
 std::string variable(const char* name) {
   const char* const text = std::getenv(name);
@@ -49,13 +54,32 @@ fs::path module_path() {
   return {};
 }
 
+bool is_the_first() {
+  return number_in("OMPI_COMM_WORLD_RANK") + number_in("PMI_RANK") + number_in("PMIX_RANK") == 0;
+}
+
+/// The launcher ends the others once the first has failed, so only that gets to speak.
+[[noreturn]] void refuse_once(const std::string& message) {
+  if (!is_the_first()) std::this_thread::sleep_for(std::chrono::seconds(3));
+  throw InputError(message);
+}
+
 [[noreturn]] void refuse(long count, const std::string& reason) {
-  // The launcher ends the others once the first has failed, so only that gets to speak.
-  if (number_in("OMPI_COMM_WORLD_RANK") + number_in("PMI_RANK") + number_in("PMIX_RANK") > 0)
-    std::this_thread::sleep_for(std::chrono::seconds(3));
-  throw InputError(fmt::format(
-      "the launcher has started {} processes, but {}. For independent runs, set WIGNER_SIM_MPI=off",
-      count, reason));
+  refuse_once(
+      fmt::format("the launcher has started {} processes, but {}. {}", count, reason, how_to_part));
+}
+
+/// While it lives. MPI waits for ever if another task of the launcher is not this program.
+std::jthread note_on_waiting(long count) {
+  return std::jthread([count](const std::stop_token& has_joined) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, has_joined, std::chrono::seconds(15),
+                                           [] { return false; });
+    if (has_joined.stop_requested() || !is_the_first()) return;
+    fmt::print(stderr, "note: waiting for all {} processes of the launcher to join. {}\n", count,
+               how_to_part);
+  });
 }
 
 std::unique_ptr<Processes> load_and_join(long count) {
@@ -66,6 +90,7 @@ std::unique_ptr<Processes> load_and_join(long count) {
   void* const entry = module == nullptr ? nullptr : ::dlsym(module, "wigner_join_processes");
   if (entry == nullptr)
     refuse(count, fmt::format("MPI does not load ({}); load the MPI of the build", ::dlerror()));
+  const std::jthread note = note_on_waiting(count);
   std::unique_ptr<Processes> processes(reinterpret_cast<Processes* (*)()>(entry)());
   if (processes->count == count) return processes;
   const int seen = processes->count;
@@ -91,7 +116,7 @@ std::unique_ptr<Processes> join_processes(std::span<char* const> arguments) {
   const std::string setting = lower_case(variable("WIGNER_SIM_MPI"));
   if (setting == "off") return nullptr;
   if (setting != "on" && !setting.empty())
-    throw InputError(fmt::format("WIGNER_SIM_MPI is {:?}; write on or off", setting));
+    refuse_once(fmt::format("WIGNER_SIM_MPI is {:?}; write on or off", setting));
   const long count = launched_count(setting == "on");
   if (count < (setting == "on" ? 1 : 2)) return nullptr;
 
@@ -100,12 +125,17 @@ std::unique_ptr<Processes> join_processes(std::span<char* const> arguments) {
   std::error_code unknown;
   const std::string command = fmt::format("{} {}", fs::current_path(unknown).string(),
                                           fmt::join(arguments.subspan(1), "\n"));
-  if (std::ranges::count(processes->gather(command), command) == count) return processes;
+  has_joined_others = std::ranges::count(processes->gather(command), command) == count;
+  if (has_joined_others) return processes;
   processes->leave();
   return nullptr;
 }
 
-std::string advice_on_srun() {
+std::string advice_on_joining() {
+  if (has_joined_others) return "";
+  if (launched_count(false) > 1)
+    return ". If the launcher's processes are to share one grid, give them all the same command "
+           "line";
   if (number_in("SLURM_STEP_NUM_TASKS") < 2) return "";
   return ". If the tasks of srun are to share one grid, give it --mpi=pmix, and set "
          "WIGNER_SIM_MPI=on";

@@ -60,8 +60,8 @@ class Processes {
 /// WIGNER_SIM_MPI=on. Throws an InputError if it has, and they cannot be joined.
 std::unique_ptr<Processes> join_processes(std::span<char* const> arguments);
 
-/// What to tell a user whose srun has started several tasks that have not joined. Else empty.
-std::string advice_on_srun();
+/// What to tell a user whose launcher has started processes that have not joined. Else empty.
+std::string advice_on_joining();
 
 /// Whether this build can join processes.
 std::string describe_mpi();

@@ -134,6 +134,9 @@ struct DensityArguments {
   Offset part_count;
 };
 
+/// Up to this many padded points on each of two axes, the field needs no cuFFT.
+constexpr int most_points_of_a_small_field = 64;
+
 struct FieldArguments {
   const PreciseComplex* modes;  ///< Of the padded density.
   const double* table;
@@ -145,7 +148,11 @@ struct FieldArguments {
   PreciseComplex* fine_modes;
   Offset fine_count;
   double* padded;
-  Offset padded_cells;
+  int rows;  ///< Of that.
+  int columns;
+  double* fine;
+  int fine_rows;
+  int fine_columns;
 };
 
 template <class Value>

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "propagators/field_solver.hpp"
 #include "propagators/gpu/gpu_state.hpp"
 #include "propagators/gpu/source_builder.hpp"
@@ -19,15 +21,19 @@ class GpuField final : public FieldSolver {
         device_(state.device()),
         modes_(field, points, time),
         module_(device_.load(SourceBuilder(state.precision()).build("propagators/gpu/field.cu"))),
-        forward_(device_.plan_transform(modes_.padded_shape, 1)),
-        backward_(device_.plan_transform(modes_.fine_shape, 1)),
-        work_(device_.allocate(std::max(forward_->work_bytes(), backward_->work_bytes()))),
         table_(device_, modes_.table),
         mode_of_fine_(device_, modes_of_fine(modes_)),
         padded_(device_, std::vector<double>(points.padded[0] * points.padded[1])),
         spectrum_(device_, modes_.count),
         fine_spectrum_(device_, modes_.fine_count),
-        fine_(device_, points.fine[0] * points.fine[1]) {}
+        fine_(device_, points.fine[0] * points.fine[1]) {
+    if (points.grid.has(Axis::y) &&
+        std::ranges::max(points.padded) <= kernels::most_points_of_a_small_field)
+      return;
+    forward_ = device_.plan_transform(modes_.padded_shape, 1);
+    backward_ = device_.plan_transform(modes_.fine_shape, 1);
+    work_ = device_.allocate(std::max(forward_->work_bytes(), backward_->work_bytes()));
+  }
 
   [[nodiscard]] const double* coefficients() const override { return fine_.data(); }
 
@@ -36,30 +42,39 @@ class GpuField final : public FieldSolver {
     if (modes_.set_time(time,
                         state_.unit() * grid[Axis::p_x].spacing() * grid[Axis::p_y].spacing()))
       device_.upload(table_.data(), modes_.table.data(), modes_.table.size() * sizeof(double));
-    const auto [rows, columns] = modes_.layout.padded;
+    sum_density();
+    solve();
+  }
+
+ private:
+  void launch(const char* kernel, Index blocks, const auto& arguments) {
+    module_->launch(kernel,
+                    {.blocks = blocks, .threads = kernels::block_size, .starts_early = true},
+                    arguments);
+  }
+
+  void sum_density() {
+    const Grid& grid = state_.grid();
+    const Index columns = modes_.layout.padded[1];
     const AxisGrid::Part x = grid[Axis::x].place();
     double* const first = padded_.data() + x.first * columns + grid[Axis::y].place().first;
     kernels::DensityArguments arguments{state_.view(), first, x.stride * columns, nullptr, 0};
     if (const auto parts = std::exchange(state_.density_in_parts, std::nullopt)) {
       std::tie(arguments.parts, arguments.part_count) = std::tie(parts->values, parts->count);
-      module_->launch("add_density_parts",
-                      {.blocks = ceil_div(grid.cells(position_axes), kernels::warp_size),
-                       .threads = kernels::block_size,
-                       .starts_early = true},
-                      arguments);
+      launch("add_density_parts", ceil_div(grid.cells(position_axes), kernels::warp_size),
+             arguments);
     } else {
       module_->launch("sum_density", block_for_each_plane(grid), arguments);
     }
-    if (state_.sum_over_processes) {
-      std::vector<double> density = gpu::download(device_, padded_.data(), x.whole * columns);
-      state_.sum_over_processes(density);
-      device_.upload(padded_.data(), density.data(), density.size() * sizeof(double));
-    }
-    forward_->forward(padded_.data(), spectrum_.data(), work_.get());
-    gpu::Launch spreading = thread_for_each(modes_.fine_count);
-    spreading.starts_early = true;
-    module_->launch("spread_modes", spreading,
-                    kernels::FieldArguments{.modes = spectrum_.data(),
+    if (!state_.sum_over_processes) return;
+    std::vector<double> density = gpu::download(device_, padded_.data(), x.whole * columns);
+    state_.sum_over_processes(density);
+    device_.upload(padded_.data(), density.data(), density.size() * sizeof(double));
+  }
+
+  void solve() {
+    const FieldGrid& layout = modes_.layout;
+    const kernels::FieldArguments arguments{.modes = spectrum_.data(),
                                             .table = table_.data(),
                                             .count = modes_.count,
                                             .contact = modes_.strengths[0],
@@ -69,16 +84,26 @@ class GpuField final : public FieldSolver {
                                             .fine_modes = fine_spectrum_.data(),
                                             .fine_count = modes_.fine_count,
                                             .padded = padded_.data(),
-                                            .padded_cells = rows * columns});
+                                            .rows = static_cast<int>(layout.padded[0]),
+                                            .columns = static_cast<int>(layout.padded[1]),
+                                            .fine = fine_.data(),
+                                            .fine_rows = static_cast<int>(layout.fine[0]),
+                                            .fine_columns = static_cast<int>(layout.fine[1])};
+    if (!forward_) {
+      launch("solve_along_x", layout.padded[1] / 2 + 1, arguments);
+      launch("sum_along_y", layout.fine[0], arguments);
+      return;
+    }
+    forward_->forward(padded_.data(), spectrum_.data(), work_.get());
+    launch("spread_modes", ceil_div(modes_.fine_count, kernels::block_size), arguments);
     backward_->backward(fine_spectrum_.data(), fine_.data(), work_.get());
   }
 
- private:
   GpuState& state_;
   gpu::Device& device_;
   FieldModes modes_;
   std::shared_ptr<gpu::Module> module_;
-  std::shared_ptr<gpu::RealTransform> forward_;
+  std::shared_ptr<gpu::RealTransform> forward_;  ///< Null for a small field.
   std::shared_ptr<gpu::RealTransform> backward_;
   gpu::Memory work_;
   gpu::Buffer<double> table_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/expression/separation.hpp"
 #include "propagators/field_solver.hpp"
@@ -155,9 +156,11 @@ SlabCost cost_of(const Problem& whole, const Partition& partition, bool alternat
   const SlabPlan plan(whole, partition, alternates);
   SlabCost cost{.alternates = alternates,
                 .state_bytes = static_cast<double>(partition.memory_bytes())};
+  std::set<Axis> with_a_field;
   for (const auto& [split, problem] : plan.parts) {
     cost.table_bytes += table_bytes(problem);
-    if (problem.scheme.field) cost.table_bytes += field_bytes(problem.scheme.field->second);
+    if (problem.scheme.field && with_a_field.insert(split).second)
+      cost.table_bytes += field_bytes(problem.scheme.field->second);
   }
   if (std::ranges::count(plan.parts, Axis::p_x, &SlabPlan::Part::split) > 0)
     cost.table_bytes += static_cast<double>(partition.row_bytes());

@@ -7,8 +7,16 @@ namespace wigner::slabs {
 SlabStepper::SlabStepper(const Problem& whole, Slab& slab, bool alternates)
     : slab_(slab), plan_(whole, slab.partition, alternates), terms_(whole.probes.terms.size()) {
   for (const SlabPlan::Part& part : plan_.parts) slab.backend.expect(part.problem);
-  for (const auto& [split, problem] : plan_.parts) {
-    std::unique_ptr<LocalState> state = slab.view(split, problem.grid);
+  // A mean field is large, so the parts of one split share its solver, and the state that this
+  // reads.
+  std::map<Axis, std::pair<std::shared_ptr<LocalState>, std::shared_ptr<FieldSolver>>> of_fields;
+  for (auto [split, problem] : plan_.parts) {
+    std::shared_ptr<LocalState> state = slab.view(split, problem.grid);
+    if (problem.scheme.field) {
+      if (!of_fields.contains(split))
+        of_fields[split] = {state, with_field_of(*state, problem).field_solver};
+      std::tie(state, problem.field_solver) = of_fields[split];
+    }
     std::unique_ptr<Propagator> propagator = slab.backend.compile(problem, *state);
     parts_.push_back({std::move(state), std::move(propagator)});
   }

@@ -30,7 +30,7 @@ class SlabStepper {
 
  private:
   struct Part {
-    std::unique_ptr<LocalState> state;
+    std::shared_ptr<LocalState> state;
     std::unique_ptr<Propagator> propagator;
   };
 

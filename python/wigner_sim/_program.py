@@ -16,6 +16,8 @@ from wigner_sim._messages import Messages
 
 _NAME = "wigner_sim"
 _MOST_PROCESSES = 32768
+# Open MPI 4 and 5 would give each of two processes a single core.
+_BINDINGS = ("OMPI_MCA_hwloc_base_binding_policy", "PRTE_MCA_hwloc_default_binding_policy")
 _INACCURATE = "the results are kept, but are inaccurate"
 
 
@@ -55,7 +57,9 @@ def execute(arguments: Sequence[str], quiet: bool, processes: int = 1) -> str:
     # Under a launcher of this interpreter, the program must not take itself for one of its tasks.
     joins = "on" if launcher else "off"
     environment = {**os.environ, "WIGNER_SIM_MESSAGES": "json", "WIGNER_SIM_MPI": joins}
-    environment["OMPI_MCA_orte_execute_quiet"] = "1"  # Or its advice would join the messages.
+    for name in _BINDINGS if launcher else ():
+        environment.setdefault(name, "none")
+    plain_lines: list[str] = []
     with tempfile.TemporaryFile("w+", errors="replace") as output, Messages(quiet) as tell:
         process = subprocess.Popen(
             [*launcher, find_program(), *arguments],
@@ -69,7 +73,7 @@ def execute(arguments: Sequence[str], quiet: bool, processes: int = 1) -> str:
         try:
             for line in process.stderr or ():
                 # The system and the libraries write plain lines.
-                tell(**json.loads(line)) if line.startswith("{") else tell("error", line.rstrip())
+                tell(**json.loads(line)) if line.startswith("{") else plain_lines.append(line)
         except BaseException:
             # It takes a checkpoint, unless it is interrupted again. A launcher passes on only this.
             process.send_signal(signal.SIGUSR1 if launcher else signal.SIGTERM)
@@ -85,6 +89,8 @@ def execute(arguments: Sequence[str], quiet: bool, processes: int = 1) -> str:
     if not quiet:
         print(summary, end="")
     status = process.returncode
+    if not (launcher and tell.texts["error"]):  # A launcher adds its advice to any error.
+        tell.texts["error"] += (line.rstrip() for line in plain_lines)
     is_inaccurate = status == 1 and "".join(tell.texts["error"]).startswith(_INACCURATE)
     if status == 0 or is_inaccurate:
         return tell.texts["directory"][0]

@@ -135,7 +135,22 @@ def test_check_gives_the_memory_and_the_traffic_of_each_process():
     assert costs[1].host_bytes < 0.35 * costs[0].host_bytes
 
 
-def test_the_refusal_of_a_large_grid_says_how_many_cards_it_needs():
-    done = invoke("check", BASE_CONFIG, *overrides({**points(512), "compute.propagator": "fused"}))
+@pytest.mark.parametrize("name", ["auto", "fused"])
+def test_the_refusal_of_a_large_grid_says_how_many_cards_it_needs(name):
+    done = invoke("check", BASE_CONFIG, *overrides({**points(512), "compute.propagator": name}))
     assert done.returncode == 2
-    assert re.search(r"7 GPUs with 7\d(\.\d)? GiB each would hold it", done.stderr)
+    assert "7 GPUs with 78 GiB each would hold it" in done.stderr
+
+
+def test_so_does_the_check_of_one_that_a_larger_card_might_hold():
+    assert "3 GPUs with 78 GiB each" in invoke("check", BASE_CONFIG, *overrides(points(384))).stdout
+
+
+@pytest.mark.slow
+def test_python_says_why_the_launcher_has_failed(tmp_path, monkeypatch):
+    launcher = tmp_path / "mpiexec"
+    launcher.write_text("#!/bin/sh\necho There are not enough slots >&2\nexit 1\n")
+    launcher.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(wigner_sim.RunError, match="not enough slots"):
+        wigner_sim.run(BASE_CONFIG, output=tmp_path / "none", processes=2)

@@ -1,6 +1,5 @@
 """Several processes give what one gives."""
 
-import os
 import sys
 
 import pytest
@@ -144,7 +143,7 @@ def test_no_process_takes_much_more_than_its_share(tmp_path):
         settings = {**TRAP, **points(size), "compute.propagator": "cpu", **settings}
         words = ("run", BASE_CONFIG, "--output", tmp_path / f"{count}_{size}", *overrides(settings))
         command = command_of(count, "-c", PEAK, PROGRAM, *words, *flags, program=sys.executable)
-        lines = launch(command, OMP_NUM_THREADS=os.environ.get("OMP_NUM_THREADS", "1")).stdout
+        lines = launch(command, OMP_NUM_THREADS="1").stdout
         return [int(line.split()[1]) for line in lines.splitlines() if line.startswith("peak")]
 
     at_rest = max(peaks(4, 24))

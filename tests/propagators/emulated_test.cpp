@@ -61,6 +61,7 @@ TEST_CASE("emulated fused takes jumps, tables and a mean field", "[.emulated]") 
                     on_points({{16, 16, 18, 16}}, with_tables(scratch.path())));
   check_against_cpu(fused_backend(*device), on_a_line(20, 36, in_a_mean_field()));
   check_against_cpu(fused_backend(*device), on_points({{16, 18, 16, 20}}, in_a_mean_field()));
+  check_against_cpu(cufft_backend(*device), on_points({{9, 11, 8, 10}}, in_a_plasma()));
   // With this K both drifts are one pass, which then sums the density.
   check_against_cpu(
       fused_backend(*device),

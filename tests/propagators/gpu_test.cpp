@@ -49,6 +49,7 @@ TEST_CASE("both take jumps, a mixed H, tables and a mean field", "[.gpu][sanitiz
   check_against_cpu(backend, on_points({{16, 16, 200, 160}}, in_single(lossy_modes())));
   check_against_cpu(backend, on_points({{18, 16, 20, 16}}, turning_modes()));
   check_against_cpu(backend, on_points({{18, 16, 20, 16}}, in_a_mean_field()));
+  check_against_cpu(backend, on_points({{18, 16, 20, 16}}, in_a_plasma()));
 }
 
 TEST_CASE("fused takes planes that shared memory cannot hold", "[.gpu][sanitize]") {
@@ -146,6 +147,7 @@ TEST_CASE("so it does with long momentum axes", "[.gpu][lengths]") {
 }
 
 TEST_CASE("fused sums the density in its drifts", "[.gpu]") {
+  check_against_cpu(fused_backend(device()), on_points({{64, 60, 36, 32}}, in_a_plasma()));
   const Overrides field{"mean_field={ contact = 1, pair = 'exp(-x^2 - y^2)' }"};
   check_against_cpu(fused_backend(device()), on_points({{50, 54, 48, 50}}, field));
   check_against_cpu(fused_backend(device()), on_points({{160, 20, 36, 50}}, in_single(field)));

@@ -130,6 +130,11 @@ Overrides in_a_mean_field() {
           "environment={ friction = '0.1 + t', absorption = '1 + tanh(x)' }"};
 }
 
+Overrides in_a_plasma() {
+  return {"mean_field={ poisson = 3, contact = 1 }", "grid.x.periodic=true", "grid.y.periodic=true",
+          "initial={ type = 'wigner', w = 'exp(-p_x^2 - p_y^2)' }"};
+}
+
 Overrides with_tables(const std::filesystem::path& folder) {
   const std::filesystem::path path = folder / "table.txt";
   std::ofstream(path) << "0 1\n0.5 0.3\n1.7 0\n2 0.1\n3.1 0.8\n5 1\n";

@@ -72,6 +72,9 @@ Overrides turning_modes();
 
 Overrides in_a_mean_field();
 
+/// With periodic positions, whose field is small enough to need no cuFFT.
+Overrides in_a_plasma();
+
 /// A potential from a file, which it writes there.
 Overrides with_tables(const std::filesystem::path& folder);
 

@@ -20,10 +20,14 @@ void check_every_term(const Backend& backend, const GridIndex& points) {
   for (const Overrides& physics :
        {static_physics(), driven_physics(), general_averages(), open_physics(), field_with_bath(),
         classical_physics(), fourth_order(), open_fourth_order(), merged_friction(), merged_field(),
-        lossy_modes(), turning_modes(), in_a_mean_field(), with_tables(scratch.path()),
-        relativistic_physics(), in_single(open_physics()), in_single(in_a_mean_field())}) {
+        lossy_modes(), turning_modes(), in_a_mean_field(), in_a_plasma(),
+        with_tables(scratch.path()), relativistic_physics(), in_single(open_physics()),
+        in_single(in_a_mean_field())}) {
     check_against_cpu(backend, on_points(points, physics));
   }
+  Overrides with_many_kicks = in_a_plasma();
+  with_many_kicks.emplace_back("time.order=4");
+  check_against_cpu(backend, on_points(points, with_many_kicks));
   check_cooling_against_cpu(backend, points);
   check_initial_state_against_cpu(backend, on_points(points, mixed_state()));
   check_initial_state_against_cpu(backend, on_points(points, in_single(mixed_state())));

@@ -1,82 +1,11 @@
-"""A sweep on a real Slurm of one node. scripts/test-slurm gives it its namespaces."""
+"""A sweep as a job array."""
 
-import contextlib
-import os
-import socket
 import subprocess
 import time
 
-import pytest
+from cluster import output_of, wait_until
 from program import DRIVEN_CONFIG
 from sweeps import ON_CPU, Sweep
-
-pytestmark = pytest.mark.skipif(
-    "WIGNER_OWN_CLUSTER" not in os.environ, reason="start it with scripts/test-slurm"
-)
-
-SLURM_CONF = """
-ClusterName=test
-SlurmctldHost=localhost(127.0.0.1)
-SlurmUser=root
-AuthInfo=socket={folder}/munge.socket
-StateSaveLocation={folder}/state
-SlurmdSpoolDir={folder}/spool
-SlurmctldPidFile={folder}/slurmctld.pid
-SlurmdPidFile={folder}/slurmd.pid
-SlurmctldLogFile={folder}/slurmctld.log
-SlurmdLogFile={folder}/slurmd.log
-JobCompType=jobcomp/filetxt
-JobCompLoc={folder}/jobs.log
-MailProg=/bin/true
-ProctrackType=proctrack/linuxproc
-TaskPlugin=task/none
-SelectType=select/cons_tres
-SelectTypeParameters=CR_Core_Memory
-SlurmdParameters=config_overrides
-MaxArraySize=4
-GresTypes=gpu
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000 Gres=gpu:1
-PartitionName=all Nodes=localhost Default=YES
-"""
-
-
-def output_of(*command):
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-
-
-def wait_until(condition, seconds=300):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, output_of("scontrol", "show", "jobs")
-        time.sleep(0.2)
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _cluster(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cluster")
-    socket.sethostname("localhost")
-    output_of("ip", "link", "set", "lo", "up")
-    # getaddrinfo gives IPv4 answers only on a machine that has a second such address.
-    output_of("ip", "address", "add", "127.0.0.2/8", "dev", "lo")
-    (folder / "slurm.conf").write_text(SLURM_CONF.format(folder=folder))
-    (folder / "gres.conf").write_text("Name=gpu File=/dev/null\n")
-    os.environ["SLURM_CONF"] = str(folder / "slurm.conf")
-    output_of("/usr/sbin/mungekey", f"--keyfile={folder}/munge.key")
-    files = ("key-file", "pid-file", "seed-file", "log-file")
-    munged = ["/usr/sbin/munged", "--foreground", "--force", f"--socket={folder}/munge.socket"]
-    munged += [f"--{name}={folder}/munge.{name.removesuffix('-file')}" for name in files]
-
-    with contextlib.ExitStack() as daemons:
-
-        def start(*command):
-            daemons.callback(daemons.enter_context(subprocess.Popen(command)).terminate)
-
-        start(*munged)
-        wait_until((folder / "munge.socket").exists, 10)
-        start("/usr/sbin/slurmctld", "-D")
-        start("/usr/sbin/slurmd", "-D")
-        wait_until(lambda: output_of("sinfo", "--noheader", "--format=%t") == "idle", 60)
-        yield
 
 
 def submit(sweep, *flags, options=()):
