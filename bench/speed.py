@@ -58,11 +58,15 @@ PLASMA = (
     "hamiltonian.potential=0",
     "initial={ type = 'wigner', w = '(1 + cos(pi*x/4 + pi*y/8)/2)*exp(-(p_x^2 + p_y^2)/2)' }",
 )
-CLASSICAL_PLASMA = ("mean_field.poisson=256", "hamiltonian.dynamics=classical")
-MEAN_FIELDS = {
-    "`poisson`, classical": CLASSICAL_PLASMA,
-    "`poisson`, quantum": ("mean_field.poisson=256",),
-    "`contact` and `pair`, quantum": ("mean_field={ contact = 1, pair = 'exp(-x^2 - y^2)' }",),
+CLASSICAL = "hamiltonian.dynamics=classical"
+POISSON = "mean_field.poisson=256"
+GAS = "mean_field={ contact = 1, pair = 'exp(-x^2 - y^2)' }"
+VLASOV_POISSON = "periodic, classical"
+MEAN_FIELDS = {  # The plain problem, and what is added to it.
+    VLASOV_POISSON: (PLASMA, (POISSON, CLASSICAL)),
+    "periodic, quantum": (PLASMA, (POISSON,)),
+    "open, classical": ((), (GAS, CLASSICAL)),
+    "open, quantum": ((), (GAS,)),
 }
 TRAP = "potential = '(x^2 + y^2)/2 + x^2*y^2/20'"
 STATES = {
@@ -197,21 +201,28 @@ class Benchmark:
                 row(name, 1e3 * seconds, seconds / self.timing(formula)[0], error)
 
     def mean_fields(self) -> None:
-        header("grid", "mean field", "ms a step", "times the plain step", "times as fast as JAX")
+        header(
+            "grid",
+            "axes and dynamics",
+            "ms a step",
+            "times the plain step",
+            "times as fast as JAX",
+            "error",
+        )
         for points in sorted({64, MAIN_POINTS} & set(self.sizes)):
-            plain = Case(points, settings=PLASMA)
             cases = {
-                name: Case(points, settings=(*PLASMA, *settings))
-                for name, settings in MEAN_FIELDS.items()
+                name: (Case(points, settings=plain), Case(points, settings=(*plain, *field)))
+                for name, (plain, field) in MEAN_FIELDS.items()
             }
-            self.check([plain, *cases.values()])
+            self.check(case for pair in cases.values() for case in pair)
             of_jax, projections = apart(baselines.vlasov_with_jax, points, CHECKED_STEPS, BATCHES)
-            error = self.error(cases["`poisson`, classical"], projections)
-            row(f"{points}^4", f"JAX, which differs by {error}", 1e3 * of_jax, "", "")
-            for name, case in cases.items():
+            error = self.error(cases[VLASOV_POISSON][1], projections)
+            row(f"{points}^4", f"{VLASOV_POISSON}, in JAX", 1e3 * of_jax, "", 1, error)
+            for name, (plain, case) in cases.items():
                 seconds, _, error = self.timing(case)
-                costs = seconds / self.timing(plain)[0], of_jax / seconds
-                row(f"{points}^4", f"{name} (error {error})", 1e3 * seconds, *costs)
+                cost = seconds / self.timing(plain)[0]
+                gain = of_jax / seconds if name == VLASOV_POISSON else ""
+                row(f"{points}^4", name, 1e3 * seconds, cost, gain, error)
 
     def lines(self) -> None:
         header("grid", "solver", "µs a step", "copies a step", "times as fast as JAX", "error")

@@ -7,6 +7,9 @@ import os
 import pytest
 from program import LINE_CONFIG, TRAP_CONFIG, Run, invoke
 
+# Or the first import of QuTiP 4 times its threads, for ten minutes if two tests do so at once.
+os.environ["QUTIP_NUM_PROCESSES"] = "1"
+
 
 @functools.cache
 def has_gpu():

@@ -69,4 +69,8 @@ __forceinline__ Complex operator*(Complex value, Factor factor) {
   return held_less_one ? value + value * factor.held : value * factor.held;
 }
 
+__forceinline__ Factor operator*(Factor a, Factor b) {
+  return {held_less_one ? a.held * b + b.held : a.held * b.held};
+}
+
 }  // namespace wigner::kernels

@@ -3,12 +3,15 @@
 // The factors h = exp(i phase - damping) for the modes of a plane.
 //
 // Each block tabulates the terms that depend on only one of the two wave numbers. What is left is
-// worked out mode by mode. Where a damping that does not separate would then cost more than the
-// transforms, its exp(-damping) is stored for the whole state, as (set of planes, mode, row).
+// worked out mode by mode. If nothing is left, as in classical dynamics, h is the product of two
+// tabulated factors, and takes no sine. Where a damping that does not separate would then cost more
+// than the transforms, its exp(-damping) is stored for the whole state, as (set of planes, mode,
+// row).
 //
-// Generated: row_stride, phase_of_row(at), phase_along_row(at), damping_separates,
-// damping_of_row(at), damping_along_row(at), damping_is_stored, stored_damping(at), and
-// coupled(at, results) for the rest of the phase and for a damping that is neither.
+// Generated: row_stride, factor_separates, phase_of_row(at), phase_along_row(at),
+// damping_separates, damping_of_row(at), damping_along_row(at), damping_is_stored,
+// stored_damping(at), and coupled(at, results) for the rest of the phase and for a damping that is
+// neither.
 //
 // A kick may also carry out a stage before it closes, and one after it opens, if their factors
 // separate: acts_before_closing, acts_after_opening, and parts_of_sides(at, results), which gives
@@ -30,16 +33,26 @@ extern "C" __global__ void tabulate_factors(Given<PassArguments> given) {
   static_cast<Decay*>(given.factors)[entry] = Decay::of(stored_damping(at));
 }
 
-/// The part of h that depends on one wave number.
-struct alignas(2 * sizeof(double)) PartialFactor {
+struct alignas(2 * sizeof(double)) PhaseAndDecay {
   double phase;
   Decay decay;
 };
+
+/// The part of h that depends on one wave number.
+__forceinline__ auto partial_factor(double damping, double phase) {
+  if constexpr (factor_separates) {
+    return Factor::of(damping, phase);
+  } else {
+    return PhaseAndDecay{phase, Decay::of(damping)};
+  }
+}
+using PartialFactor = decltype(partial_factor(0, 0));
 
 /// What a block keeps in shared memory.
 struct PlaneFactors {
   PartialFactor of_row[half_rows + 1];
   PartialFactor along_row[columns];
+  Decay packed_decays[2];
   SurfaceStencils stencils;
   /// For each side, along the row and then of each row.
   Factor sides[2][acts_before_closing || acts_after_opening ? columns + half_rows + 1 : 1];
@@ -50,11 +63,14 @@ struct PlaneFactors {
     for (int entry = thread_index(); entry <= half_rows + columns; entry += threads) {
       if (entry < columns) {
         at.place(given.state.grid, row_axis, entry);
-        along_row[entry] = {phase_along_row(at), Decay::of(damping_along_row(at))};
+        along_row[entry] = partial_factor(damping_along_row(at), phase_along_row(at));
         stencils.tabulate(at, entry);
       } else {
-        at.place(given.state.grid, column_axis, entry - columns);
-        of_row[entry - columns] = {phase_of_row(at), Decay::of(damping_of_row(at))};
+        const int k = entry - columns;
+        at.place(given.state.grid, column_axis, k);
+        const double damping = damping_of_row(at);
+        of_row[k] = partial_factor(is_packed(k) ? 0 : damping, phase_of_row(at));
+        if (packs_rows && k % half_rows == 0) packed_decays[k / half_rows] = Decay::of(damping);
       }
       if constexpr (acts_before_closing || acts_after_opening) {
         double parts[8];
@@ -71,8 +87,28 @@ struct PlaneFactors {
   /// The two rows in a packed row have one phase but not one damping, so they take their own part
   /// of it while they are apart.
   [[nodiscard]] __forceinline__ PackedDecays of_packed_row(bool applies) const {
-    return packs_rows && applies ? PackedDecays{of_row[0].decay, of_row[half_rows].decay}
+    return packs_rows && applies ? PackedDecays{packed_decays[0], packed_decays[1]}
                                  : PackedDecays{};
+  }
+
+  template <class... Unused>
+  [[nodiscard]] static __forceinline__ Factor factor_of(Factor own, Factor along,
+                                                        const Unused&... /*place*/) {
+    return own * along;
+  }
+
+  [[nodiscard]] __forceinline__ Factor factor_of(PhaseAndDecay own, PhaseAndDecay along,
+                                                 const PassArguments& given, int set, int row,
+                                                 int mode, Point& at) const {
+    at.place(given.state.grid, row_axis, mode);
+    const double looked_up = stencils.look_up(given, set, row, mode, at);
+    double rest[2];
+    coupled(at, rest);
+    Decay decay = damping_separates ? own.decay * along.decay : Decay::of(rest[1]);
+    const Real* const stored =
+        static_cast<const Real*>(given.factors) + Offset{set} * columns * interleaved_rows + row;
+    if (damping_is_stored) decay = {__ldg(stored + Offset{mode} * interleaved_rows)};
+    return Factor::of(decay, own.phase + along.phase + (phase_is_stored ? looked_up : rest[0]));
   }
 
   /// The second round of one group of a row, there and back. Between, it multiplies by h to close a
@@ -82,21 +118,11 @@ struct PlaneFactors {
                                 Observe observe, bool holds_modes = false) const {
     Point at = start_of_row(given, set, row);
     const int k = row / row_stride;
-    const PartialFactor own{of_row[k].phase, is_packed(k) ? Decay::none() : of_row[k].decay};
-    const Real* const stored =
-        static_cast<const Real*>(given.factors) + Offset{set} * columns * interleaved_rows + row;
+    const PartialFactor own = of_row[k];
     Row::change_modes(
         group, slot,
         [&](Complex value, int mode) {
-          at.place(given.state.grid, row_axis, mode);
-          const PartialFactor along = along_row[mode];
-          const double looked_up = stencils.look_up(given, set, row, mode, at);
-          double rest[2];
-          coupled(at, rest);
-          Decay decay = damping_separates ? own.decay * along.decay : Decay::of(rest[1]);
-          if (damping_is_stored) decay = {__ldg(stored + Offset{mode} * interleaved_rows)};
-          const Factor factor =
-              Factor::of(decay, own.phase + along.phase + (phase_is_stored ? looked_up : rest[0]));
+          const Factor factor = factor_of(own, along_row[mode], given, set, row, mode, at);
           if (acts_before_closing && given.close)
             value = value * sides[0][mode] * sides[0][columns + k];
           if (given.close) value = value * factor;

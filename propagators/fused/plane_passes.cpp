@@ -69,7 +69,7 @@ class RowWork {
     const std::size_t edges = rows_ / 2 + 1 + row_.length();
     const std::size_t tables = 1 + (sides_[0] || sides_[1] ? 2 : 0);
     return edges * (tables * complex_bytes(precision_) + 2 * sizeof(double)) +
-           4 * complex_bytes(precision_) +
+           5 * complex_bytes(precision_) +
            most_threads_for_a_plane / kernels::warp_size * (joint_.size() + 1) * sizeof(double) +
            2 * sizeof(kernels::PreciseComplex) +
            bytes_of_stencils(terms_by_axis(stage_.phase, stage_.spectral).coupled, stage_.spectral,
@@ -85,6 +85,7 @@ class RowWork {
     source.integer("rows", rows_);
     source.boolean("packs_rows", packs_rows_);
     const SortedTerms phase = terms_by_axis(stage_.phase, stage_.spectral);
+    source.boolean("factor_separates", phase.coupled.is_number(0) && damping_separates());
     const PlanePhases phases =
         add_phases(source, phase.coupled, stage_.spectral, complex_rows(), grid_);
     const Table factors = add_factors(source, {{phase.left, phase.right}, phases.rest});

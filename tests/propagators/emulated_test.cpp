@@ -87,6 +87,7 @@ TEST_CASE("emulated fused takes planes that shared memory cannot hold", "[.emula
   const auto device = with_shared_memory(*host, 8, GENERATE(Clusters::none, Clusters::as_it_has));
   check_against_cpu(fused_backend(*device), on_points({{16, 16, 36, 40}}, relativistic_physics()));
   check_against_cpu(fused_backend(*device), on_points({{16, 16, 40, 30}}, open_physics()));
+  check_against_cpu(fused_backend(*device), on_points({{16, 16, 40, 30}}, classical_physics()));
 }
 
 TEST_CASE("emulated kernels in single precision agree with cpu in double", "[.emulated]") {
@@ -95,6 +96,8 @@ TEST_CASE("emulated kernels in single precision agree with cpu in double", "[.em
                     on_points({{18, 16, 24, 20}}, in_single(steep_physics())));
   check_against_cpu(fused_backend(*device),
                     on_points({{18, 16, 24, 20}}, in_single(open_physics())));
+  check_against_cpu(fused_backend(*device),
+                    on_points({{18, 16, 24, 20}}, in_single(classical_physics())));
   check_against_cpu(cufft_backend(*device), on_points({{8, 9, 12, 11}}, in_single(open_physics())));
   check_initial_state_against_cpu(cufft_backend(*device),
                                   on_points({{8, 9, 11, 10}}, in_single(mixed_state())));

@@ -72,6 +72,17 @@ TEST_CASE("friction and a field add no pass under a tolerance") {
   CHECK(passes_with("hamiltonian.magnetic_field=0.5", order) == plain);
 }
 
+TEST_CASE("a kick takes no sines where its factor separates") {
+  const auto separates = [](const Overrides& physics) {
+    const FusedPlan plan = plan_on(card_with(227), on_points({{16, 16, 16, 16}}, physics));
+    return plan.kick.at(0).source.generated.find("factor_separates = true") != std::string::npos;
+  };
+  CHECK(separates(classical_physics()));
+  CHECK(separates({"hamiltonian.dynamics=classical", "mean_field.contact=1"}));
+  CHECK(separates({"hamiltonian.potential=x^4 + cos(y)"}));
+  CHECK_FALSE(separates({"hamiltonian.potential=cos(x*y)"}));
+}
+
 TEST_CASE("one degree of freedom has radices for every length") {
   const Grid grid = description_with(on_a_line(16, 16)).grid;
   for (Index length = 1; length <= most_points; ++length) {

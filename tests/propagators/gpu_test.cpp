@@ -146,6 +146,12 @@ TEST_CASE("so it does with long momentum axes", "[.gpu][lengths]") {
   check_against_cpu(fused_backend(device()), on_points({{16, 16, 18, length}}, merged_friction()));
 }
 
+TEST_CASE("fused takes a factor that separates, however it holds a plane", "[.gpu]") {
+  const Index length = GENERATE(54, 128, 200, 512);
+  for (const Overrides& physics : {classical_physics(), in_single(classical_physics())})
+    check_against_cpu(fused_backend(device()), on_points({{16, 16, length, length}}, physics));
+}
+
 TEST_CASE("fused sums the density in its drifts", "[.gpu]") {
   check_against_cpu(fused_backend(device()), on_points({{64, 60, 36, 32}}, in_a_plasma()));
   const Overrides field{"mean_field={ contact = 1, pair = 'exp(-x^2 - y^2)' }"};
