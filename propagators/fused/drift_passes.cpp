@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/expression/separation.hpp"
 #include "propagators/fused/pass_source.hpp"
 #include "propagators/fused/passes.hpp"
@@ -38,9 +40,11 @@ Passes plan_slabs(const std::array<Multiply, 2>& drifts, const Grid& grid, const
 
   const Index slabs = ceil_div(grid.cells(momentum_axes) / 2, shape->lanes);
   const Index blocks_of_a_slab = grid[Axis::x].points + grid[Axis::y].points;
-  // The blocks along x should have ended by the time that those along y begin.
-  const Index lag = std::min(
-      slabs, ceil_div(shape->resident_blocks * platform.card.multiprocessors, blocks_of_a_slab));
+  // The blocks along x should have ended by the time that those along y begin. A longer lag than
+  // that overfills the L2 cache.
+  const Index at_work = shape->resident_blocks * platform.card.multiprocessors;
+  const Index lag =
+      std::clamp<Index>((at_work + blocks_of_a_slab / 2) / blocks_of_a_slab, 1, slabs);
 
   SourceBuilder source(platform.precision);
   add_roots(source, {work.lines[0], work.lines[1]});

@@ -84,13 +84,30 @@ __forceinline__ Real& sum_in(Complex& slot, int lane) {
   return reinterpret_cast<Real*>(&slot)[lane / slots_across_banks % 2];
 }
 
+__forceinline__ bool exists(int slab, int lane) {
+  return pairs % lanes == 0 || slab * lanes + lane < pairs;
+}
+
+template <class Lines>
+__forceinline__ void sum_over_lanes(const PassArguments& given, Lines& tile, int slab, int x) {
+  __syncthreads();
+  for (int point = thread_index(); point < AlongY::length; point += threads) {
+    double sum = 0;
+#pragma unroll
+    for (unsigned turn = 0; turn < lanes; ++turn) {
+      const int lane = static_cast<int>((point + turn) % lanes);
+      if (exists(slab, lane)) sum += sum_in(tile.cells[point][lane], lane);
+    }
+    given.densities[(Offset{slab} * AlongX::length + x) * AlongY::length + point] = sum;
+  }
+}
+
 /// The lines of a slab at this point of the other position.
 template <class Line, int Axis>
 __forceinline__ void drift(const PassArguments& given, int slab, int other) {
   using Lines = Tile<Line, lanes, false>;
   static_assert(sizeof(Lines) <= shared_bytes);
   auto& tile = shared_memory<Lines>();
-  const auto exists = [&](int lane) { return pairs % lanes == 0 || slab * lanes + lane < pairs; };
   const auto cell = [&](int lane, int point) -> Complex& {
     const Offset plane =
         Axis == axis_x ? point * AlongY::length + other : other * AlongY::length + point;
@@ -98,7 +115,7 @@ __forceinline__ void drift(const PassArguments& given, int slab, int other) {
   };
 
   Lines::for_each_sequence([&](int lane, int sequence) {
-    if (!exists(lane)) return;
+    if (!exists(slab, lane)) return;
     typename Line::Sequence values{};
 #pragma unroll
     for (int j = 0; j < Line::groups; ++j) values[j] = cell(lane, Line::point(sequence, j));
@@ -106,11 +123,12 @@ __forceinline__ void drift(const PassArguments& given, int slab, int other) {
   });
   __syncthreads();
   share_out<lanes, Line::groups / (1 + has_part(2 * Axis + 1))>([&](int lane, int item) {
-    if (exists(lane)) multiply<Line, Axis>(given, slab * lanes + lane, item, tile.slots(lane));
+    if (exists(slab, lane))
+      multiply<Line, Axis>(given, slab * lanes + lane, item, tile.slots(lane));
   });
   __syncthreads();
   Lines::for_each_sequence([&](int lane, int sequence) {
-    if (!exists(lane)) return;
+    if (!exists(slab, lane)) return;
     typename Line::Sequence values{};
     Line::first_backward(values, sequence, tile.slots(lane));
 #pragma unroll
@@ -121,18 +139,7 @@ __forceinline__ void drift(const PassArguments& given, int slab, int other) {
         sum_in(tile.slots(lane)(j, sequence), lane) = values[j].re + values[j].im;
     }
   });
-  if constexpr (sums_density && Axis == axis_y) {
-    __syncthreads();
-    for (int point = thread_index(); point < Line::length; point += threads) {
-      double sum = 0;
-#pragma unroll
-      for (unsigned turn = 0; turn < lanes; ++turn) {
-        const int lane = (point + turn) % lanes;
-        if (exists(lane)) sum += sum_in(tile.cells[point][lane], lane);
-      }
-      given.densities[(Offset{slab} * AlongX::length + other) * Line::length + point] = sum;
-    }
-  }
+  if constexpr (sums_density && Axis == axis_y) sum_over_lanes(given, tile, slab, other);
 }
 
 extern "C" __global__ void __launch_bounds__(threads, resident_blocks)

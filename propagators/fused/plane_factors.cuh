@@ -72,16 +72,16 @@ struct PlaneFactors {
         of_row[k] = partial_factor(is_packed(k) ? 0 : damping, phase_of_row(at));
         if (packs_rows && k % half_rows == 0) packed_decays[k / half_rows] = Decay::of(damping);
       }
-      if constexpr (acts_before_closing || acts_after_opening) {
-        double parts[8];
-        parts_of_sides(at, parts);
-        const bool is_along = entry < columns;
-        sides[0][entry] =
-            Factor::of(is_along ? parts[1] : parts[0], is_along ? parts[3] : parts[2]);
-        sides[1][entry] =
-            Factor::of(is_along ? parts[5] : parts[4], is_along ? parts[7] : parts[6]);
-      }
+      if constexpr (acts_before_closing || acts_after_opening) tabulate_sides(at, entry);
     }
+  }
+
+  __forceinline__ void tabulate_sides(const Point& at, int entry) {
+    double parts[8];
+    parts_of_sides(at, parts);
+    const bool is_along = entry < columns;
+    sides[0][entry] = Factor::of(is_along ? parts[1] : parts[0], is_along ? parts[3] : parts[2]);
+    sides[1][entry] = Factor::of(is_along ? parts[5] : parts[4], is_along ? parts[7] : parts[6]);
   }
 
   /// The two rows in a packed row have one phase but not one damping, so they take their own part
@@ -101,11 +101,11 @@ struct PlaneFactors {
                                                  const PassArguments& given, int set, int row,
                                                  int mode, Point& at) const {
     at.place(given.state.grid, row_axis, mode);
-    const double looked_up = stencils.look_up(given, set, row, mode, at);
+    [[maybe_unused]] const double looked_up = stencils.look_up(given, set, row, mode, at);
     double rest[2];
     coupled(at, rest);
     Decay decay = damping_separates ? own.decay * along.decay : Decay::of(rest[1]);
-    const Real* const stored =
+    [[maybe_unused]] const Real* const stored =
         static_cast<const Real*>(given.factors) + Offset{set} * columns * interleaved_rows + row;
     if (damping_is_stored) decay = {__ldg(stored + Offset{mode} * interleaved_rows)};
     return Factor::of(decay, own.phase + along.phase + (phase_is_stored ? looked_up : rest[0]));

@@ -64,13 +64,13 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
   if (cycles_between_starts > 0 && number < resident_planes)
     idle_for(number * cycles_between_starts);
 
+  shared.factors.tabulate(given, number);  // By a few warps, while the loads of the others go on.
   const bool is_rescaled = rescales && given.close;
   if (is_rescaled) {
     load_even_and_odd_parts(plane, cells);
   } else {
     plane.load_columns(cells);
   }
-  shared.factors.tabulate(given, number);
   __syncthreads();
   if (damping_is_stored) prefetch_plane<modes_in_a_plane>(given.factors, number);
   if (phase_is_stored) prefetch_plane<modes_in_a_plane, double>(given.phases, number);
@@ -88,10 +88,10 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
   plane.pack_rows(shared.factors.of_packed_row(given.open));
   wait_for_cluster();
   if (given.record && rank_in_cluster() == 0) shared.sums.record(given, number);
-  plane.unfinish_columns();
-  __syncthreads();
   if (number + resident_planes < planes)
     prefetch_plane<rows * columns>(given.state.cells, number + resident_planes);
+  plane.unfinish_columns();
+  __syncthreads();
   plane.store_columns(cells);
 }
 
