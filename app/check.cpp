@@ -131,7 +131,7 @@ class Check {
       const auto& error = std::get<KeyError>(asked_for ? there : here);
       std::string gpus = asked_for || !may_move ? "" : on_several_gpus(PropagatorKind::fused);
       if (gpus.empty() && may_move && !asked_for) gpus = on_several_gpus(PropagatorKind::cufft);
-      throw KeyError(error.key(), error.what() + (gpus.empty() ? "" : ", or several GPUs" + gpus));
+      throw KeyError(error.key(), error.what() + (gpus.empty() ? "" : ", or MPI" + gpus));
     }
     if (!may_move || on_gpu == nullptr) return lines;
 

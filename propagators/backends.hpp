@@ -27,4 +27,7 @@ Backend fused_backend(gpu::Device& device);
 /// The device memory that it needs.
 double fused_bytes(const Problem& problem, const FusedPlan& plan);
 
+/// The part of that which is `GpuState::scratch`.
+std::size_t fused_scratch_bytes(const FusedPlan& plan);
+
 }  // namespace wigner

@@ -43,7 +43,12 @@ slabs::TableBytes table_bytes_of(PropagatorKind kind, const gpu::DeviceInfo* car
     const double marginal = static_cast<double>(marginal_cells(part.grid)) * sizeof(double);
     // `cpu` keeps marginals of its own, but only one part of a step has them.
     const double marginals = kind == PropagatorKind::cpu ? 2 * marginal : marginal;
-    return bytes_of(kind, part, card) - part.state_bytes() - marginals;
+    slabs::Tables tables{bytes_of(kind, part, card) - part.state_bytes() - marginals};
+    if (kind == PropagatorKind::fused) {
+      tables.scratch_bytes =
+          static_cast<double>(fused_scratch_bytes(std::get<FusedPlan>(plan_fused(part, *card))));
+    }
+    return tables;
   };
 }
 
@@ -78,8 +83,8 @@ std::variant<Choice, Refusal> need_of(PropagatorKind kind, const Problem& proble
   stepping *= spare.copies;
   // The first process has a frame as it is made and on its way to the disk.
   const double frames = choice.sharing.is_split ? 3 * frame_bytes(problem.grid) : 0;
-  const double tables = is_on_cpu ? spare.cpu_table_bytes
-                                  : (kind == PropagatorKind::fused ? spare.fused_table_bytes : 0);
+  const double on_fused = kind == PropagatorKind::fused ? spare.fused_table_bytes : 0;
+  const double tables = is_on_cpu ? spare.cpu_table_bytes : on_fused;
   const double with_state = stepping + share * (spare.state_bytes + tables) + margin_bytes;
   const double on_host =
       share * spare.resampling.state + spare.resampling.buffers + of_field + frames;
@@ -91,16 +96,21 @@ std::variant<Choice, Refusal> need_of(PropagatorKind kind, const Problem& proble
   return choice;
 }
 
+/// Whether they are those of `gpu_node`, and of no real card.
+bool is_planned(const Resources& resources) {
+  const auto* const card = std::get_if<gpu::DeviceInfo>(&resources.gpu);
+  return card != nullptr && card->total_bytes == 0;
+}
+
 std::optional<Obstacle> obstacle_to(const std::variant<Choice, Refusal>& either,
                                     const Resources& resources, auto advice) {
   if (const auto* const refusal = std::get_if<Refusal>(&either)) return Obstacle{refusal->reason};
   const auto& choice = std::get<Choice>(either);
   const auto lack = [&](double bytes, double available, std::string_view place) {
     const int count = choice.sharing.processes;
-    return fmt::format("{} needs {} of {} memory{} and {} is free", name_of(choice.kind),
-                       format_bytes(bytes), place,
-                       count > 1 ? fmt::format(" in each of {} processes", count) : "",
-                       format_bytes(available));
+    return fmt::format("{} needs {} of {} memory{}{}", name_of(choice.kind), format_bytes(bytes),
+                       place, count > 1 ? fmt::format(" in each of {} processes", count) : "",
+                       is_planned(resources) ? "" : " and " + format_bytes(available) + " is free");
   };
   const auto [on_gpu, on_host] = choice.need;
   if (on_gpu > resources.gpu_bytes)
@@ -129,15 +139,20 @@ Resources gpu_node() {
 std::string gpus_for(PropagatorKind kind, const Problem& problem, const SpareMemory& spare,
                      Resources resources) {
   constexpr double of_a_large_card = 78.0 * (1 << 30);
-  if (std::get<gpu::DeviceInfo>(resources.gpu).total_bytes == 0)
-    resources.gpu_bytes = of_a_large_card;
+  if (is_planned(resources)) resources.gpu_bytes = of_a_large_card;
   const auto need = need_of(kind, problem, spare, resources);
   const auto* const choice = std::get_if<Choice>(&need);
   if (choice == nullptr || choice->need.gpu_bytes <= resources.gpu_bytes) return "";
   const double fewest = std::max(2.0, spare.copies * problem.state_bytes() / resources.gpu_bytes);
   if (!(fewest <= most_points)) return "";
+  const Grid& grid = problem.grid;
+  std::array<Index, 3> last_slab{};
   for (int count = std::max(static_cast<int>(fewest), resources.processes + 1);
-       slabs::can_split(problem.grid, count, false); count += 1 + count / 16) {
+       slabs::can_split(grid, count, false); ++count) {
+    const std::array slab{ceil_div(grid[Axis::x].points, count),
+                          ceil_div(grid[Axis::y].points, count),
+                          ceil_div(grid[Axis::p_x].points / 2, count)};
+    if (std::exchange(last_slab, slab) == slab) continue;
     resources.processes = count;
     if (std::get<Choice>(need_of(kind, problem, spare, resources)).need.gpu_bytes >
         resources.gpu_bytes)
@@ -176,8 +191,11 @@ Choice choose_propagator(const Problem& problem, std::optional<PropagatorKind> a
     last = *obstacle;
   }
   if (last.is_memory) {
-    throw KeyError("grid",
-                   fmt::format("the grid does not fit the memory: {}. Use fewer points", reasons));
+    const int count = resources.processes;
+    const bool are_too_many = count > 1 && !slabs::can_split(problem.grid, count, true);
+    if (are_too_many) reasons += "; " + note_on_sharing({}, problem.grid, count);
+    throw KeyError("grid", fmt::format("the grid does not fit the memory: {}. Use fewer {}",
+                                       reasons, are_too_many ? "processes" : "points"));
   }
   throw KeyError("compute.propagator",
                  fmt::format("this propagator cannot run here: {}. Write \"auto\" to take the "

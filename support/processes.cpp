@@ -54,13 +54,14 @@ fs::path module_path() {
   return {};
 }
 
-bool is_the_first() {
-  return number_in("OMPI_COMM_WORLD_RANK") + number_in("PMI_RANK") + number_in("PMIX_RANK") == 0;
+long launched_rank() {
+  return std::max(
+      {number_in("OMPI_COMM_WORLD_RANK"), number_in("PMI_RANK"), number_in("PMIX_RANK")});
 }
 
 /// The launcher ends the others once the first has failed, so only that gets to speak.
 [[noreturn]] void refuse_once(const std::string& message) {
-  if (!is_the_first()) std::this_thread::sleep_for(std::chrono::seconds(3));
+  if (launched_rank() > 0) std::this_thread::sleep_for(std::chrono::seconds(3));
   throw InputError(message);
 }
 
@@ -76,7 +77,8 @@ std::jthread note_on_waiting(long count) {
     std::unique_lock lock(mutex);
     std::condition_variable_any().wait_for(lock, has_joined, std::chrono::seconds(15),
                                            [] { return false; });
-    if (has_joined.stop_requested() || !is_the_first()) return;
+    // The last speaks too, as the first may be that task.
+    if (has_joined.stop_requested() || launched_rank() % std::max(1L, count - 1) != 0) return;
     fmt::print(stderr, "note: waiting for all {} processes of the launcher to join. {}\n", count,
                how_to_part);
   });
@@ -132,7 +134,7 @@ std::unique_ptr<Processes> join_processes(std::span<char* const> arguments) {
 }
 
 std::string advice_on_joining() {
-  if (has_joined_others) return "";
+  if (has_joined_others || lower_case(variable("WIGNER_SIM_MPI")) == "off") return "";
   if (launched_count(false) > 1)
     return ". If the launcher's processes are to share one grid, give them all the same command "
            "line";

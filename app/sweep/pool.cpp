@@ -50,15 +50,15 @@ std::string cause_of_death(int status) {
 }
 
 /// The one worker of a team is its first process.
-void start_worker(std::optional<Subprocess>& place, const Work& work, const Slot& slot,
-                  std::optional<double> seconds_left) {
-  const Subprocess& worker =
-      Team::joined() != nullptr
-          ? place.emplace([](const Channel& channel) { return serve(channel); })
-          : place.emplace(worker_argument, slot.cpus);
+Subprocess& start_worker(std::optional<Subprocess>& place, const Work& work, const Slot& slot,
+                         std::optional<double> seconds_left) {
+  Subprocess& worker = Team::joined() != nullptr
+                           ? place.emplace([](const Channel& channel) { return serve(channel); })
+                           : place.emplace(worker_argument, slot.cpus);
   const WorkerSetup setup{work.sweep.source(), work.directory.path(), work.old_results,
                           seconds_left, slot};
   worker.channel().send(setup.to_message());
+  return worker;
 }
 
 /// Waits for it, unless a signal comes.
@@ -130,12 +130,13 @@ class Pool {
     if (std::exchange(job.has_a_batch, task.is_in_a_batch) && !task.is_in_a_batch)
       job.worker.reset();
     if (std::exchange(job.has_hung_up, false)) job.worker.reset();
-    if (!job.worker) start_worker(job.worker, work_, job.slot, stop_.seconds_left());
+    const Subprocess& worker =
+        job.worker ? *job.worker : start_worker(job.worker, work_, job.slot, stop_.seconds_left());
     const double gpu_bytes = has_slots_to_spare() ? task.demand->memory.gpu_bytes : 0;
     Message order{task.is_in_a_batch ? batch_tag : run_tag, std::to_string(task.demand->run),
                   std::to_string(gpu_bytes)};
     if (task.was_begun) order.emplace_back(again_tag);
-    job.worker->channel().send(order);
+    worker.channel().send(order);
     job.tasks[task.demand->run] = task;
   }
 
@@ -280,8 +281,7 @@ void require_a_valid_run(const Work& work, const std::vector<Slot>& slots, Effor
   auto demand = work.plan.demands.begin();
   for (const Slot& slot : slots) {
     std::optional<Subprocess> started;
-    start_worker(started, work, slot, std::nullopt);
-    Subprocess& worker = started.value();
+    Subprocess& worker = start_worker(started, work, slot, std::nullopt);
     for (; demand != work.plan.demands.end(); ++demand) {
       worker.channel().send(
           {check_tag, std::to_string(demand->run), std::to_string(static_cast<int>(effort))});

@@ -68,14 +68,6 @@ void for_each_pass(const FusedPlan& plan, auto visit) {
   }
 }
 
-std::size_t bytes_of_changing_phases(const FusedPlan& plan) {
-  std::size_t most = 0;
-  for_each_pass(plan, [&](const fused::Pass& pass) {
-    if (pass.phases.depends_on_time) most = std::max(most, pass.phases.bytes);
-  });
-  return most;
-}
-
 std::size_t parts_of_densities(const FusedPlan& plan, const Grid& grid) {
   Index most = 0;
   for_each_pass(plan, [&](const fused::Pass& pass) { most = std::max(most, pass.density_parts); });
@@ -98,7 +90,7 @@ class FusedPropagator final : public GpuPropagator {
   FusedPropagator(const Problem& given, GpuState& state, const FusedPlan& plan)
       : GpuPropagator(given, state),
         records_in_kick_(plan.records_in_kick),
-        phases_(state.device().allocate(bytes_of_changing_phases(plan))),
+        phases_(state.scratch(fused_scratch_bytes(plan))),
         densities_(state.device(), parts_of_densities(plan, given.grid)) {
     for (const fused::Pass& pass : plan.kick)
       kick_.emplace_back(pass, state.device(), phases_.get());
@@ -144,7 +136,7 @@ class FusedPropagator final : public GpuPropagator {
   }
 
   bool records_in_kick_;
-  gpu::Memory phases_;
+  std::shared_ptr<void> phases_;
   gpu::Buffer<double> densities_;
   std::deque<LoadedPass> kick_;
   std::deque<LoadedPass> body_;
@@ -165,8 +157,16 @@ Backend fused_backend(gpu::Device& device) {
   return backend;
 }
 
+std::size_t fused_scratch_bytes(const FusedPlan& plan) {
+  std::size_t most = 0;
+  for_each_pass(plan, [&](const fused::Pass& pass) {
+    if (pass.phases.depends_on_time) most = std::max(most, pass.phases.bytes);
+  });
+  return most;
+}
+
 double fused_bytes(const Problem& problem, const FusedPlan& plan) {
-  std::size_t tables = plan.steps ? plan.steps->table_bytes : bytes_of_changing_phases(plan);
+  std::size_t tables = plan.steps ? plan.steps->table_bytes : fused_scratch_bytes(plan);
   tables += parts_of_densities(plan, problem.grid) * sizeof(double);
   for_each_pass(plan, [&](const fused::Pass& pass) {
     tables += pass.factors.bytes + pass.spectra.bytes + pass.rescalings.bytes;

@@ -16,6 +16,15 @@ gpu::Launch block_for_each_plane(const Grid& grid) {
   return {.blocks = grid.cells(position_axes), .threads = kernels::block_size};
 }
 
+std::shared_ptr<void> GpuState::scratch(std::size_t bytes) {
+  std::shared_ptr<void> memory = scratch_.lock();
+  if (memory && bytes <= scratch_bytes_) return memory;
+  memory = device_.allocate(bytes);
+  scratch_ = memory;
+  scratch_bytes_ = bytes;
+  return memory;
+}
+
 double GpuState::bytes(const Grid& grid, Precision precision) {
   const Index sums = marginal_cells(grid) + projection_sums(grid);
   return grid.bytes(real_bytes(precision)) + static_cast<double>(sums) * sizeof(double);

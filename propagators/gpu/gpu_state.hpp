@@ -25,6 +25,10 @@ class GpuState final : public LocalState {
   std::shared_ptr<FieldSolver> make_field_solver(const MeanField& field, const FieldGrid& points,
                                                  double time) override;
 
+  /// Memory that all its propagators may overwrite: the last that it gave out, if that is still
+  /// held and large enough.
+  std::shared_ptr<void> scratch(std::size_t bytes);
+
   /// The sums over its planes as (part, plane), if the last pass has left them for the mean field.
   struct DensityParts {
     const double* values;
@@ -54,6 +58,8 @@ class GpuState final : public LocalState {
   double* marginal_;
   gpu::Buffer<double> sums_;
   HostMemory sums_on_host_;
+  std::weak_ptr<void> scratch_;
+  std::size_t scratch_bytes_ = 0;
 };
 
 /// A launch with a thread for each of `count` items.

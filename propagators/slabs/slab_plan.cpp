@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "core/expression/separation.hpp"
 #include "propagators/field_solver.hpp"
@@ -156,11 +155,15 @@ SlabCost cost_of(const Problem& whole, const Partition& partition, bool alternat
   const SlabPlan plan(whole, partition, alternates);
   SlabCost cost{.alternates = alternates,
                 .state_bytes = static_cast<double>(partition.memory_bytes())};
-  std::set<Axis> with_a_field;
+  std::map<Axis, double> shared_scratch;  // For each split that has a field.
   for (const auto& [split, problem] : plan.parts) {
-    cost.table_bytes += table_bytes(problem);
-    if (problem.scheme.field && with_a_field.insert(split).second)
-      cost.table_bytes += field_bytes(problem.scheme.field->second);
+    const Tables tables = table_bytes(problem);
+    cost.table_bytes += tables.bytes;
+    if (!problem.scheme.field) continue;
+    const auto [scratch, is_new] = shared_scratch.try_emplace(split, 0);
+    if (is_new) cost.table_bytes += field_bytes(problem.scheme.field->second);
+    if (tables.scratch_bytes <= scratch->second) cost.table_bytes -= tables.scratch_bytes;
+    scratch->second = std::max(scratch->second, tables.scratch_bytes);
   }
   if (std::ranges::count(plan.parts, Axis::p_x, &SlabPlan::Part::split) > 0)
     cost.table_bytes += static_cast<double>(partition.row_bytes());

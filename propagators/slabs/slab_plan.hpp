@@ -40,7 +40,11 @@ struct SlabPlan {
 };
 
 /// The memory that a back end needs for a problem, beside the state and its projections.
-using TableBytes = std::function<double(const Problem&)>;
+struct Tables {
+  double bytes = 0;
+  double scratch_bytes = 0;  ///< Of those. Parts on the same state share them.
+};
+using TableBytes = std::function<Tables(const Problem&)>;
 
 /// For the first process, which has the largest slabs.
 struct SlabCost {

@@ -101,7 +101,7 @@ class Archive {
     visit(index);
     std::size_t next = 0;
     if (is_reading_) ((next++ == index ? void(either.template emplace<Kinds>()) : void()), ...);
-    std::visit([this](auto& value) { visit(value); }, either);
+    std::visit([this](auto& value) { this->visit(value); }, either);
   }
 
   void visit(Expression& a) {

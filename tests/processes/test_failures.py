@@ -142,7 +142,25 @@ def test_the_refusal_of_a_large_grid_says_how_many_cards_it_needs(name):
     assert "7 GPUs with 78 GiB each would hold it" in done.stderr
 
 
-def test_so_does_the_check_of_one_that_a_larger_card_might_hold():
+def test_that_count_is_the_least():
+    done = invoke("check", BASE_CONFIG, "--processes=3", *overrides(points(1024)))
+    assert "128 GPUs with 78 GiB each" in done.stderr  # With 127, a slab is 72 GiB and a row 8.
+
+
+def test_too_many_processes_are_named_as_the_cause():
+    done = invoke("check", BASE_CONFIG, "--processes=300", *overrides(points(512)))
+    assert done.returncode == 2
+    assert "600 on p_x. Use fewer processes" in done.stderr
+
+
+@pytest.mark.parametrize("order", [2, 4])
+def test_the_kicks_in_a_mean_field_share_their_tables(order):
+    settings = {**points(512), "mean_field.contact": 1, "time.order": order}
+    done = invoke("check", BASE_CONFIG, "--processes=8", *overrides(settings))
+    assert float(re.search(r"fused, with (\S+) GiB", done.stdout)[1]) < 1.3 * 64
+
+
+def test_check_gives_the_count_for_a_grid_that_a_larger_card_might_hold():
     assert "3 GPUs with 78 GiB each" in invoke("check", BASE_CONFIG, *overrides(points(384))).stdout
 
 
