@@ -12,22 +12,26 @@ namespace {
 
 constexpr const char* address_name = "address of the mean field";
 
+/// 2^n or 3 2^n. Kernels are compiled for the length, so it should seldom change in a sweep.
+Index round_length_above(Index least) {
+  const auto power = static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(least)));
+  return 3 * power / 4 >= least ? 3 * power / 4 : power;
+}
+
 }  // namespace
 
 FieldGrid::FieldGrid(const Grid& given, double hbar) : grid(given) {
-  // The error of a spline falls as the fourth power of its spacing.
-  const Index least_refinement = grid.has(Axis::y) ? 4 : 32;
+  const Index refinement = grid.has(Axis::y) ? plane_refinement : line_refinement;
   for (const auto& [index, q, p] : grid.freedoms()) {
     const AxisGrid& axis = grid[q];
     padded[index] = axis.points;
     if (!axis.is_periodic()) {
       // The state is coherent over no more than its box.
       reach[index] = std::min(wigner::reach(grid, hbar, q), axis.length());
-      padded[index] = 2 * (axis.points + 2 + static_cast<Index>(reach[index] / axis.spacing()));
-      while (!is_smooth(padded[index])) ++padded[index];
+      padded[index] = round_length_above(
+          2 * (axis.points + 2 + static_cast<Index>(reach[index] / axis.spacing())));
     }
-    fine[index] = static_cast<Index>(
-        std::bit_ceil(static_cast<std::size_t>(least_refinement * padded[index])));
+    fine[index] = refinement * padded[index];
   }
 }
 
@@ -41,11 +45,7 @@ Expression FieldGrid::field() const {
     places[index] = (coordinate(q) - parameter("min ", grid[q].min)) *
                     parameter("fine points per ", static_cast<double>(fine[index]) / length);
   }
-  const auto log_of = [](Index length) {
-    return std::countr_zero(static_cast<std::size_t>(length));
-  };
-  const int form = functions::log_length_along_a * log_of(fine[0]) +
-                   functions::log_length_along_b * log_of(fine[1]);
+  const Index form = functions::length_along_a * fine[0] + functions::length_along_b * fine[1];
   const Expression address = Expression::parameter(address_name, 0);
   const Expression now = compose(
       Operation::choose, {compose(Operation::is_finite, {Variable::time}), address, address});

@@ -20,6 +20,11 @@ struct MeanField {
 /// The points on which a mean field is worked out. They go on beyond an axis that is not periodic,
 /// so that no image of the density is felt where the field is sampled.
 struct FieldGrid {
+  // Fine points for each padded one. The error of a spline falls as the fourth power of its
+  // spacing.
+  static constexpr Index line_refinement = 32;
+  static constexpr Index plane_refinement = 4;
+
   /// A kick samples it up to hbar/2 times the wave numbers of the momenta beyond the box. A
   /// classical one has an hbar of 0.
   FieldGrid(const Grid& given, double hbar);

@@ -90,8 +90,8 @@ Expression binary_rule(const Expression& f, const Expression& da, const Expressi
 /// Along one of its two arguments. The form counts the derivatives.
 Expression slope_of_spline(const Expression& f, int unit) {
   std::vector operands(f.operands().begin(), f.operands().end());
-  const auto form = static_cast<int>(operands[1].value());
-  operands[1] = form + unit;
+  const auto form = static_cast<long long>(operands[1].value());
+  operands[1] = static_cast<double>(form + unit);
   return form / unit % 4 == 3 ? 0 : compose(f.operation(), operands);
 }
 

@@ -136,16 +136,19 @@ std::vector<double> tabulate(const Expression& expression, const Grid& grid, Axi
   return values;
 }
 
-std::optional<GridIndex> find_non_finite(const Expression& expression, const Grid& grid,
-                                         double time) {
-  // For most expressions this saves a pass over the whole grid.
+Interval bounds_on(const Expression& expression, const Grid& grid, double time) {
   const auto tables = variable_tables(grid);
-  const Interval bounds = bounds_of(expression, [&](Variable variable) -> Interval {
+  return bounds_of(expression, [&](Variable variable) -> Interval {
     if (variable == Variable::time) return {time, time};
     const auto [least, most] = std::ranges::minmax(tables[static_cast<std::size_t>(variable)]);
     return {least, most};
   });
-  if (bounds.is_finite()) return std::nullopt;
+}
+
+std::optional<GridIndex> find_non_finite(const Expression& expression, const Grid& grid,
+                                         double time) {
+  // For most expressions this saves a pass over the whole grid.
+  if (bounds_on(expression, grid, time).is_finite()) return std::nullopt;
 
   const GridIndex extents = extents_of(expression.variables(), grid);
   const Index length = extents[last_varying(extents)];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/expression/bounds.hpp"
 #include "core/expression/tape.hpp"
 #include "core/grid.hpp"
 
@@ -46,6 +47,9 @@ GridIndex extents_of(VariableSet variables, const Grid& grid);
 
 /// The values at t = 0 of a function of the positions alone, or of the momenta alone.
 std::vector<double> tabulate(const Expression& expression, const Grid& grid, AxisRange axes);
+
+/// As `bounds_of`, with each variable within its range on the grid.
+Interval bounds_on(const Expression& expression, const Grid& grid, double time = 0);
 
 /// The first index at which the expression is infinite or not a number, if there is one.
 std::optional<GridIndex> find_non_finite(const Expression& expression, const Grid& grid,

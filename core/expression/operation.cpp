@@ -28,6 +28,19 @@ void apply_to_arrays(const OperandArrays& operands, double* results, std::size_t
   }
 }
 
+/// Along a line of a grid, only the second argument changes. With no array it is 0.
+void apply_periodic_spline(const OperandArrays& operands, double* results, std::size_t count) {
+  const auto [array, form, a, b] = operands;
+  for (std::size_t i = 0; i < count;) {
+    const std::size_t first = i;
+    const functions::SplineSection section(array[i], static_cast<long long>(form[i]), a[i]);
+    do {
+      results[i] = array[i] == 0 ? 0 : section.at(b[i]);
+      ++i;
+    } while (i < count && a[i] == a[first] && array[i] == array[first]);
+  }
+}
+
 constexpr OperationInfo leaf(Operation operation) { return {operation, "", "", false, 0, nullptr}; }
 
 template <class Function>
@@ -98,7 +111,7 @@ constexpr std::array rows{
   sharp(heaviside,   "heaviside", "functions::heaviside({})", [](double a) { return f::heaviside(a); }),
   sharp(is_finite,   "",          "functions::is_finite({})", [](double a) { return truth(f::is_finite(a)); }),
   smooth(spline,     "",          "functions::spline({}, {}, {}, {})", [](double array, double form, double a, double b) { return f::spline(array, form, a, b); }),
-  smooth(periodic_spline, "",     "functions::periodic_spline({}, {}, {}, {})", [](double array, double form, double a, double b) { return array == 0 ? 0 : f::periodic_spline(array, form, a, b); }),
+  OperationInfo{periodic_spline, "", "functions::periodic_spline({}, {}, {}, {})", false, 4, apply_periodic_spline},
   smooth(laguerre,   "",          "functions::laguerre({}, {})", [](double n, double u) { return f::laguerre(n, u); }),
 };
 // clang-format on

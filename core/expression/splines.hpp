@@ -17,9 +17,14 @@ constexpr int derivative_along_b = 4;
 constexpr int has_two_arguments = 16;
 constexpr int is_even_along_a = 32;
 constexpr int is_even_along_b = 64;
-// For `periodic_spline`, whose lengths are powers of two:
-constexpr int log_length_along_a = 16;
-constexpr int log_length_along_b = 512;
+// For `periodic_spline`:
+constexpr long long length_along_a = 16;
+constexpr long long length_along_b = 1LL << 28;
+
+constexpr int rows_in(long long form) {
+  return static_cast<int>(form % length_along_b / length_along_a);
+}
+constexpr int columns_in(long long form) { return static_cast<int>(form / length_along_b); }
 
 /// The array of a `spline` starts with these for each of two axes. The knots are pairs of a point
 /// and the inverse of the distance to the next. Bucket j has the interval at its start.
@@ -160,23 +165,56 @@ inline Stencil basis_weights(int order, double place) {
   return {first, {-1, 3, -3, 1}};
 }
 
-/// The array has the coefficients of B-splines at the whole numbers.
-inline double periodic_spline(double address, double form, double a, double b) {
-  const double* const values = array_at(address);
-  const int bits = static_cast<int>(form);
-  const int rows = 1 << (bits / log_length_along_a % 32);
-  const int columns = 1 << (bits / log_length_along_b);
-  const Stencil along_a = basis_weights(bits % 4, a);
-  const Stencil along_b = basis_weights(bits / 4 % 4, b);
-  double sum = 0;
-  for (int i = 0; i < 4; ++i) {
-    const int start = ((along_a.first + i) & (rows - 1)) * columns;
-    double row = columns == 1 ? entry(values, start) : 0;
-    for (int j = 0; j < 4 && columns > 1; ++j)
-      row += along_b.weights[j] * entry(values, start + ((along_b.first + j) & (columns - 1)));
-    sum += along_a.weights[i] * row;
+/// The index from 0 to length - 1 that is a whole number of periods away.
+inline int wrapped(int index, int length) {
+  const int rest = index % length;
+  return rest < 0 ? rest + length : rest;
+}
+
+inline int next_in_period(int index, int length) { return index + 1 == length ? 0 : index + 1; }
+
+/// A periodic spline at one value of its first argument. The array has the coefficients of
+/// B-splines at the whole numbers.
+struct SplineSection {
+  const double* values;
+  int columns;
+  int order_along_b;
+  Stencil along_a;
+  int starts[4]{};  // NOLINT(modernize-avoid-c-arrays): NVRTC has no standard library
+
+  SplineSection(double address, long long form, double a)
+      : values(array_at(address)),
+        columns(columns_in(form)),
+        order_along_b(static_cast<int>(form / 4 % 4)),
+        along_a(basis_weights(static_cast<int>(form % 4), a)) {
+    int row = wrapped(along_a.first, rows_in(form));
+    for (int& start : starts) {
+      start = row * columns;
+      row = next_in_period(row, rows_in(form));
+    }
   }
-  return sum;
+
+  [[nodiscard]] double coefficient(int column) const {
+    double sum = 0;
+    for (int i = 0; i < 4; ++i) sum += along_a.weights[i] * entry(values, starts[i] + column);
+    return sum;
+  }
+
+  [[nodiscard]] double at(double b) const {
+    if (columns == 1) return coefficient(0);
+    const Stencil along_b = basis_weights(order_along_b, b);
+    int column = wrapped(along_b.first, columns);
+    double sum = 0;
+    for (const double weight : along_b.weights) {
+      sum += weight * coefficient(column);
+      column = next_in_period(column, columns);
+    }
+    return sum;
+  }
+};
+
+inline double periodic_spline(double address, double form, double a, double b) {
+  return SplineSection(address, static_cast<long long>(form), a).at(b);
 }
 
 }  // namespace wigner::functions

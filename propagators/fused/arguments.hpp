@@ -16,6 +16,7 @@ struct PassArguments {
   bool record;
   bool open;
   bool record_is_full;  ///< With the integrands of the occasional probes.
+  bool weights_follow;  ///< `weigh_terms` comes next, and has a mean field to look up meanwhile.
 
   void* factors;            ///< Each a Factor for lines.cu, and a Decay for the others.
   PreciseComplex* spectra;  ///< (integrand, mode of a row, row)
@@ -25,7 +26,9 @@ struct PassArguments {
   double* plane_sums;  ///< (column, plane)
 };
 
+// For the kernel that tabulates surfaces.
 constexpr int surface_values_in_a_run = 8;
+constexpr int points_of_x_for_a_thread = 4;
 
 /// For half of the longest axis: a matrix, and a phase for each mode.
 constexpr int most_entries_of_a_rescaling = 128 * 129;

@@ -132,7 +132,13 @@ __forceinline__ void drift(const PassArguments& given, int slab, int other) {
     typename Line::Sequence values{};
     Line::first_backward(values, sequence, tile.slots(lane));
 #pragma unroll
-    for (int j = 0; j < Line::groups; ++j) cell(lane, Line::point(sequence, j)) = values[j];
+    for (int j = 0; j < Line::groups; ++j) {
+      if constexpr (Axis == axis_y) {
+        store_streaming(cell(lane, Line::point(sequence, j)), values[j]);
+      } else {
+        cell(lane, Line::point(sequence, j)) = values[j];
+      }
+    }
     if constexpr (sums_density && Axis == axis_y) {
 #pragma unroll
       for (int j = 0; j < Line::groups; ++j)

@@ -127,6 +127,7 @@ class FusedPropagator final : public GpuPropagator {
               .record = parts.record,
               .open = parts.open,
               .record_is_full = is_full_record(step()),
+              .weights_follow = parts.record && problem().scheme.field.has_value(),
               .factors = nullptr,
               .spectra = nullptr,
               .rescalings = nullptr,

@@ -99,16 +99,18 @@ struct PlaneFactors {
 
   [[nodiscard]] __forceinline__ Factor factor_of(PhaseAndDecay own, PhaseAndDecay along,
                                                  const PassArguments& given, int set, int row,
-                                                 int mode, Point& at) const {
+                                                 int mode, Point& at, double from_surfaces) const {
     at.place(given.state.grid, row_axis, mode);
-    [[maybe_unused]] const double looked_up = stencils.look_up(given, set, row, mode, at);
     double rest[2];
     coupled(at, rest);
     Decay decay = damping_separates ? own.decay * along.decay : Decay::of(rest[1]);
     [[maybe_unused]] const Real* const stored =
         static_cast<const Real*>(given.factors) + Offset{set} * columns * interleaved_rows + row;
     if (damping_is_stored) decay = {__ldg(stored + Offset{mode} * interleaved_rows)};
-    return Factor::of(decay, own.phase + along.phase + (phase_is_stored ? looked_up : rest[0]));
+    double phase = has_surfaces ? from_surfaces : rest[0];
+    if constexpr (phase_is_stored)
+      phase = __ldg(given.phases + (Offset{set} * columns + mode) * complex_rows + row);
+    return Factor::of(decay, own.phase + along.phase + phase);
   }
 
   /// The second round of one group of a row, there and back. Between, it multiplies by h to close a
@@ -119,10 +121,19 @@ struct PlaneFactors {
     Point at = start_of_row(given, set, row);
     const int k = row / row_stride;
     const PartialFactor own = of_row[k];
+    // Before the modes fill the registers, many of these loads can be in flight at once.
+    double from_surfaces[Row::sequences]{};
+    if constexpr (has_surfaces) {
+#pragma unroll
+      for (int j = 0; j < Row::sequences; ++j)
+        from_surfaces[j] = stencils.phase_of(given, set, row, Row::mode(group, j), at);
+    }
+    int done = 0;
     Row::change_modes(
         group, slot,
         [&](Complex value, int mode) {
-          const Factor factor = factor_of(own, along_row[mode], given, set, row, mode, at);
+          const Factor factor =
+              factor_of(own, along_row[mode], given, set, row, mode, at, from_surfaces[done++]);
           if (acts_before_closing && given.close)
             value = value * sides[0][mode] * sides[0][columns + k];
           if (given.close) value = value * factor;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/expression/evaluator.hpp"
 #include "core/expression/splines.hpp"
 #include "core/expression/tape.hpp"
 #include "propagators/fused/arguments.hpp"
@@ -15,7 +16,8 @@ constexpr Index most_cells_for_stored_phases = Index{1} << 29;
 /// The splines of two arguments whose first goes with x and whose second goes with y.
 std::vector<Expression> surfaces_in(const Expression& phase) {
   const auto goes_with = [](const Expression& place, Axis q, Axis p) {
-    return !place.variables().empty() && place.variables().within({coordinate(q), wave_number(p)});
+    return !place.variables().empty() &&
+           place.variables().within({coordinate(q), wave_number(p), nyquist_wave(p)});
   };
   std::vector<Expression> surfaces;
   for (const auto& [node, operands] : Tape({&phase, 1}).entries) {
@@ -50,6 +52,27 @@ std::vector<Expression> surfaces_of_kick(const Expression& coupled, AxisRange sp
   return surfaces;
 }
 
+struct Columns {
+  Index first = 0;
+  Index count = 0;
+};
+
+/// The coefficients along y that a kick reads, in whole runs. On an open axis most of the padding
+/// lies beyond them.
+Columns columns_of(const std::vector<Expression>& surfaces, const Grid& grid) {
+  if (surfaces.empty()) return {};
+  constexpr Index run = kernels::surface_values_in_a_run;
+  const Index period = functions::columns_in(static_cast<Index>(form_of(surfaces[0])));
+  const Interval places =
+      bounds_on(surfaces[0].operands()[3], grid).hull(bounds_on(surfaces[1].operands()[3], grid));
+  if (!(places.width() < static_cast<double>(period - 2 * run)))
+    return {0, ceil_div(period + 3, run) * run};
+  // A stencil goes from one before its place to two after it. One more is for rounding.
+  const auto first = static_cast<Index>(std::floor((places.least - 2) / run)) * run;
+  const auto end = static_cast<Index>(std::floor(places.most)) + 4;
+  return {first, ceil_div(end - first, run) * run};
+}
+
 }  // namespace
 
 std::size_t bytes_of_stencils(const Expression& coupled, AxisRange spectral, const Grid& grid) {
@@ -61,11 +84,14 @@ PlanePhases add_phases(SourceBuilder& source, const Expression& coupled, AxisRan
                        Index complex_rows, const Grid& grid) {
   const bool is_stored = stores_phases(coupled, spectral, grid);
   const std::vector<Expression> surfaces = surfaces_of_kick(is_stored ? 0 : coupled, spectral);
-  const int form = surfaces.empty() ? 0 : static_cast<int>(form_of(surfaces[0]));
+  const Columns columns = columns_of(surfaces, grid);
   source.boolean("phase_is_stored", is_stored);
   source.function("stored_phase", is_stored ? coupled : 0);
   source.boolean("has_surfaces", !surfaces.empty());
-  source.integer("surface_form", form);
+  source.integer("surface_form", surfaces.empty() ? 0 : static_cast<Index>(form_of(surfaces[0])));
+  source.one_of("stored_columns",
+                std::array{Expression::parameter("first", static_cast<double>(columns.first)),
+                           Expression::parameter("count", static_cast<double>(columns.count))});
   std::vector<Expression> arguments;
   for (const Expression& surface : surfaces) {
     const auto operands = surface.operands();
@@ -78,10 +104,10 @@ PlanePhases add_phases(SourceBuilder& source, const Expression& coupled, AxisRan
     return {{.bytes = phases * sizeof(double), .launch = thread_for_each(phases)}, 0};
   }
   if (surfaces.empty()) return {{}, coupled};
-  const Index values =
-      2 * grid[Axis::x].points * complex_rows *
-      ((Index{1} << (form / functions::log_length_along_b)) + kernels::surface_values_in_a_run);
-  gpu::Launch launch = thread_for_each(values / 2);
+  const Index values = 2 * grid[Axis::x].points * columns.count * complex_rows;
+  gpu::Launch launch =
+      thread_for_each(ceil_div(grid[Axis::x].points, kernels::points_of_x_for_a_thread) *
+                      columns.count / 2 * complex_rows);
   launch.starts_early = true;
   const auto by_a_variable = [&](const Expression& node, auto operands) -> Expression {
     for (const std::size_t i : {0, 1}) {

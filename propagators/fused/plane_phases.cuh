@@ -6,11 +6,13 @@
 // - A phase that is constant in time is stored whole, as (plane, mode, row).
 // - Two periodic splines, the surfaces, are summed over their first arguments before each pass, as
 //   (x, surface, coefficient along y, row). Neighbouring threads then load neighbouring values.
-//   The first few coefficients come again at the end, and a block keeps the weights along y.
-//   The rest of the phase takes their values in place of p_x and p_y.
+//   The table has only the coefficients that are read. If that is all, the first few come again
+//   at the end. A block keeps the weights along y. The rest of the phase takes their values in
+//   place of p_x and p_y.
 //
-// Generated: phase_is_stored, stored_phase(at), has_surfaces, surface_form, and
-// surface_arguments(at, results), which gives the array and the two places of each.
+// Generated: phase_is_stored, stored_phase(at), has_surfaces, surface_form,
+// surface_arguments(at, results), which gives the array and the two places of each, and
+// stored_columns(which, at), which gives the first stored coefficient and their count.
 
 #include "propagators/fused/arguments.hpp"
 #include "propagators/fused/row.cuh"
@@ -33,47 +35,70 @@ __forceinline__ Point start_of_row(const PassArguments& given, int set, int row)
   return at;
 }
 
-constexpr int surface_rows = 1 << (surface_form / functions::log_length_along_a % 32);
-constexpr int surface_columns = 1 << (surface_form / functions::log_length_along_b);
-constexpr int stored_columns = surface_columns + surface_values_in_a_run;
+constexpr int surface_columns = functions::columns_in(surface_form);
+constexpr int surface_order_along_y = surface_form / 4 % 4;
 
-/// One thread for each stored phase, or for two coefficients of a surface.
-extern "C" __global__ void tabulate_phases(Given<PassArguments> given) {
+__forceinline__ int first_stored_column() { return static_cast<int>(stored_columns(0, Point(0))); }
+__forceinline__ int stored_column_count() { return static_cast<int>(stored_columns(1, Point(0))); }
+
+/// Two neighbouring coefficients along y, summed over the first argument.
+__forceinline__ PreciseComplex sum_along_x(double address, double place, int column) {
+  const functions::SplineSection section(address, surface_form, place);
+  PreciseComplex sums{};
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+    const double weight = section.along_a.weights[i];
+    const PreciseComplex pair = read_only(
+        reinterpret_cast<const PreciseComplex*>(section.values + section.starts[i] + column));
+    sums = {sums.re + weight * pair.re, sums.im + weight * pair.im};
+  }
+  return sums;
+}
+
+/// A warp reads a few runs of coefficients, and writes a few runs of rows. A block goes through a
+/// few values of x, whose stencils overlap, so that it finds most of them in the L1 cache.
+__forceinline__ void tabulate_surfaces(const PassArguments& given) {
+  constexpr int side_by_side = surface_values_in_a_run / 2;
   const GridView& grid = given.state.grid;
-  // A warp reads a few runs of coefficients, and writes a few runs of rows.
-  constexpr int side_by_side = phase_is_stored ? 1 : surface_values_in_a_run / 2;
-  [[maybe_unused]] const Offset line = global_index() / side_by_side / complex_rows;
-  [[maybe_unused]] const auto row = static_cast<int>(global_index() / side_by_side % complex_rows);
+  const int count = stored_column_count();
+  const auto line = static_cast<int>(global_index() / side_by_side / complex_rows);
+  const auto row = static_cast<int>(global_index() / side_by_side % complex_rows);
+  const int runs = count / surface_values_in_a_run;
+  const int stored = line % runs * surface_values_in_a_run + thread_index() % side_by_side * 2;
+  const int column = functions::wrapped(first_stored_column() + stored, surface_columns);
+  Point at(given.time);
+  at.place(grid, column_axis, row);
   wait_for_earlier_kernels();
-  if constexpr (phase_is_stored) {
-    if (line / columns >= plane_count(grid)) return;
-    Point at = start_of_row(given, static_cast<int>(line / columns), row);
-    at.place(grid, row_axis, static_cast<int>(line % columns));
-    given.phases[global_index()] = stored_phase(at);
-  } else if constexpr (has_surfaces) {
-    const auto first =
-        static_cast<int>(line) * surface_values_in_a_run + thread_index() % side_by_side * 2;
-    const int part = first / stored_columns;
-    if (part / 2 >= grid.points[axis_x]) return;
-    Point at(given.time);
-    at.place(grid, axis_x, part / 2);
-    at.place(grid, column_axis, row);
+#pragma unroll 1
+  for (int turn = 0; turn < points_of_x_for_a_thread; ++turn) {
+    const int x = line / runs * points_of_x_for_a_thread + turn;
+    if (x >= grid.points[axis_x]) return;
+    at.place(grid, axis_x, x);
     double arguments[6];
     surface_arguments(at, arguments);
-    const bool is_second = part % 2 == 1;
-    const double* const values = functions::array_at(is_second ? arguments[3] : arguments[0]);
-    const auto [nearest, weights] =
-        functions::basis_weights(surface_form % 4, is_second ? arguments[4] : arguments[1]);
-    PreciseComplex sums{};
+    const PreciseComplex sums[2] = {sum_along_x(arguments[0], arguments[1], column),
+                                    sum_along_x(arguments[3], arguments[4], column)};
 #pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      const PreciseComplex pair = read_only(reinterpret_cast<const PreciseComplex*>(
-          values + Offset{(nearest + i) & (surface_rows - 1)} * surface_columns +
-          first % stored_columns % surface_columns));
-      sums = {sums.re + weights[i] * pair.re, sums.im + weights[i] * pair.im};
+    for (int surface = 0; surface < 2; ++surface) {
+      double* const entry =
+          given.phases + ((2 * Offset{x} + surface) * count + stored) * complex_rows + row;
+      entry[0] = sums[surface].re;
+      entry[complex_rows] = sums[surface].im;
     }
-    given.phases[Offset{first} * complex_rows + row] = sums.re;
-    given.phases[Offset{first + 1} * complex_rows + row] = sums.im;
+  }
+}
+
+/// One thread for each stored phase, or for two coefficients of the surfaces at a few x.
+extern "C" __global__ void tabulate_phases(Given<PassArguments> given) {
+  if constexpr (has_surfaces) tabulate_surfaces(given);
+  if constexpr (phase_is_stored) {
+    const GridView& grid = given.state.grid;
+    const Offset line = global_index() / complex_rows;
+    if (line / columns >= plane_count(grid)) return;
+    Point at = start_of_row(given, static_cast<int>(line / columns),
+                            static_cast<int>(global_index() % complex_rows));
+    at.place(grid, row_axis, static_cast<int>(line % columns));
+    given.phases[global_index()] = stored_phase(at);
   }
 }
 
@@ -90,33 +115,32 @@ struct SurfaceStencils {
 #pragma unroll
     for (int surface = 0; surface < 2; ++surface) {
       const auto [nearest, four] =
-          functions::basis_weights(surface_form / 4 % 4, arguments[3 * surface + 2]);
+          functions::basis_weights(surface_order_along_y, arguments[3 * surface + 2]);
       weights[mode][surface][0] = {four[0], four[1]};
       weights[mode][surface][1] = {four[2], four[3]};
-      starts[mode][surface] =
-          (surface * stored_columns + (nearest & (surface_columns - 1))) * complex_rows;
+      const int stored = functions::wrapped(nearest - first_stored_column(), surface_columns);
+      starts[mode][surface] = (surface * stored_column_count() + stored) * complex_rows;
     }
   }
 
-  /// Returns the stored phase of a mode, and puts the values of any surfaces into `at`.
-  __forceinline__ double look_up(const PassArguments& given, int set, int row, int mode,
-                                 Point& at) const {
-    if constexpr (phase_is_stored)
-      return __ldg(given.phases + (Offset{set} * columns + mode) * complex_rows + row);
-    if constexpr (has_surfaces) {
-      const Offset x = set / given.state.grid.points[axis_y];
-      const double* const of_row = given.phases + x * 2 * stored_columns * complex_rows + row;
+  /// All of the phase of a mode that depends on both its wave numbers.
+  [[nodiscard]] __forceinline__ double phase_of(const PassArguments& given, int set, int row,
+                                                int mode, Point at) const {
+    at.place(given.state.grid, row_axis, mode);
+    const Offset x = set / given.state.grid.points[axis_y];
+    const double* const of_row = given.phases + x * 2 * stored_column_count() * complex_rows + row;
 #pragma unroll
-      for (int surface = 0; surface < 2; ++surface) {
-        const double* const values = of_row + starts[mode][surface];
-        const auto value = [&](Offset j) { return __ldg(values + j * complex_rows); };
-        const PreciseComplex low = weights[mode][surface][0];
-        const PreciseComplex high = weights[mode][surface][1];
-        at.value[axis_p_x + surface] =
-            low.re * value(0) + low.im * value(1) + high.re * value(2) + high.im * value(3);
-      }
+    for (int surface = 0; surface < 2; ++surface) {
+      const double* const values = of_row + starts[mode][surface];
+      const auto value = [&](Offset j) { return __ldg(values + j * complex_rows); };
+      const PreciseComplex low = weights[mode][surface][0];
+      const PreciseComplex high = weights[mode][surface][1];
+      at.value[axis_p_x + surface] =
+          low.re * value(0) + low.im * value(1) + high.re * value(2) + high.im * value(3);
     }
-    return 0;
+    double rest[2];
+    coupled(at, rest);
+    return rest[0];
   }
 };
 

@@ -60,6 +60,7 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
   Real* const cells = given.state.cells + Offset{number} * (rows * columns);
 
   wait_for_earlier_kernels();
+  if (given.weights_follow) let_later_kernels_start();
   // Blocks that start together stay in step, and the memory would idle while they all compute.
   if (cycles_between_starts > 0 && number < resident_planes)
     idle_for(number * cycles_between_starts);

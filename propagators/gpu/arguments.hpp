@@ -135,7 +135,8 @@ struct DensityArguments {
 };
 
 /// Up to this many padded points on each of two axes, the field needs no cuFFT.
-constexpr int most_points_of_a_small_field = 64;
+constexpr int most_points_of_a_small_field = 256;
+constexpr int plane_refinement = 4;  ///< That of a FieldGrid with two axes.
 
 struct FieldArguments {
   const PreciseComplex* modes;  ///< Of the padded density.
@@ -150,9 +151,13 @@ struct FieldArguments {
   double* padded;
   int rows;  ///< Of that.
   int columns;
+  int filled_rows;  ///< The rest is padding.
+  int filled_columns;
   double* fine;
   int fine_rows;
   int fine_columns;
+  const PreciseComplex* roots_along_x;  ///< exp(2 pi i j/fine_rows), for a small field.
+  const PreciseComplex* roots_along_y;
 };
 
 template <class Value>

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numbers>
 
 #include "propagators/field_solver.hpp"
 #include "propagators/gpu/gpu_state.hpp"
@@ -14,6 +15,25 @@ std::vector<int> modes_of_fine(const FieldModes& modes) {
   return numbers;
 }
 
+static_assert(kernels::plane_refinement == FieldGrid::plane_refinement);
+
+bool is_small(const FieldGrid& points) {
+  return points.grid.has(Axis::y) &&
+         std::ranges::max(points.padded) <= kernels::most_points_of_a_small_field;
+}
+
+/// Those of unity for the fine points along x, and then along y.
+std::vector<kernels::PreciseComplex> roots_for(const FieldGrid& points) {
+  std::vector<kernels::PreciseComplex> roots;
+  for (const Index order : points.fine) {
+    for (Index j = 0; is_small(points) && j < order; ++j) {
+      const long double angle = 2 * std::numbers::pi_v<long double> * j / order;
+      roots.push_back({static_cast<double>(std::cos(angle)), static_cast<double>(std::sin(angle))});
+    }
+  }
+  return roots;
+}
+
 class GpuField final : public FieldSolver {
  public:
   GpuField(const MeanField& field, const FieldGrid& points, double time, GpuState& state)
@@ -26,10 +46,9 @@ class GpuField final : public FieldSolver {
         padded_(device_, std::vector<double>(points.padded[0] * points.padded[1])),
         spectrum_(device_, modes_.count),
         fine_spectrum_(device_, modes_.fine_count),
-        fine_(device_, points.fine[0] * points.fine[1]) {
-    if (points.grid.has(Axis::y) &&
-        std::ranges::max(points.padded) <= kernels::most_points_of_a_small_field)
-      return;
+        fine_(device_, points.fine[0] * points.fine[1]),
+        roots_(device_, roots_for(points)) {
+    if (is_small(points)) return;
     forward_ = device_.plan_transform(modes_.padded_shape, 1);
     backward_ = device_.plan_transform(modes_.fine_shape, 1);
     work_ = device_.allocate(std::max(forward_->work_bytes(), backward_->work_bytes()));
@@ -47,9 +66,10 @@ class GpuField final : public FieldSolver {
   }
 
  private:
-  void launch(const char* kernel, Index blocks, const auto& arguments) {
+  void launch(const char* kernel, Index blocks, const auto& arguments,
+              Index threads = kernels::block_size) {
     module_->launch(kernel,
-                    {.blocks = blocks, .threads = kernels::block_size, .starts_early = true},
+                    {.blocks = blocks, .threads = static_cast<int>(threads), .starts_early = true},
                     arguments);
   }
 
@@ -74,24 +94,30 @@ class GpuField final : public FieldSolver {
 
   void solve() {
     const FieldGrid& layout = modes_.layout;
-    const kernels::FieldArguments arguments{.modes = spectrum_.data(),
-                                            .table = table_.data(),
-                                            .count = modes_.count,
-                                            .contact = modes_.strengths[0],
-                                            .pair = modes_.strengths[1],
-                                            .poisson = modes_.strengths[2],
-                                            .mode_of_fine = mode_of_fine_.data(),
-                                            .fine_modes = fine_spectrum_.data(),
-                                            .fine_count = modes_.fine_count,
-                                            .padded = padded_.data(),
-                                            .rows = static_cast<int>(layout.padded[0]),
-                                            .columns = static_cast<int>(layout.padded[1]),
-                                            .fine = fine_.data(),
-                                            .fine_rows = static_cast<int>(layout.fine[0]),
-                                            .fine_columns = static_cast<int>(layout.fine[1])};
+    const kernels::FieldArguments arguments{
+        .modes = spectrum_.data(),
+        .table = table_.data(),
+        .count = modes_.count,
+        .contact = modes_.strengths[0],
+        .pair = modes_.strengths[1],
+        .poisson = modes_.strengths[2],
+        .mode_of_fine = mode_of_fine_.data(),
+        .fine_modes = fine_spectrum_.data(),
+        .fine_count = modes_.fine_count,
+        .padded = padded_.data(),
+        .rows = static_cast<int>(layout.padded[0]),
+        .columns = static_cast<int>(layout.padded[1]),
+        .filled_rows = static_cast<int>(layout.grid[Axis::x].place().whole),
+        .filled_columns = static_cast<int>(layout.grid[Axis::y].place().whole),
+        .fine = fine_.data(),
+        .fine_rows = static_cast<int>(layout.fine[0]),
+        .fine_columns = static_cast<int>(layout.fine[1]),
+        .roots_along_x = roots_.data(),
+        .roots_along_y = forward_ ? nullptr : roots_.data() + layout.fine[0]};
     if (!forward_) {
       launch("solve_along_x", layout.padded[1] / 2 + 1, arguments);
-      launch("sum_along_y", layout.fine[0], arguments);
+      launch("sum_along_y", layout.fine[0], arguments,
+             ceil_div(layout.padded[1], kernels::warp_size) * kernels::warp_size);
       return;
     }
     forward_->forward(padded_.data(), spectrum_.data(), work_.get());
@@ -112,6 +138,7 @@ class GpuField final : public FieldSolver {
   gpu::Buffer<kernels::PreciseComplex> spectrum_;
   gpu::Buffer<kernels::PreciseComplex> fine_spectrum_;
   gpu::Buffer<double> fine_;
+  gpu::Buffer<kernels::PreciseComplex> roots_;
 };
 
 }  // namespace

@@ -27,10 +27,19 @@ __forceinline__ double warp_sum(double value, int apart = 1) {
   return value;
 }
 
-/// A kernel whose launch `starts_early` calls this before it touches global memory.
+/// A kernel whose launch `starts_early` calls this before it touches memory that the
+/// earlier kernels may still be using.
 __forceinline__ void wait_for_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+}
+
+/// Once all blocks have called this, the next kernel may start, and go as far as its own wait.
+/// Its blocks then fill the first free multiprocessors, which slows a kernel that has few.
+__forceinline__ void let_later_kernels_start() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;" : : : "memory");
 #endif
 }
 
@@ -83,6 +92,16 @@ __forceinline__ int fresh_thread_index() {
   asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
   __builtin_assume(index < 1024);
   return index;
+}
+
+/// A store that the L2 cache need not keep.
+__forceinline__ void store_streaming(Complex& place, Complex value) {
+  if constexpr (sizeof(Real) == sizeof(double)) {
+    __stcs(reinterpret_cast<double2*>(&place), double2{value.re, value.im});
+  } else {
+    __stcs(reinterpret_cast<float2*>(&place),
+           float2{static_cast<float>(value.re), static_cast<float>(value.im)});
+  }
 }
 
 /// Spins for this many cycles of the clock.

@@ -34,26 +34,25 @@ extern "C" __global__ void __launch_bounds__(block_size)
 }
 
 /// The sum over (x, y) of a term's weight times its plane sums: a block for each part of each
-/// in a record.
+/// in a record. The kernel before it writes nothing that a weight reads, so those need not wait.
 extern "C" __global__ void __launch_bounds__(block_size)
     weigh_terms(Given<WeighTermsArguments> given) {
   const int record = block_index() / parts_of_a_term / term_count;
   const int term = block_index() / parts_of_a_term % term_count;
   const int first = block_index() % parts_of_a_term * block_size + thread_index();
-  wait_for_earlier_kernels();
-  if (term >= routine_term_count && !given.is_full[record]) {
-    if (thread_index() == 0) given.term_sums[block_index()] = 0;
-    return;
-  }
+  const bool is_wanted = term < routine_term_count || given.is_full[record];
   const int planes = plane_count(given.grid);
   const Offset column = Offset{record} * (integrand_count + 1) + given.column_of_term[term];
   const double* const plane_sums = given.plane_sums + column * planes;
   Point at(given.times[record]);
   double sum = 0;
-  for (int plane = first; plane < planes; plane += parts_of_a_term * block_size) {
+  for (int plane = first; is_wanted && plane < planes; plane += parts_of_a_term * block_size) {
     at.place_in_plane(given.grid, axis_x, plane);
-    sum += term_weight(term, at) * plane_sums[plane];
+    const double weight = term_weight(term, at);
+    wait_for_earlier_kernels();
+    sum += weight * plane_sums[plane];
   }
+  wait_for_earlier_kernels();
   sum = block_sum<block_size>(sum);
   if (thread_index() == 0) given.term_sums[block_index()] = sum;
 }

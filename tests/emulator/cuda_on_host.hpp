@@ -93,6 +93,8 @@ Value& in_block(unsigned rank, Value& own) {
 }
 
 inline void wait_for_earlier_kernels() {}
+inline void let_later_kernels_start() {}
+inline void store_streaming(auto& place, auto value) { place = value; }
 inline void idle_for(int /*cycles*/) {}
 inline int fresh_thread_index() { return static_cast<int>(threadIdx.x); }
 

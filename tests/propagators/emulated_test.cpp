@@ -62,6 +62,9 @@ TEST_CASE("emulated fused takes jumps, tables and a mean field", "[.emulated]") 
   check_against_cpu(fused_backend(*device), on_a_line(20, 36, in_a_mean_field()));
   check_against_cpu(fused_backend(*device), on_points({{16, 18, 16, 20}}, in_a_mean_field()));
   check_against_cpu(cufft_backend(*device), on_points({{9, 11, 8, 10}}, in_a_plasma()));
+  check_against_cpu(fused_backend(*device), on_points({{18, 72, 16, 16}}, with_a_short_reach()));
+  // This one is padded to too many points for the kernels of a small field.
+  check_against_cpu(cufft_backend(*device), on_points({{128, 8, 8, 8}}, in_a_mean_field()));
   // With this K both drifts are one pass, which then sums the density.
   check_against_cpu(
       fused_backend(*device),

@@ -83,6 +83,16 @@ TEST_CASE("a kick takes no sines where its factor separates") {
   CHECK_FALSE(separates({"hamiltonian.potential=cos(x*y)"}));
 }
 
+TEST_CASE("a kick leaves the far padding of a mean field out of its table") {
+  const Problem problem = problem_with(on_points({{18, 72, 16, 16}}, with_a_short_reach()));
+  const FieldGrid& field = problem.scheme.field.value().second;
+  const FusedPlan plan = std::get<FusedPlan>(plan_fused(problem, card_with(227)));
+  constexpr std::size_t bytes_of_a_column = sizeof(double) * 2 * 18 * 8;
+  const auto columns = static_cast<Index>(plan.kick.at(0).phases.bytes / bytes_of_a_column);
+  CHECK(columns > 72 * FieldGrid::plane_refinement);
+  CHECK(columns < field.fine[1] * 2 / 3);
+}
+
 TEST_CASE("one degree of freedom has radices for every length") {
   const Grid grid = description_with(on_a_line(16, 16)).grid;
   for (Index length = 1; length <= most_points; ++length) {

@@ -52,6 +52,16 @@ TEST_CASE("both take jumps, a mixed H, tables and a mean field", "[.gpu][sanitiz
   check_against_cpu(backend, on_points({{18, 16, 20, 16}}, in_a_plasma()));
 }
 
+TEST_CASE("both take a mean field of any size", "[.gpu][sanitize]") {
+  const Backend backend = GENERATE(true, false) ? fused_backend(device()) : cufft_backend(device());
+  check_against_cpu(backend, on_points({{128, 16, 16, 16}}, in_a_mean_field()));  // By cuFFT.
+  check_against_cpu(backend, on_points({{256, 18, 16, 16}}, in_a_plasma()));
+  check_against_cpu(backend, on_points({{18, 256, 16, 16}}, in_a_plasma()));
+  check_against_cpu(backend, on_points({{18, 30, 96, 128}}, in_a_mean_field()));
+  check_against_cpu(backend, on_points({{16, 18, 200, 160}}, in_single(in_a_mean_field())));
+  check_against_cpu(backend, on_points({{18, 90, 16, 20}}, with_a_short_reach()));
+}
+
 TEST_CASE("fused takes planes that shared memory cannot hold", "[.gpu][sanitize]") {
   const auto small = with_shared_memory(device(), 8, GENERATE(Clusters::none, Clusters::as_it_has));
   check_against_cpu(fused_backend(*small), on_points({{16, 16, 36, 40}}, relativistic_physics()));

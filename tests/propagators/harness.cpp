@@ -135,6 +135,11 @@ Overrides in_a_plasma() {
           "initial={ type = 'wigner', w = 'exp(-p_x^2 - p_y^2)' }"};
 }
 
+Overrides with_a_short_reach() {
+  return {"mean_field={ contact = 2, pair = '1/sqrt(1 + x^2 + y^2)' }", "grid.y.max=7",
+          "hamiltonian.hbar=0.3", "grid.p_y.conjugate_max=2"};
+}
+
 Overrides with_tables(const std::filesystem::path& folder) {
   const std::filesystem::path path = folder / "table.txt";
   std::ofstream(path) << "0 1\n0.5 0.3\n1.7 0\n2 0.1\n3.1 0.8\n5 1\n";

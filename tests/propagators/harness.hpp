@@ -72,8 +72,11 @@ Overrides turning_modes();
 
 Overrides in_a_mean_field();
 
-/// With periodic positions, whose field is small enough to need no cuFFT.
+/// With periodic positions.
 Overrides in_a_plasma();
+
+/// A mean field of which a kick samples little beyond the box.
+Overrides with_a_short_reach();
 
 /// A potential from a file, which it writes there.
 Overrides with_tables(const std::filesystem::path& folder);

@@ -136,7 +136,7 @@ TEST_CASE("NVRTC compiles every kernel", "[.nvrtc]") {
   compile_all(on_points({{32, 32, 32, 32}}, general_averages()), {75, false});
   compile_all(on_points({{32, 32, 32, 32}}, general_averages()), {90, true});
   for (const Overrides& physics : {merged_friction(), merged_field(), open_physics(), mixed_state(),
-                                   lossy_modes(), with_tables(scratch.path())}) {
+                                   lossy_modes(), in_a_mean_field(), with_tables(scratch.path())}) {
     compile_all(on_points({{32, 32, 64, 128}}, physics), {90, false});
   }
 
