@@ -1,7 +1,9 @@
 #include "initial/wave_grid.hpp"
 
+#include <algorithm>
 #include <numbers>
 
+#include "core/expression/calculus.hpp"
 #include "core/expression/evaluator.hpp"
 #include "core/expression/sampling.hpp"
 #include "core/points.hpp"
@@ -38,6 +40,34 @@ std::vector<Index> shape_of(const Grid& grid) {
 
 Index signed_mode(Index mode, Index count) { return 2 * mode > count ? mode - count : mode; }
 
+/// The momenta at which K is least. From the lowest point of the box, it bisects each slope in
+/// turn.
+PerAxis<double> bottom_of(const Expression& kinetic, const Grid& box) {
+  const std::vector<double> values = tabulate(kinetic, box, momentum_axes);
+  PerAxis<double> bottom = point_at(unflatten(std::ranges::min_element(values) - values.begin(),
+                                              extents_of(variables_of(momentum_axes), box)),
+                                    box);
+  const Tape slopes(
+      std::array{derivative(kinetic, Variable::p_x), derivative(kinetic, Variable::p_y)});
+  constexpr int most_sweeps = 200;
+  constexpr int halvings = 48;
+  bool has_moved = true;
+  for (int sweep = 0; sweep < most_sweeps && std::exchange(has_moved, false); ++sweep) {
+    for (const auto& [index, q, p] : box.freedoms()) {
+      const double before = bottom[p];
+      double step = box[p].spacing();
+      for (int halving = 0; halving < halvings; ++halving) {
+        const double slope = evaluate_at(slopes, bottom, 0)[slopes.outputs[index]];
+        step /= 2;
+        bottom[p] += slope > 0 ? -step : slope < 0 ? step : 0;
+      }
+      bottom[p] = std::clamp(bottom[p], box[p].min, box[p].max);
+      has_moved = has_moved || std::abs(bottom[p] - before) > 1e-12 * box[p].length();
+    }
+  }
+  return bottom;
+}
+
 }  // namespace
 
 std::complex<double> inner_product(const Wave& a, const Wave& b) {
@@ -69,9 +99,12 @@ WaveGrid::WaveGrid(const Equilibrium& equilibrium, const Context& context)
   const GridIndex extents = extents_of(variables_of(position_axes), grid);
   Points modes{static_cast<std::size_t>(count), {}, {}};
   Substitution into_box;
+  const PerAxis<double> bottom = bottom_of(equilibrium.kinetic, box);
   for (const auto& [index, q, p] : grid.freedoms()) {
     const double unit = turn / grid[q].length();
-    carrier_.at(index) = unit * std::round(box[p].center() / hbar / unit);
+    const double wave_number = bottom[p] / hbar;
+    carrier_.at(index) =
+        grid[q].is_periodic() ? unit * std::round(wave_number / unit) : wave_number;
     for (Index cell = 0; cell < count; ++cell) {
       const Index mode = signed_mode(unflatten(cell, extents)[q], extents[q]);
       modes.coordinates[p].push_back(hbar *

@@ -39,7 +39,9 @@ class WaveGrid {
 
  private:
   std::vector<Index> shape_;
-  Pair carrier_{};  ///< The wave numbers that the waves leave out.
+  /// The wave numbers that the waves leave out: those of the least K, so that a ground state is
+  /// positive. Its energy could not tell the phases of wells that hardly tunnel.
+  Pair carrier_{};
   cpu::FftwTransform<std::complex<double>> transform_;
 };
 

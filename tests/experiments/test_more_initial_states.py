@@ -99,6 +99,28 @@ def test_the_ground_state_of_a_deep_double_well(on_cpu, distance, tilt):
     assert row["mean_x"] == pytest.approx(-distance if tilt else 0, rel=0.05, abs=1e-3)
 
 
+@pytest.mark.parametrize(("contact", "tilt"), [(0, 0), (4, 0), (4, 0.05)])
+@pytest.mark.parametrize(("momentum", "box"), [(0, (-8, 13)), (0.7, (-10, 10))])
+def test_deep_wells_share_one_phase(on_cpu, contact, tilt, momentum, box):
+    """The ground state is positive but for its plane wave, wherever the momentum box lies."""
+    shift = f"10*(p_x - {momentum})"
+    result = on_cpu(
+        grid={
+            "x": {"min": -8, "max": 8, "points": 96},
+            "p_x": {"min": box[0], "max": box[1], "points": 128},
+        },
+        hamiltonian={"potential": f"(x^2 - 25)^2/10 + {tilt}*x"},
+        initial={"type": "ground", "center": {"p_x": momentum}},
+        observables={"custom": {"real": f"cos({shift})", "imaginary": f"sin({shift})"}},
+        time={"end": 0.001, "step": 0.001},
+        accuracy={"tolerance": "off"},
+        **({"mean_field": {"contact": contact}} if contact else {}),
+    )
+    row = first_row(result)
+    hold("the imaginary part of the coherence", row["imaginary"], 0, 1e-6)
+    assert 0.45 < row["real"] < 0.5  # It is 1/2 for equal wells of the same shape.
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("temperature", [0, 0.6])
 def test_equilibrium_in_a_magnetic_field(anywhere, temperature):
