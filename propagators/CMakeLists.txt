@@ -1,6 +1,7 @@
 add_library(wigner_propagators STATIC
   factored_probes.cpp
   field_solver.cpp
+  pair_integrals.cpp
   propagator.cpp
   resampling.cpp
   rescaling.cpp

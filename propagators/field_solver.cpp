@@ -9,6 +9,7 @@
 #include "core/expression/sampling.hpp"
 #include "core/expression/separation.hpp"
 #include "core/points.hpp"
+#include "propagators/pair_integrals.hpp"
 #include "support/errors.hpp"
 
 namespace wigner {
@@ -41,7 +42,7 @@ Index images_along(Axis axis, const Expression& pair, const Grid& separations) {
     return substitute(pair, {{coordinate(axis), coordinate(axis) + distance}});
   };
   const double peak = std::max(largest_on(pair, points), largest_on(pair, {1, {}, {}}));
-  if (largest_on(moved(1) - pair, points) <= 1e-5 * peak) return 0;
+  if (largest_on(moved(1) - pair, points) < 1e-5 * peak) return 0;
   for (Index images = 1; images <= most_images; images *= 2) {
     if (static_cast<double>(images) * largest_on(moved(images + 1), points) <= 1e-9 * peak)
       return images;
@@ -50,6 +51,29 @@ Index images_along(Axis axis, const Expression& pair, const Grid& separations) {
                  fmt::format("grid.{} is periodic, and this falls too slowly for a sum over its "
                              "images; write it with that period, or use mean_field.poisson",
                              name_of(axis)));
+}
+
+std::vector<double> samples_of(const Expression& pair, const Grid& separations,
+                               const PerAxis<Index>& images) {
+  const auto moved = [&](Axis q, Index periods) {
+    return coordinate(q) + Expression(static_cast<double>(periods) * separations[q].length());
+  };
+  std::vector<double> sums(separations.cells(position_axes));
+  for (Index i = -images[Axis::x]; i <= images[Axis::x]; ++i) {
+    for (Index j = -images[Axis::y]; j <= images[Axis::y]; ++j) {
+      const std::vector<double> values = tabulate(
+          substitute(pair, {{Variable::x, moved(Axis::x, i)}, {Variable::y, moved(Axis::y, j)}}),
+          separations, position_axes);
+      std::ranges::transform(values, sums, sums.begin(), std::plus{});
+    }
+  }
+  return sums;
+}
+
+/// The transform of a cubic B-spline, at this mode of so many points.
+double of_a_b_spline(Index number, Index points) {
+  const double angle = std::numbers::pi * static_cast<double>(number) / static_cast<double>(points);
+  return number == 0 ? 1 : std::pow(std::sin(angle) / angle, 4);
 }
 
 }  // namespace
@@ -128,26 +152,20 @@ void FieldModes::tabulate_pair(double time) {
   PerAxis<Index> images;
   for (const Axis q : {Axis::x, Axis::y})
     images[q] = layout.grid[q].is_periodic() ? images_along(q, pair, separations) : 0;
-  const Index size = separations.cells(position_axes);
-  const cpu::SliceBuffers<double> work(size, fine_count);
-  std::fill_n(work.values.data(), size, 0);
-  for (Index i = -images[Axis::x]; i <= images[Axis::x]; ++i) {
-    for (Index j = -images[Axis::y]; j <= images[Axis::y]; ++j) {
-      const auto moved = [&](Axis q, Index periods) {
-        return coordinate(q) + Expression(static_cast<double>(periods) * separations[q].length());
-      };
-      const std::vector<double> values = tabulate(
-          substitute(pair, {{Variable::x, moved(Axis::x, i)}, {Variable::y, moved(Axis::y, j)}}),
-          separations, position_axes);
-      std::ranges::transform(values, std::span(work.values.data(), size), work.values.data(),
-                             std::plus{});
-    }
-  }
+  const auto integrals = integrate_rough_pair(pair, separations, images);
+  const cpu::SliceBuffers<double> work(separations.cells(position_axes), fine_count);
+  std::ranges::copy(integrals ? *integrals : samples_of(pair, separations, images),
+                    work.values.data());
   cpu::FftwTransform<double>(fine_shape, 1).forward(work.values.data(), work.spectrum.data());
+  if (!std::isfinite(work.spectrum.data()[0].real()))
+    throw KeyError(pair_key, "this is not finite between the points of the grid; soften it");
   for (Index mode = 0; mode < count; ++mode) {
+    const auto [row, column] = signed_numbers(mode);
     // The separation 0 lies half way along each axis.
-    const double sign = (signed_numbers(mode)[0] + signed_numbers(mode)[1]) % 2 == 0 ? 1 : -1;
-    table[count + mode] = sign * cell * work.spectrum.data()[fine_mode(mode)].real() * table[mode];
+    double factor = (row + column) % 2 == 0 ? cell : -cell;
+    if (integrals)
+      factor /= of_a_b_spline(row, layout.fine[0]) * of_a_b_spline(column, layout.fine[1]);
+    table[count + mode] = factor * work.spectrum.data()[fine_mode(mode)].real() * table[mode];
   }
 }
 

@@ -69,6 +69,10 @@ bool can_form_a_peak(const Expression& node) {
   return !node.variables().empty() && std::ranges::count(operations, node.operation()) > 0;
 }
 
+bool is_a_wave(const Expression& node) {
+  return node.operation() == sin || node.operation() == cos || node.operation() == sinc;
+}
+
 /// The variable that does most to change the operands of the node within the piece.
 Variable variable_to_cut(const Expression& node, const Region& piece) {
   std::pair best{INFINITY * 1.0, Variable::time};
@@ -164,14 +168,39 @@ std::vector<Region> pieces_of_peaks(const Expression& function, const Region& re
   return pieces;
 }
 
+Roughness::Roughness(const Expression& function, const Region& region,
+                     const PerAxis<double>& spacings) {
+  constexpr double share_of_a_peak = 0.3;
+  constexpr double radians = 1.5;
+  for (const Expression& each : switches_of(function)) limits_.push_back({each, 0, 0});
+  for (const auto& [node, positions] : Tape({&function, 1}).entries) {
+    const auto is_too_short = [&, &wave = node](Axis axis) {
+      return highest_frequency(wave, coordinate(axis), region) * spacings[axis] > radians;
+    };
+    if (is_a_wave(node) && std::ranges::any_of(all_axes, is_too_short))
+      limits_.push_back({node.operands()[0], radians, 0});
+    if (!can_form_a_peak(node)) continue;
+    if (const Interval range = bounds_of(node, region); range.is_finite())
+      limits_.push_back({node, share_of_a_peak * range.width(), 1});
+  }
+}
+
+VariableSet Roughness::within(const Region& piece) const {
+  VariableSet variables;
+  for (const Limit& limit : limits_) {
+    const Interval bounds = bounds_of(limit.part, [&](Variable variable) -> Interval {
+      return {piece(variable).at(-limit.reach), piece(variable).at(1 + limit.reach)};
+    });
+    if (bounds.width() > limit.change) variables = variables | limit.part.variables();
+  }
+  return variables;
+}
+
 double highest_frequency(const Expression& function, Variable variable, const Region& region) {
   constexpr std::size_t samples = 256;
   double highest = 0;
   for (const auto& [node, positions] : Tape({&function, 1}).entries) {
-    const Operation operation = node.operation();
-    if ((operation != sin && operation != cos && operation != sinc) ||
-        !node.variables().contains(variable))
-      continue;
+    if (!is_a_wave(node) || !node.variables().contains(variable)) continue;
     highest = std::max(highest, largest_on(derivative(node.operands()[0], variable),
                                            points_within(region, samples)));
   }

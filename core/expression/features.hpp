@@ -25,6 +25,25 @@ bool has_a_kink_in(const Expression& function, const Region& region,
 std::vector<Region> pieces_of_peaks(const Expression& function, const Region& region,
                                     const Region& part);
 
+/// Tells where in a region a quadrature with a few nodes may fail.
+class Roughness {
+ public:
+  /// Waves count only if they are too short for these spacings.
+  Roughness(const Expression& function, const Region& region, const PerAxis<double>& spacings);
+
+  /// The variables of those parts of the function that may have a jump, a kink or a good part of a
+  /// wave within the piece, or a good part of a peak within it and its neighbours.
+  [[nodiscard]] VariableSet within(const Region& piece) const;
+
+ private:
+  struct Limit {
+    Expression part;
+    double change;
+    double reach;  ///< Beyond the piece, in units of its width.
+  };
+  std::vector<Limit> limits_;
+};
+
 /// The largest rate at which the argument of any sine in the function changes with the variable.
 double highest_frequency(const Expression& function, Variable variable, const Region& region);
 

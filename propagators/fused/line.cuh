@@ -60,8 +60,8 @@ struct Line {
     for (int j = 0; j < sequences; ++j) destination(j, values[j]);
   }
 
-  /// The second round there and back, with value = change(value, mode) for each mode between. If
-  /// the slots hold the modes already, it only goes back.
+  /// The second round there and back, with value = change(value, mode) for each mode in order
+  /// between. If the slots hold the modes already, it only goes back.
   template <class Slot, class Change>
   static __forceinline__ void change_modes(int group, Slot slot, Change change,
                                            bool holds_modes = false) {

@@ -98,7 +98,7 @@ __forceinline__ void for_each_group(Pairs& tile, const StateView& state, Work wo
 
 /// One thread for each factor.
 extern "C" __global__ void tabulate_factors(Given<PassArguments> given) {
-  const auto entry = static_cast<int>(global_index());
+  [[maybe_unused]] const auto entry = static_cast<int>(global_index());
   if (!changes_modes || entry >= length * other_points) return;
   Point at(given.time);
   at.place(given.state.grid, line_axis, entry / other_points);

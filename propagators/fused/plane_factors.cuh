@@ -128,7 +128,7 @@ struct PlaneFactors {
       for (int j = 0; j < Row::sequences; ++j)
         from_surfaces[j] = stencils.phase_of(given, set, row, Row::mode(group, j), at);
     }
-    int done = 0;
+    int done = 0;  // Unlike an index from the mode, this is known when it is compiled.
     Row::change_modes(
         group, slot,
         [&](Complex value, int mode) {

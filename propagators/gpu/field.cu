@@ -146,7 +146,7 @@ extern "C" __global__ void __launch_bounds__(block_size)
   const bool has_row = thread_index() < given.rows;
   const int own = has_row ? thread_index() : 0;
   const int row_modes = given.columns / 2 + 1;
-  // The series begins at a multiple of 4 below the most negative mode.
+  // The series begins at a multiple of 4, at or below the most negative mode.
   const int negative = (given.rows / 2 + 3) / 4 * 4;
   const PreciseComplex z = given.roots_along_x[own];
   const PreciseComplex fourth_power = given.roots_along_x[4 * own];

@@ -189,6 +189,8 @@ std::string describe_changes(const Description& from, const Description& to) {
     if (grid == from.grid[axis] && !from.accuracy.left_out.axes[axis].any()) continue;
     changes.push_back(fmt::format("{} from {:.4g} to {:.4g} on {} points", name_of(axis), grid.min,
                                   grid.max, grid.points));
+    if (grid.conjugate_max && grid.conjugate_max != from.grid[axis].conjugate_max)
+      changes.back() += fmt::format(" with a conjugate_max of {:.4g}", *grid.conjugate_max);
   }
   if (to.timeline.steps != from.timeline.steps || to.order != from.order ||
       from.accuracy.left_out.step) {

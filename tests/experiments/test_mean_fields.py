@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from program import hold
 from scipy.optimize import brentq, curve_fit, fsolve
-from scipy.special import wofz
+from scipy.special import erf, wofz
 
 OFF = {"tolerance": "off"}
 
@@ -212,6 +212,41 @@ def test_images_take_part_along_a_periodic_axis(on_cpu):
 
 
 @pytest.mark.slow
+def within(radius, freedoms=1):
+    """The chance that two particles of the packet below are closer than this."""
+    return erf(radius / np.sqrt(2)) if freedoms == 1 else 1 - np.exp(-(radius**2) / 2)
+
+
+ROUGH_PAIRS = [
+    ("abs(x) < 0.58", within(0.58), 1e-8),
+    ("abs(abs(x) - 1.3) < 0.0005", within(1.3005) - within(1.2995), 1e-8),
+    ("exp(-x^2/1e-6)", 1 / np.sqrt(1 + 2e6), 1e-6),
+    ("exp(-(abs(x) - 0.77)^2/1e-8)", np.sqrt(2e-8) * np.exp(-(0.77**2) / 2), 1e-6),
+    ("exp(-x^2)*(1 + cos(689*x))", 1 / np.sqrt(3), 1e-4),  # A period for each fine point.
+    ("hypot(x, y) < 1.5", within(1.5, 2), 1e-5),
+    ("abs(hypot(x, y) - 1) < 0.004", within(1.004, 2) - within(0.996, 2), 1e-3),
+    ("(abs(x) < 0.58)*(abs(y) < 0.93)", within(0.58) * within(0.93), 1e-5),
+    ("abs(x + y) < 1", within(np.sqrt(0.5)), 1e-4),
+    ("exp(-(x^2 + y^2)/1e-6)", 1 / (1 + 2e6), 1e-5),
+]
+
+
+@pytest.mark.parametrize(("pair", "mean", "bound"), ROUGH_PAIRS)
+def test_an_edge_or_a_thin_peak_of_a_pair_may_lie_anywhere(on_cpu, pair, mean, bound):
+    """The separations in this packet are normal, with the variance 1."""
+    axes, points = (("x", "y", "p_x", "p_y"), 24) if "y" in pair else (("x", "p_x"), 48)
+    result = on_cpu(
+        grid={
+            axis: {"min": -points / 8 - 1, "max": points / 8 + 1, "points": points} for axis in axes
+        },
+        mean_field={"pair": pair},
+        initial={"type": "oscillator", "omega": 1},
+        time={"end": 1e-3, "step": 1e-3},
+        accuracy=OFF,
+    )
+    hold("the energy", result.series["interaction_energy"][0] / (mean / 2), 1, bound)
+
+
 def test_a_filamentation_ends_as_inaccurate(on_cpu):
     result = on_cpu(
         grid={"x": period("2*pi")},
