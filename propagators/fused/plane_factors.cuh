@@ -97,9 +97,10 @@ struct PlaneFactors {
     return own * along;
   }
 
-  [[nodiscard]] __forceinline__ Factor factor_of(PhaseAndDecay own, PhaseAndDecay along,
-                                                 const PassArguments& given, int set, int row,
-                                                 int mode, Point& at, double from_surfaces) const {
+  [[nodiscard]] static __forceinline__ Factor factor_of(PhaseAndDecay own, PhaseAndDecay along,
+                                                        const PassArguments& given, int set,
+                                                        int row, int mode, Point& at,
+                                                        double from_surfaces) {
     at.place(given.state.grid, row_axis, mode);
     double rest[2];
     coupled(at, rest);
