@@ -59,7 +59,7 @@ PerAxis<double> bottom_of(const Expression& kinetic, const Grid& box) {
       for (int halving = 0; halving < halvings; ++halving) {
         const double slope = evaluate_at(slopes, bottom, 0)[slopes.outputs[index]];
         step /= 2;
-        bottom[p] += slope > 0 ? -step : slope < 0 ? step : 0;
+        if (std::abs(slope) > 0) bottom[p] -= std::copysign(step, slope);
       }
       bottom[p] = std::clamp(bottom[p], box[p].min, box[p].max);
       has_moved = has_moved || std::abs(bottom[p] - before) > 1e-12 * box[p].length();

@@ -40,33 +40,41 @@ Region region_of(const Piece& piece, const Grid& grid) {
   return region;
 }
 
+/// Along those of these variables on which it is wide enough.
+std::vector<Piece> halves_of(const Piece& piece, VariableSet along) {
+  constexpr double least_width = 0x1p-30;
+  std::vector<Piece> parts{piece};
+  for (const auto& [index, q, p] : all_freedoms) {
+    const Interval& side = piece.at(index);
+    if (!along.contains(coordinate(q)) || side.width() <= least_width) continue;
+    const double middle = side.width() > 1 ? std::floor(side.at(0.5)) : side.at(0.5);
+    for (const Piece& part : std::exchange(parts, {})) {
+      parts.emplace_back(part).at(index).most = middle;
+      parts.emplace_back(part).at(index).least = middle;
+    }
+  }
+  return parts;
+}
+
 /// Halves the rough pieces level by level, along the axes that make them so.
 Pieces cut(const Expression& pair, const Piece& whole, const Grid& grid) {
   constexpr std::size_t most_open = 1 << 14;
-  constexpr double least_width = 0x1p-30;
   PerAxis<double> spacings;
   for (const Axis axis : all_axes) spacings[axis] = grid[axis].spacing();
   const Roughness roughness(pair, region_of(whole, grid), spacings);
-  Pieces pieces{{}, {whole}};
-  std::vector<Piece> too_small;
-  while (!pieces.rough.empty() && pieces.rough.size() <= most_open) {
-    for (const Piece& piece : std::exchange(pieces.rough, {})) {
+  Pieces pieces;
+  std::vector<Piece> open{whole};
+  while (!open.empty() && open.size() <= most_open) {
+    for (const Piece& piece : std::exchange(open, {})) {
       const VariableSet along = roughness.within(region_of(piece, grid));
-      std::vector<Piece> parts{piece};
-      for (const auto& [index, q, p] : grid.freedoms()) {
-        const Interval& side = piece.at(index);
-        if (!along.contains(coordinate(q)) || side.width() <= least_width) continue;
-        const double middle = side.width() > 1 ? std::floor(side.at(0.5)) : side.at(0.5);
-        for (Piece part : std::exchange(parts, {})) {
-          parts.emplace_back(part).at(index).most = middle;
-          parts.emplace_back(part).at(index).least = middle;
-        }
+      if (const std::vector<Piece> parts = halves_of(piece, along); parts.size() > 1) {
+        open.insert(open.end(), parts.begin(), parts.end());
+      } else {
+        (along.empty() ? pieces.smooth : pieces.rough).push_back(piece);
       }
-      auto& kind = along.empty() ? pieces.smooth : parts.size() == 1 ? too_small : pieces.rough;
-      kind.insert(kind.end(), parts.begin(), parts.end());
     }
   }
-  pieces.rough.insert(pieces.rough.end(), too_small.begin(), too_small.end());
+  pieces.rough.insert(pieces.rough.end(), open.begin(), open.end());
   return pieces;
 }
 
