@@ -76,7 +76,7 @@ def run(
         ) as process:
             while watch_memory and process.poll() is None:
                 peak = max(peak, used_gpu_mib())
-                time.sleep(0.1)
+                time.sleep(0.01)  # A companion may be there for less than 0.1 s.
             messages = process.communicate()[1]
         seconds = time.perf_counter() - start
         if process.returncode != 0:

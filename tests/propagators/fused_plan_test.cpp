@@ -84,9 +84,9 @@ TEST_CASE("a kick takes no sines where its factor separates") {
 }
 
 TEST_CASE("a kick leaves the far padding of a mean field out of its table") {
-  const Problem problem = problem_with(on_points({{18, 72, 16, 16}}, with_a_short_reach()));
-  const FieldGrid& field = problem.scheme.field.value().second;
-  const FusedPlan plan = std::get<FusedPlan>(plan_fused(problem, card_with(227)));
+  const Overrides overrides = on_points({{18, 72, 16, 16}}, with_a_short_reach());
+  const FieldGrid field(description_with(overrides).grid, 0.3);
+  const FusedPlan plan = plan_on(card_with(227), overrides);
   constexpr std::size_t bytes_of_a_column = sizeof(double) * 2 * 18 * 8;
   const auto columns = static_cast<Index>(plan.kick.at(0).phases.bytes / bytes_of_a_column);
   CHECK(columns > 72 * FieldGrid::plane_refinement);

@@ -57,9 +57,13 @@ TEST_CASE("both take a mean field of any size", "[.gpu][sanitize]") {
   check_against_cpu(backend, on_points({{128, 16, 16, 16}}, in_a_mean_field()));  // By cuFFT.
   check_against_cpu(backend, on_points({{256, 18, 16, 16}}, in_a_plasma()));
   check_against_cpu(backend, on_points({{18, 256, 16, 16}}, in_a_plasma()));
+  check_against_cpu(backend, on_points({{18, 90, 16, 20}}, with_a_short_reach()));
+}
+
+TEST_CASE("fused looks a mean field up in large planes", "[.gpu][sanitize]") {
+  const Backend backend = fused_backend(device());
   check_against_cpu(backend, on_points({{18, 30, 96, 128}}, in_a_mean_field()));
   check_against_cpu(backend, on_points({{16, 18, 200, 160}}, in_single(in_a_mean_field())));
-  check_against_cpu(backend, on_points({{18, 90, 16, 20}}, with_a_short_reach()));
 }
 
 TEST_CASE("fused takes planes that shared memory cannot hold", "[.gpu][sanitize]") {
