@@ -130,9 +130,10 @@ def test_python(run, tmp_path, monkeypatch):
         wigner_sim.run(BASE_CONFIG, {"time.step": -1}, tmp_path / "refused", processes=2)
 
 
+# In one write, so that the launcher cannot mix the lines of two processes.
 PEAK = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-    "print('peak', 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    "import os, resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+    "os.write(1, b'peak %d\\n' % (1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss))"
 )
 
 
